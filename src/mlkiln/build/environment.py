@@ -66,6 +66,8 @@ def launcher_environment(tree: Tree, plan: Plan, prefixes: dict[str, Path], *, u
         "MLKILN_LAUNCH_CCACHE": str(tree / "tools/bin/ccache") if use_cache else "",
         "MLKILN_LAUNCH_GCC": prefixes["gcc"].name,
         "MLKILN_LAUNCH_CUDA": prefixes["cuda"].name if "cuda" in prefixes else "",
+        # Huge pages for the compilers' heaps, where the kernel gives them only on request. Old glibc ignores it.
+        "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",
         "CCACHE_DIR": str(tree.home.ccache),
         "CCACHE_CONFIGPATH": "/dev/null",
         "CCACHE_TEMPDIR": str(tree / "tmp"),

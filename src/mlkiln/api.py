@@ -28,7 +28,7 @@ __all__ = [
 ]
 
 _Path = str | os.PathLike[str]
-_PATHS = ("target", "cuda_home", "source", "lock", "mirror", "out")
+_PATHS = ("target", "cuda_home", "source", "against", "lock", "mirror", "out")
 _LISTS = ("arch", "with_", "without")
 _VERSIONS = ("driver", "glibc", "python", "cuda")
 
@@ -50,6 +50,7 @@ class _PlanOptions(_TargetOptions, total=False):
     with_: str | Sequence[str] | None
     without: str | Sequence[str] | None
     source: _Path | None
+    against: _Path | None
 
 
 class _BuildOptions(_PlanOptions, total=False):
@@ -80,6 +81,7 @@ class Build:
     out: Path
     wheel: Path
     checks: Mapping[str, Literal["passed", "failed", "not-run"]]
+    required_wheels: tuple[Path, ...] = ()  # to be installed with it
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -127,7 +129,8 @@ def build(recipe: _Path = "", **options: Unpack[_BuildOptions]) -> Build:
     if result.failed_checks or result.wheel is None:
         failures = "".join(f"\n  {check.name}: {check.message}" for check in result.failed_checks)
         raise StepFailed(f"The wheel failed these checks:{failures}", f"It is kept, as unverified: {result.wheel}")
-    return Build(out=result.out, wheel=result.wheel, checks={check.name: check.status for check in result.checks})
+    checks = {check.name: check.status for check in result.checks}
+    return Build(out=result.out, wheel=result.wheel, checks=checks, required_wheels=tuple(result.required_wheels))
 
 
 def audit(path: _Path, **options: Unpack[_TargetOptions]) -> Audit:

@@ -36,6 +36,7 @@ class PlanOptions(TargetOptions):
     with_: Sequence[str] = option((), "Turn a feature on. Repeat the flag, or separate names with commas.")
     without: Sequence[str] = option((), "Turn a feature off.")
     source: Path | None = option(None, "Build from this folder or archive instead of the recipe's main source.")
+    against: Path | None = option(None, "The output folder of a finished build of the recipe that this one requires.")
     accept_licenses: bool = option(False, "Accept NVIDIA's licence for its installers without a prompt.")
 
 

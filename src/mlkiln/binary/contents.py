@@ -25,15 +25,22 @@ class Link:
 class Contents:
     binaries: dict[str, Binary]  # by path
     bundled: str = ""  # the folder of what mlkiln copied in rather than compiled
+    beside: Path | None = None  # a folder that holds what will be installed next to it
 
     @classmethod
-    def of(cls, folder: Path, bundled: str) -> "Contents":
-        return cls({str(path.relative_to(folder)): read_binary(path) for path in walk(folder) if is_elf(path)}, bundled)
+    def of(cls, folder: Path, bundled: str, beside: Path | None = None) -> "Contents":
+        binaries = {str(path.relative_to(folder)): read_binary(path) for path in walk(folder) if is_elf(path)}
+        return cls(binaries, bundled, beside)
 
     def provider_of(self, library: str, user: str) -> Binary | None:
         """What the loader would find through the user's RPATH."""
         places = (os.path.normpath(f"{folder}/{library}") for folder in search_path(user, self.binaries[user]))
-        return next(filter(None, map(self.binaries.get, places)), None)
+        return next(filter(None, map(self._binary_at, places)), None)
+
+    def _binary_at(self, place: str) -> Binary | None:
+        if place not in self.binaries and self.beside and (self.beside / place).is_file():
+            return read_binary(self.beside / place)
+        return self.binaries.get(place)
 
     def links(self, *, by_name: bool = False) -> Iterator[Link]:
         """All but those to glibc. With `by_name` any library of that name serves, as it does once it is loaded."""

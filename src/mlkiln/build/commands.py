@@ -21,9 +21,9 @@ def ready_commands(workspace: Workspace, build: Path) -> dict[str, str]:
     edges = (edge for edge in json.loads(ninja_tool("compdb")) if edge["command"].startswith(launch))
     commands = {edge["output"]: edge["command"] for edge in edges}
     headers = [output for output in commands if output.endswith(".gch")]
-    if not workspace.journal.is_done("compile"):
-        targets = (line.partition(": ")[0] for line in ninja_tool("targets", "all").splitlines())
-        first = [*(name for name in targets if name.startswith(_ORDER_TARGET)), *headers]
+    targets = (line.partition(": ")[0] for line in ninja_tool("targets", "all").splitlines())
+    first = [*(name for name in targets if name.startswith(_ORDER_TARGET)), *headers]
+    if first and not workspace.journal.is_done("compile"):
         step = replace(workspace.step("ninja", "ninja", cwd=build), tuning_args=[f"-j{usable_cores()}", *first])
         with workspace.journal.stage("compile", "only the headers", resume=True):
             workspace.journal.run(step)

@@ -1,12 +1,12 @@
 """Holds CMake's own records against the plan. Both frameworks drop CUDA, cuDNN or NCCL with only a warning."""
 
-import json
 import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from mlkiln.build.failure import lines_of
+from mlkiln.build.history import compile_commands
 from mlkiln.build.tree import Tree
 from mlkiln.catalog.sm import in_order, parse_sm
 from mlkiln.errors import StepFailed
@@ -16,9 +16,7 @@ _FALSE = {"", "0", "OFF", "NO", "FALSE", "N", "IGNORE", "NOTFOUND"}
 
 
 def confirm_configuration(plan: Plan, tree: Tree, build: Path, configure_output: list[Path]) -> None:
-    database = build / "compile_commands.json"
-    commands = [entry["command"] for entry in json.loads(database.read_bytes())] if database.exists() else []
-    commands += _find_cuda_commands(build)
+    commands = [*(entry["command"] for entry in compile_commands(build)), *_find_cuda_commands(build)]
     problems = [
         *_compilers(commands, tree),
         *_architectures(commands, plan),
@@ -28,7 +26,7 @@ def confirm_configuration(plan: Plan, tree: Tree, build: Path, configure_output:
     ]
     if problems:
         raise StepFailed(
-            "\n  ".join([f"CMake configured {plan.recipe} differently from the plan:", *problems]),
+            "\n  ".join([f"{plan.recipe} was configured differently from the plan:", *problems]),
             f"Its output is in {configure_output[-1]}, and its records are in {build}.",
             "Correct the recipe, or turn the feature off with --without.",
         )
@@ -90,7 +88,7 @@ def _foreign_headers(commands: list[str], tree: Tree) -> Iterator[str]:
 
 def _features(commands: list[str], plan: Plan, tree: Tree, build: Path) -> Iterator[str]:
     confirm = plan.settings.confirm
-    cache = dict(re.findall(r"^([^/#:\n]+):\w+=(.*)$", (build / "CMakeCache.txt").read_text(errors="replace"), re.M))
+    cache = dict(re.findall(r"^([^/#:\n]+):\w+=(.*)$", _text_of(build / "CMakeCache.txt"), re.M))
     for name, wanted in confirm.cache.items():
         value = cache.get(name, "")
         is_on = value.upper() not in _FALSE and not value.endswith("-NOTFOUND")
@@ -101,8 +99,12 @@ def _features(commands: list[str], plan: Plan, tree: Tree, build: Path) -> Itera
         if any(pattern.search(command) for command in commands) != is_wanted:
             yield f"{'no' if is_wanted else 'a'} compile command defines {macro}"
     for name, texts in confirm.files.items():
-        content = (build / name).read_text(errors="replace") if (build / name).exists() else ""
+        content = _text_of(build / name)
         yield from (f"{name} lacks {text!r}" for text in texts if tree.expand(text) not in content)
+
+
+def _text_of(path: Path) -> str:
+    return path.read_text(errors="replace") if path.exists() else ""
 
 
 def _printed(output: list[Path], plan: Plan) -> Iterator[str]:

@@ -6,6 +6,7 @@ from mlkiln.build.history import history_file
 from mlkiln.build.tree import Tree
 from mlkiln.machine.cpu import cpu_flags
 from mlkiln.plan.model import Plan
+from mlkiln.toolchain.roles import site_packages
 
 EPOCH = "315532800"  # 1980-01-01, the earliest time that a zip file can hold
 
@@ -51,6 +52,9 @@ def build_environment(tree: Tree, plan: Plan) -> dict[str, str]:
     if plan.choice.cuda:
         env |= dict.fromkeys(("CUDA_HOME", "CUDA_PATH", "CUDAToolkit_ROOT"), str(tree / "cuda"))
         env |= {"CUDACXX": str(tree / "cuda/bin/nvcc"), "CUDAHOSTCXX": gxx}
+    if plan.require:
+        # The build's own packages come first: `required` may hold other versions of them.
+        env["PYTHONPATH"] = f"{site_packages(tree / 'python', plan.choice.python)}:{tree / 'required'}"
     env |= {name: tree.expand(value) for name, value in plan.settings.env.items()}
     if march := cpu_flags(plan.choice.cpu, plan.choice.gcc):
         env |= {name: f"{march} {env.get(name, '')}".strip() for name in ("CFLAGS", "CXXFLAGS")}

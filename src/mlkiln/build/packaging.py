@@ -10,7 +10,8 @@ from mlkiln.errors import StepFailed
 from mlkiln.files import copy_file, remove, walk, write_text
 from mlkiln.wheel import pack
 from mlkiln.wheel.bundle import Bundler
-from mlkiln.wheel.metadata import libs_folder, retag
+from mlkiln.wheel.metadata import add_requirements, libs_folder, retag
+from mlkiln.wheel.required import exact_requirement, installed_libraries
 from mlkiln.wheel.sbom import write_sbom
 
 
@@ -30,6 +31,7 @@ def package(workspace: Workspace, driver: Driver) -> None:
         prefix = prefix_folder(tree)
         _fill(prefix, files, "prefix.files", tree)
         _bundle(workspace, prefix, prefix / "lib", private=False)
+    add_requirements(tree.stage, [exact_requirement(wheel) for wheel in workspace.lock.required_wheels])
     write_sbom(tree.stage, workspace.lock)
     wheel = tree.dist / retag(tree.stage, plan)
     write_text(tree / "bin/pack.py", Path(pack.__file__).read_text())
@@ -45,6 +47,7 @@ def _fill(folder: Path, files: dict[str, str], key: str, tree: Tree) -> None:
 
 def _bundle(workspace: Workspace, folder: Path, libs: Path, *, private: bool) -> None:
     tree = workspace.tree
+    required = list(installed_libraries(tree / "required", workspace.lock.required_wheels))
     Bundler(
         stage=folder,
         libs=libs,
@@ -52,6 +55,7 @@ def _bundle(workspace: Workspace, folder: Path, libs: Path, *, private: bool) ->
         other_folders=[tree / "install/lib", tree / "host/lib", tree / "gcc/lib"],
         env=workspace.env,
         private=private,
+        beside=required,
     ).bundle(workspace.plan.settings.wheel.opens)
 
 

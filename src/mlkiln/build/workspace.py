@@ -10,7 +10,7 @@ from mlkiln.build.tree import Tree
 from mlkiln.fetch.supplier import Supplier
 from mlkiln.lock.model import Lock
 from mlkiln.plan.model import Plan
-from mlkiln.toolchain.roles import install_toolchain
+from mlkiln.toolchain.roles import install_required, install_toolchain, site_packages
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,9 @@ def open_workspace(
     """Installs whatever of the toolchain is absent. The caller holds the tree's lock."""
     plan = lock.plan
     prefixes = install_toolchain(plan, lock.packages, supplier)
+    if lock.required_wheels:
+        environment = install_required(plan, lock.packages, lock.required_wheels, supplier)
+        prefixes["required"] = site_packages(environment, plan.choice.python)
     lay_out(tree, plan, prefixes)
     launcher_env = launcher_environment(tree, plan, prefixes, use_cache=use_cache)
     return Workspace(lock, tree, journal, build_environment(tree, plan), launcher_env)

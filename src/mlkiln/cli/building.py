@@ -91,6 +91,7 @@ def _result(result: BuildResult, options: BuildOptions) -> Output:
         "out": str(result.out),
         "tree": str(result.tree),
         "wheel": result.wheel and str(result.wheel),
+        "required_wheels": list(map(str, result.required_wheels)),
         "checks": [check.model_dump() for check in result.checks],
     }
     lines = []
@@ -105,7 +106,7 @@ def _result(result: BuildResult, options: BuildOptions) -> Output:
         data["error"] = {"message": message, "suggestions": [f"See {result.out / 'raw.log'}"]}
         lines += ["", message]
     else:
-        lines += ["", f"pip install {shlex.quote(str(result.wheel))}"]
+        lines += ["", f"pip install {shlex.join(map(str, [*result.required_wheels, result.wheel]))}"]
     return Output(data, "\n".join(lines), int(bool(result.failed_checks)))
 
 

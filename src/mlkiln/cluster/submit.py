@@ -9,7 +9,7 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from mlkiln.build.pipeline import fetched, output_folder
+from mlkiln.build.pipeline import fetched, locks_to_build, output_folder
 from mlkiln.build.tree import Tree
 from mlkiln.cluster import slurm
 from mlkiln.cluster.scripts import Jobs, Resources
@@ -46,15 +46,24 @@ def describe_jobs(options: BuildOptions, slurm_options: SlurmOptions) -> tuple[J
         "recipe": next(each for each in recipes if each.name == plan.recipe).documents[0].path.resolve(),
         "out": out,
         "source": options.source and Path(options.source).resolve(),
+        "against": options.against and Path(options.against).resolve(),
         "cuda-home": plan.choice.cuda and plan.toolkit.provider == "local" and plan.toolkit.home,
         "until": options.until,
     }
     command = [sys.executable, "-m", "mlkiln", "build", "--offline", *(f"--{k}={v}" for k, v in flags.items() if v)]
     command += ["--no-cache"] * options.no_cache
-    build = _resources(plan.estimate, nodes, options.jobs, slurm_options)
+    plans = [each.plan for each in locks_to_build(lock, options)]
+    if len(plans) > 1 and slurm_options.nodes > 1:
+        raise BadInput(
+            f"--nodes would spread only {plan.recipe}, and not {plan.require}, which it requires.",
+            f"Build {plan.require} with --nodes first, then pass its output folder as --against.",
+        )
+    estimate = Estimate(**{name: max(getattr(each.estimate, name) for each in plans) for name in Estimate.model_fields})
+    build = _resources(estimate, nodes, options.jobs, slurm_options)
     gpu = None
-    if options.partition and not options.until and any(check.gpu for check in plan.checks.values()):
-        largest = max(plan.estimate.largest_job_gb, *(check.memory_gb for check in plan.checks.values()))
+    checks = [check for each in plans for check in each.checks.values()]
+    if options.partition and not options.until and any(check.gpu for check in checks):
+        largest = max(estimate.largest_job_gb, *(check.memory_gb for check in checks))
         memory = min(math.ceil(1024 * (largest + 1)), *(node.memory_mb for node in slurm.nodes_of(options.partition)))
         gpu = Resources(options.partition, 1, memory, site_options([*slurm_options.sbatch, *slurm_options.gpu_sbatch]))
     return Jobs(name, folder, home.root, tree.root, tuple(command), build, gpu, slurm_options.nodes), lock

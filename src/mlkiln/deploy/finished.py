@@ -1,13 +1,16 @@
 """Reads a build's output folder."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
+from mlkiln.artifact import Artifact
 from mlkiln.errors import BadInput, Unavailable
-from mlkiln.files import file_digest
+from mlkiln.files import copy_file, file_digest, remove
 from mlkiln.lock.model import Lock
 from mlkiln.lock.replay import read_lock
-from mlkiln.report.manifest import LOCK, Manifest, read_manifest
+from mlkiln.report.earlier import discard_previous, make_way, own_folder
+from mlkiln.report.manifest import LOCK, MANIFEST, REQUIRED, Manifest, read_manifest
 
 
 @dataclass(frozen=True)
@@ -22,7 +25,7 @@ class FinishedBuild:
             raise BadInput("No build was given.", "Pass --build DIR, the folder that `build` wrote: dist/RECIPE.")
         return cls(out.resolve(), read_manifest(out), read_lock(out / LOCK))
 
-    def verified_wheel(self) -> Path:
+    def verified_wheel(self) -> Artifact:
         entry = self.manifest.wheel
         if entry is None or not self.manifest.verified:
             raise BadInput(
@@ -32,4 +35,42 @@ class FinishedBuild:
         wheel = self.out / entry.file
         if not (wheel.is_file() and file_digest(wheel) == entry.sha256):
             raise Unavailable(f"{wheel} is missing, or is not the file that was verified.", "Run the build again.")
-        return wheel
+        return Artifact(kind="local", file=entry.file, sha256=entry.sha256, path=wheel)
+
+    def required(self) -> "FinishedBuild | None":
+        if self.lock.required is None:
+            return None
+        folder = self.out / REQUIRED
+        build = FinishedBuild.read(folder) if (folder / MANIFEST).exists() else None
+        if build is None or build.lock.digest != self.lock.required.digest:
+            raise Unavailable(
+                f"{folder} does not hold the {self.lock.required.plan.recipe} that {self.out} was built against.",
+                "Run the build again.",
+            )
+        return build
+
+    def wheels(self) -> tuple[Artifact, ...]:
+        """Its own, after those that it requires."""
+        return (*self.required_wheels(), self.verified_wheel())
+
+    def required_wheels(self) -> tuple[Artifact, ...]:
+        required = self.required()
+        return required.wheels() if required else ()
+
+    def copy_to(self, folder: Path) -> None:
+        """Only what `read` and `wheels` need."""
+        wheel = self.verified_wheel()
+        if own_folder(folder).resolve() == self.out:
+            return
+        make_way(folder, self.manifest)
+        copy = folder / wheel.file
+        remove(copy)
+        try:
+            os.link(wheel.local_path, copy)  # a published wheel is replaced, never written to
+        except OSError:
+            copy_file(wheel.local_path, copy)
+        for name in (LOCK, MANIFEST):
+            copy_file(self.out / name, folder / name)
+        discard_previous(folder)
+        if required := self.required():
+            required.copy_to(folder / REQUIRED)

@@ -46,7 +46,7 @@ class Installation:
 
 
 def install(build: FinishedBuild, prefix: Path, supplier: Supplier) -> Installation:
-    wheel, plan = build.verified_wheel(), build.lock.plan
+    wheels, plan = build.wheels(), build.lock.plan
     installation = Installation(prefix.resolve(), f"{plan.recipe}/{plan.version}")
     prefix = installation.prefix
     _claim(prefix)
@@ -55,9 +55,9 @@ def install(build: FinishedBuild, prefix: Path, supplier: Supplier) -> Installat
         earlier = (prefix / "current").resolve()
         version = Path(tempfile.mkdtemp(dir=prefix / "versions", prefix="v"))
         try:
-            log.info("Installing Python %s and %s", plan.choice.python, wheel.name)
+            log.info("Installing Python %s and %s", plan.choice.python, ", ".join(wheel.file for wheel in wheels))
             conda.install([supplier.get(package) for package in build.lock.packages["host"]], version / "python")
-            create_environment(version / "env", version / "python", build.lock, wheel, supplier)
+            create_environment(version / "env", version / "python", build.lock, wheels, supplier)
             write_text(version / "mlkiln.lock", build.lock.text())
             version.chmod(stat.S_IMODE(prefix.stat().st_mode))  # mkdtemp's is private
             _share(version)
@@ -65,7 +65,7 @@ def install(build: FinishedBuild, prefix: Path, supplier: Supplier) -> Installat
             remove(version)
             raise
         link(prefix / "current", version.relative_to(prefix))
-        _write_entry_points(installation, wheel.name)
+        _write_entry_points(installation, wheels[-1].file)
         # The one just replaced stays, for jobs that still run from it.
         for old in set(prefix.glob("versions/v*")) - {version, earlier}:
             remove(old)

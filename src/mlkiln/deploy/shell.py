@@ -7,13 +7,14 @@ from mlkiln import process
 from mlkiln.build.steps import Journal
 from mlkiln.build.tree import Tree
 from mlkiln.build.workspace import open_workspace
-from mlkiln.deploy.environments import create_environment, site_packages
+from mlkiln.deploy.environments import create_environment
 from mlkiln.deploy.finished import FinishedBuild
 from mlkiln.errors import BadInput
 from mlkiln.exclusive import exclusive, using
 from mlkiln.fetch.supplier import Supplier
 from mlkiln.files import link, remove, value_digest, write_text
 from mlkiln.lock.replay import with_local_toolkit
+from mlkiln.toolchain.roles import site_packages
 
 
 def run_in_shell(
@@ -21,6 +22,7 @@ def run_in_shell(
 ) -> int:
     """Without a command, an interactive shell. Returns its exit status."""
     lock = with_local_toolkit(build.lock, cuda_home, supplier)
+    lock = lock.model_copy(update={"required_wheels": build.required_wheels()})
     tree = Tree(supplier.home.builds / build.manifest.tree, supplier.home)
     with using(supplier.home):
         with exclusive(supplier.home, tree.root.name) as descriptor:
@@ -41,7 +43,8 @@ def _own(build: FinishedBuild, tree: Tree, supplier: Supplier) -> Path:
     stamp, identity = environment / "wheel", entry.sha256 if entry else ""
     if not (stamp.exists() and stamp.read_text() == identity):
         remove(environment)
-        create_environment(environment, tree / "host", build.lock, build.verified_wheel() if entry else None, supplier)
+        wheels = build.wheels() if entry else build.required_wheels()
+        create_environment(environment, tree / "host", build.lock, wheels, supplier)
         write_text(stamp, identity)
     return environment
 
@@ -59,6 +62,8 @@ def _python_variables(environment: Path, tree: Tree, python: str, env: dict[str,
         "VIRTUAL_ENV": str(environment),
         "PYTHONPATH": str(site_packages(tree / "python", python)),  # setuptools and the rest that the build had
     }
+    # setuptools takes these in place of Python's own flags, and would then not optimise.
+    variables |= {name: f"-O2 {env[name]}" for name in ("CFLAGS", "CXXFLAGS") if name in env}
     # An extension must share the wheel's private C++ runtime: the target's may be too old, and two do not mix.
     for runtime in site_packages(environment, python).glob("*.libs/libstdc++-*"):
         folder = tree / "link" / value_digest(str(runtime))[:12]  # an installation's path may have spaces

@@ -14,7 +14,7 @@ def fill_mirror(lock: Lock, mirror: Path, supplier: Supplier) -> list[Path]:
     """One folder can serve many locks. Files that it already has are checked and left alone."""
     gaps = Gaps()
     carried: dict[Path, Artifact] = {
-        mirror / stored_name(each): each for each in lock.artifacts if each.kind != "local"
+        mirror / stored_name(each): each for each in lock.all_artifacts if each.kind != "local"
     }
     for path, artifact in carried.items():
         if not (path.is_file() and file_digest(path) == artifact.sha256):

@@ -3,6 +3,7 @@
 from typing import Any
 
 import yaml
+from pydantic import Field
 
 from mlkiln.artifact import Artifact
 from mlkiln.files import value_digest
@@ -27,6 +28,17 @@ class Lock(Model):
     format: int = 1
     plan: Plan
     packages: dict[str, list[Artifact]]  # by role
+    required: "Lock | None" = None
+    required_wheels: tuple[Artifact, ...] = Field(default=(), exclude=True)  # once they are built
+
+    @property
+    def chain(self) -> "list[Lock]":
+        """This lock, then that of the recipe that it requires, and so on."""
+        return [self, *(self.required.chain if self.required else ())]
+
+    @property
+    def all_artifacts(self) -> list[Artifact]:
+        return [artifact for lock in self.chain for artifact in lock.artifacts]
 
     @property
     def artifacts(self) -> list[Artifact]:

@@ -1,6 +1,7 @@
 """Takes up a stored lock. Nothing is solved again; whatever has changed since is named and refused."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from mlkiln.plan.features import choose_features
 from mlkiln.plan.model import Plan
 from mlkiln.plan.render import render_plan
 from mlkiln.recipe.library import LoadedRecipe, find_recipes, recipe_files
+from mlkiln.report.manifest import read_manifest
 from mlkiln.toolchain.providers import provider
 from mlkiln.versions import at_least, major_minor, within
 
@@ -26,12 +28,25 @@ _RELOCK = "To build with the change, write a new lock with `mlkiln lock`."
 
 def read_lock(path: Path) -> Lock:
     lock = load(path, Lock)
-    if unpinned := [artifact.file for artifact in lock.artifacts if artifact.sha256 is None]:
+    if unpinned := [artifact.file for artifact in lock.all_artifacts if artifact.sha256 is None]:
         raise BadInput(f"{path} has no sha256 for {', '.join(unpinned)}.", "Write it again with `mlkiln lock`.")
-    roles = {"gcc", "tools", "host", "python", "checks", *lock.plan.choice.libraries}
-    if lacking := (roles | {"cuda"} if lock.plan.choice.cuda else roles) - lock.packages.keys():
+    if lacking := {name for each in lock.chain for name in _lacking(each)}:
         raise BadInput(f"{path} is cut short: it lacks {', '.join(sorted(lacking))}.", "Get a whole copy of it.")
     return lock
+
+
+def _lacking(lock: Lock) -> set[str]:
+    plan = lock.plan
+    roles = {
+        "gcc",
+        "tools",
+        "host",
+        "python",
+        "checks",
+        *plan.choice.libraries,
+        *(["cuda"] if plan.choice.cuda else []),
+    }
+    return roles - lock.packages.keys() | ({"required"} if plan.require and not lock.required else set())
 
 
 def replay_lock(path: Path, options: PlanOptions, supplier: Supplier) -> Lock:
@@ -39,14 +54,19 @@ def replay_lock(path: Path, options: PlanOptions, supplier: Supplier) -> Lock:
     lock = read_lock(path)
     locked = lock.plan
     loaded = _locked_recipe(locked, options)
-    if clashes := list(_clashing_flags(locked, loaded, options)):
+    if clashes := list(clashing_flags(locked, loaded, options)):
         raise BadInput(f"{path} was made for another {', '.join(clashes)}.", "Drop those flags.", _RELOCK)
     if (glibc := glibc_version()) and not at_least(glibc, locked.choice.glibc):
         raise NoSolution(
             f"The toolchain of {path} needs glibc {locked.choice.glibc}, and this machine has {glibc}.",
             f"Write the lock with --glibc {glibc}.",
         )
-    current = render_plan(loaded, locked.target, locked.choice, options.source)
+    return _replayed(lock, loaded, path, options, supplier)
+
+
+def _replayed(lock: Lock, loaded: LoadedRecipe, path: Path, options: PlanOptions, supplier: Supplier) -> Lock:
+    locked, required = lock.plan, _replayed_required(lock, loaded, path, options, supplier)
+    current = render_plan(loaded, locked.target, locked.choice, options.source, required.plan if required else None)
     if changes := list(_differences(_recipe_values(locked), _recipe_values(current))):
         was_own = locked.sources["main"].artifact.file == "own-source"
         raise BadInput(
@@ -61,8 +81,27 @@ def replay_lock(path: Path, options: PlanOptions, supplier: Supplier) -> Lock:
         pinned = source.artifact.model_copy(update={"sha256": locked.sources[name].artifact.sha256})
         sources[name] = source.model_copy(update={"artifact": pinned})
     update = {"sources": sources, "estimate": locked.estimate, "accept_licenses": options.accept_licenses}
-    lock = lock.model_copy(update={"plan": current.model_copy(update=update)})
+    lock = lock.model_copy(update={"plan": current.model_copy(update=update), "required": required})
     return with_local_toolkit(lock, options.cuda_home, supplier)
+
+
+def _replayed_required(
+    lock: Lock, loaded: LoadedRecipe, path: Path, options: PlanOptions, supplier: Supplier
+) -> Lock | None:
+    required, base = lock.required, loaded.required
+    if bool(required) != bool(base):
+        raise BadInput(f"`require` of {loaded.name} has changed since {path} was written.", _RELOCK)
+    if options.against:
+        if not required or read_manifest(Path(options.against)).lock != required.digest:
+            raise BadInput(f"{path} was not made against the build in {options.against}.", "Drop --against.", _RELOCK)
+        return required
+    if not (required and base):
+        return None
+    if base.name != (name := required.plan.recipe):
+        if name not in recipe_files():
+            raise BadInput(f"{path} was made against {name}, which is not known here.", "Pass --against DIR.")
+        base = find_recipes(name)[0]
+    return _replayed(required, base, path, replace(options, source=None), supplier)
 
 
 def _locked_recipe(locked: Plan, options: PlanOptions) -> LoadedRecipe:
@@ -74,7 +113,7 @@ def _locked_recipe(locked: Plan, options: PlanOptions) -> LoadedRecipe:
     raise BadInput(f"The lock is of the recipe {locked.recipe}, not {options.recipe}.", "Drop --recipe.")
 
 
-def _clashing_flags(locked: Plan, loaded: LoadedRecipe, options: PlanOptions) -> Iterator[str]:
+def clashing_flags(locked: Plan, loaded: LoadedRecipe, options: PlanOptions) -> Iterator[str]:
     """Flags that agree with the lock are fine, so a script can pass the same ones to `lock` and `build`."""
     catalog, choice = load_catalog(), locked.choice
     if any(
@@ -130,7 +169,7 @@ def with_local_toolkit(lock: Lock, cuda_home: Path | None, supplier: Supplier) -
             here = plan.model_copy(update={"choice": choice})
             found = provider("local").pin(here, supplier)
             if [each.sha256 for each in found] == [each.sha256 for each in wanted]:
-                return Lock(plan=here, packages=lock.packages | {"cuda": found})
+                return lock.model_copy(update={"plan": here, "packages": lock.packages | {"cuda": found}})
     raise Unavailable(
         f"The lock names a local CUDA {plan.toolkit.version} with the digest {wanted[0].sha256}, and none here has it.",
         "Load its module, or name its folder with --cuda-home.",

@@ -12,8 +12,10 @@ from mlkiln.errors import Unavailable
 from mlkiln.fetch.gaps import Gaps
 from mlkiln.fetch.supplier import Supplier
 from mlkiln.lock.model import Lock
+from mlkiln.lock.replay import read_lock, with_local_toolkit
 from mlkiln.plan.model import CudaChoice, Plan
 from mlkiln.plan.resolve import PROVIDER_REASONS, RankedToolkit
+from mlkiln.report.manifest import LOCK
 from mlkiln.toolchain import libraries, licenses
 from mlkiln.toolchain.providers import provider
 from mlkiln.toolchain.roles import install_role
@@ -33,7 +35,11 @@ def make_lock(plan: Plan, supplier: Supplier, *, download: bool) -> Lock:
             licenses.accept_before_download(artifacts, supplier, by_flag=plan.accept_licenses)
             supplier.ensure(artifacts)
 
-    if download:
+    required = _lock_required(plan, supplier, download)
+    if required:
+        choice = plan.choice.model_copy(update={"cuda": required.plan.choice.cuda})
+        plan = plan.model_copy(update={"choice": choice})
+    elif download:
         _ask_for_licenses(plan, supplier)
     gaps = Gaps()
     sources = dict(plan.sources)
@@ -44,19 +50,46 @@ def make_lock(plan: Plan, supplier: Supplier, *, download: bool) -> Lock:
             ensure([sources[name].artifact])
     plan = plan.model_copy(update={"sources": sources})
 
-    packages: dict[str, list[Artifact]] = {}
-    if plan.choice.cuda:
+    packages = _inherited_packages(plan, required) if required else {}
+    with gaps.noted():
+        ensure([artifact for group in packages.values() for artifact in group])
+    if plan.choice.cuda and "cuda" not in packages:
         with gaps.noted():
             plan, packages["cuda"] = _pin_toolkit(plan, supplier, ensure)
     for name in plan.choice.libraries:
-        with gaps.noted():
-            packages[name] = _pin_library(name, plan, supplier, ensure)
+        if name not in packages:
+            with gaps.noted():
+                packages[name] = _pin_library(name, plan, supplier, ensure)
     for role, pin in _pins(plan, packages, supplier).items():
-        with gaps.noted():
-            packages[role] = pin()
-            ensure(packages[role])
+        if role not in packages:
+            with gaps.noted():
+                packages[role] = pin()
+                ensure(packages[role])
     gaps.raise_if_any(f"{plan.recipe} needs these inputs, which cannot be had{' offline' * supplier.offline}:")
-    return Lock(plan=plan, packages=packages)
+    return Lock(plan=plan, packages=packages, required=required)
+
+
+def _lock_required(plan: Plan, supplier: Supplier, download: bool) -> Lock | None:
+    if plan.against:
+        return with_local_toolkit(
+            read_lock(plan.against / LOCK), plan.toolkit.home if plan.choice.cuda else None, supplier
+        )
+    if plan.required is None:
+        return None
+    required = plan.required.model_copy(update={"accept_licenses": plan.accept_licenses})
+    return make_lock(required, supplier, download=download)
+
+
+def _inherited_packages(plan: Plan, required: Lock) -> dict[str, list[Artifact]]:
+    """The very same files, for every role to which the recipe adds nothing."""
+    own, theirs = plan.settings.needs, required.plan.settings.needs
+    differs = {
+        "cuda": set(own.cuda) != set(theirs.cuda),
+        "host": own.conda != theirs.conda,
+        "python": own.pypi != theirs.pypi,
+        "checks": own.checks != theirs.checks,
+    }
+    return {role: artifacts for role, artifacts in required.packages.items() if not differs.get(role)}
 
 
 def _pins(plan: Plan, pinned: Mapping[str, list[Artifact]], supplier: Supplier) -> dict[str, Pin]:

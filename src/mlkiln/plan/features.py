@@ -11,7 +11,7 @@ from mlkiln.recipe.model import Feature
 def choose_features(loaded: LoadedRecipe, with_: Sequence[str], without: Sequence[str]) -> dict[str, bool]:
     """Asking for a feature brings what it requires; refusing one drops the defaults that require it."""
     features = loaded.recipe.features
-    wanted, refused = _names(loaded, with_), _names(loaded, without)
+    wanted, refused = named_features(loaded, with_), named_features(loaded, without)
     for name in wanted:
         if clash := sorted(_with_requirements(name, features) & set(refused)):
             why = "name the same feature" if name in clash else f"conflict: {name} requires {clash[0]}"
@@ -24,7 +24,7 @@ def choose_features(loaded: LoadedRecipe, with_: Sequence[str], without: Sequenc
     return {name: name in on for name in features}
 
 
-def _names(loaded: LoadedRecipe, given: Sequence[str]) -> list[str]:
+def named_features(loaded: LoadedRecipe, given: Sequence[str]) -> list[str]:
     by_spelling = {name.lower().replace("_", "-"): name for name in loaded.recipe.features}
     names = []
     for word in " ".join(as_list(given)).replace(",", " ").replace(";", " ").split():

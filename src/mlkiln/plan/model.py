@@ -73,6 +73,10 @@ class Plan(Model):
     patches: tuple[Artifact, ...] = ()
     checks: dict[Name, PlannedCheck] = {}
     estimate: Estimate
+    require: Name | None = None
+    # Until the plan is locked: the required recipe's plan, and the folder of its build if one is at hand.
+    required: "Plan | None" = Field(default=None, exclude=True)
+    against: Path | None = Field(default=None, exclude=True)
     # The user's answer to NVIDIA's licence prompt; it is not inherited by whoever reuses a lock.
     accept_licenses: bool = Field(default=False, exclude=True)
     notes: tuple[str, ...] = Field(default=(), exclude=True)  # what the recipe says of itself; no input of the build

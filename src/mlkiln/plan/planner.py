@@ -15,6 +15,7 @@ from mlkiln.machine.target import describe_target
 from mlkiln.options import PlanOptions
 from mlkiln.plan.features import choose_features
 from mlkiln.plan.fit import Request
+from mlkiln.plan.inherit import inherited_choice
 from mlkiln.plan.model import Plan
 from mlkiln.plan.render import render_plan
 from mlkiln.plan.resolve import resolve
@@ -27,9 +28,14 @@ def make_plan(options: PlanOptions) -> Plan:
         raise BadInput("No recipe was given.", "Pass --recipe NAME; `mlkiln recipes` lists the names.")
     catalog = load_catalog()
     candidates = find_recipes(str(options.recipe))
-    target = describe_target(options, catalog)
-    builder = detect_builder(catalog, Path(options.cuda_home) if options.cuda_home else None, _provider(options))
-    plan = plan_first_that_fits(candidates, options, target, builder, catalog)
+    if options.against:
+        from mlkiln.plan.against import plan_against
+
+        plan = plan_against(candidates, Path(options.against), options)
+    else:
+        target = describe_target(options, catalog)
+        builder = detect_builder(catalog, Path(options.cuda_home) if options.cuda_home else None, _provider(options))
+        plan = plan_first_that_fits(candidates, options, target, builder, catalog)
     return plan.model_copy(update={"accept_licenses": options.accept_licenses})
 
 
@@ -94,12 +100,20 @@ def plan_recipe(loaded: LoadedRecipe, options: PlanOptions, target: Target, buil
         raise BadInput("A toolkit was named for a build without CUDA.", "Add --with cuda, or drop the --cuda flags.")
     # Which parts a recipe needs may depend on the toolkit, and a local toolkit fits only if it has them.
     while True:
-        plan = render_plan(loaded, target, resolve(request), options.source)
+        plan = _plan_request(loaded, request, options.source)
         parts = _needed_parts(loaded, plan, catalog)
         local = plan.choice.cuda and plan.choice.cuda.home
         if all(parts <= toolkit.parts for toolkit in builder.toolkits if toolkit.home == local):
             return plan
         request = replace(request, parts=request.parts | parts)
+
+
+def _plan_request(loaded: LoadedRecipe, request: Request, source: Path | None) -> Plan:
+    if (base := loaded.required) is None:
+        return render_plan(loaded, request.target, resolve(request), source)
+    features = {name: request.features[name] for name in base.recipe.features}
+    required = _plan_request(base, replace(request, name=base.name, recipe=base.recipe, features=features), None)
+    return render_plan(loaded, request.target, inherited_choice(loaded, request.features, required), source, required)
 
 
 def _needed_parts(loaded: LoadedRecipe, plan: Plan, catalog: Catalog) -> frozenset[str]:

@@ -19,7 +19,7 @@ from mlkiln.recipe.model import Check, Settings, Source
 from mlkiln.recipe.templates import Renderer
 from mlkiln.versions import numbers
 
-_TREE_FOLDERS = ("src", "build", "install", "cuda", "cudnn", "nccl", "host", "gcc", "python", "bin", "stubs", "runtime")
+_TOOLCHAIN_FOLDERS = ("cuda", "cudnn", "nccl", "host", "gcc", "python", "bin", "stubs", "runtime", "required")
 
 
 def template_values(version: str, choice: Choice) -> dict[str, Any]:
@@ -37,21 +37,27 @@ def template_values(version: str, choice: Choice) -> dict[str, Any]:
         "python": choice.python,
         "glibc": choice.glibc,
         "cpu": {"name": choice.cpu, "features": cpu_features(choice.cpu)},
-        "paths": {folder: f"{TREE}/{folder}" for folder in _TREE_FOLDERS},
+        "paths": {folder: f"{TREE}/{folder}" for folder in ("src", "build", "install", *_TOOLCHAIN_FOLDERS)},
     }
 
 
-def render_plan(loaded: LoadedRecipe, target: Target, choice: Choice, own_source: Path | None = None) -> Plan:
+def render_plan(
+    loaded: LoadedRecipe, target: Target, choice: Choice, own_source: Path | None = None, required: Plan | None = None
+) -> Plan:
     recipe = loaded.recipe
     renderer = Renderer(loaded, template_values(recipe.version, choice))
     sources = {name: _placed(source) for name, source in recipe.sources.items() if renderer.holds(source.when)}
     if "main" not in sources:
         raise loaded.documents[0].error(("sources",), "there is no source named `main`", "Add `sources: {main: ...}`.")
-    notes = _notes(loaded, choice)
+    notes = [*_notes(loaded, choice), *(required.notes if required else ())]
     main = sources.pop("main")
     if own_source:
         main = _own_source(Path(own_source), main, notes)
-    settings = _settings(loaded, renderer)
+    settings = _settings(loaded, renderer, required)
+    if required and settings.prefix.files:
+        raise loaded.error(
+            recipe.require or "", "a recipe that requires another cannot make a prefix", "Remove `prefix`."
+        )
     checks = {name: _planned(check) for name, check in recipe.checks.items() if renderer.holds(check.when)}
     for name, check in checks.items():
         if check.language == "c++" and not settings.prefix.files:
@@ -70,6 +76,8 @@ def render_plan(loaded: LoadedRecipe, target: Target, choice: Choice, own_source
         patches=tuple(local_artifact(Path(patch.file)) for patch in recipe.patches if renderer.holds(patch.when)),
         checks=checks,
         estimate=recipe.estimate,
+        require=required.recipe if required else None,
+        required=required,
         notes=tuple(notes),
     )
 
@@ -79,8 +87,8 @@ def local_artifact(path: Path) -> Artifact:
     return Artifact(kind="local", file=path.name, sha256=digest, path=path)
 
 
-def _settings(loaded: LoadedRecipe, renderer: Renderer) -> Settings:
-    values: dict[str, Any] = {}
+def _settings(loaded: LoadedRecipe, renderer: Renderer, required: Plan | None) -> Settings:
+    values: dict[str, Any] = {"needs": required.settings.needs.model_dump()} if required else {}
     for block in (loaded.recipe, *(block for block in loaded.recipe.conditional if renderer.holds(block.when))):
         values = merge(values, block.model_dump(include=set(Settings.model_fields), exclude_unset=True))
     try:

@@ -11,6 +11,7 @@ def plan_json(plan: Plan) -> dict[str, Any]:
     return {
         "recipe": plan.recipe,
         "version": plan.version,
+        "require": plan.require,
         "features": choice.features,
         "sms": list(choice.sms),
         "ptx": list(choice.ptx),
@@ -34,6 +35,8 @@ def plan_facts(plan: Plan) -> dict[str, str]:
     """The headline choices, by label."""
     choice = plan.choice
     facts = {"Recipe": f"{plan.recipe} ({plan.version})"}
+    if plan.require:
+        facts["Requires"] = plan.require
     if choice.cuda:
         facts["SMs"] = " ".join(sm + "+PTX" * (sm in choice.ptx) for sm in choice.sms)
         facts["CUDA"] = f"{choice.cuda.version} ({choice.cuda.provider})"

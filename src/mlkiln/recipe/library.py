@@ -1,4 +1,4 @@
-"""Finds recipes by name, family or path, and follows `extends`."""
+"""Finds recipes by name, family or path, and follows `extends` and `require`."""
 
 import logging
 import os
@@ -28,6 +28,7 @@ class LoadedRecipe:
     name: str
     recipe: Recipe  # merged, with the paths of its files absolute
     documents: tuple[Document, ...]  # its own file, then those it extends
+    required: "LoadedRecipe | None" = None  # its features are among this one's
 
     def error(self, text: str, problem: str, *suggestions: str, word: str = "") -> BadInput:
         """Points at wherever the value `text` is written, or at `word` in it."""
@@ -102,7 +103,7 @@ def find_recipes(wanted: str) -> list[LoadedRecipe]:
     )
 
 
-def load_recipe(path: Path) -> LoadedRecipe:
+def load_recipe(path: Path, required_by: tuple[Path, ...] = ()) -> LoadedRecipe:
     documents = _ancestry(path)
     values: dict[str, Any] = {}
     for document in reversed(documents):
@@ -113,12 +114,27 @@ def load_recipe(path: Path) -> LoadedRecipe:
                 raise document.error(("replace", index), f"no {key!r} is inherited", did_you_mean(key, inherited))
             values = without(values, key)
         values = merge(values, _with_absolute_paths(document))
-    loaded = LoadedRecipe(path.stem, validate(documents[0], Recipe, values), documents)
-    features = loaded.recipe.features
-    for required in (name for feature in features.values() for name in feature.requires):
-        if required not in features:
-            raise loaded.error(required, f"there is no feature {required!r}", did_you_mean(required, features))
+    recipe = validate(documents[0], Recipe, values)
+    required = _required(documents, (*required_by, path)) if recipe.require else None
+    if required:
+        recipe = recipe.model_copy(update={"features": required.recipe.features | recipe.features})
+    loaded, features = LoadedRecipe(path.stem, recipe, documents, required), recipe.features
+    for name in (name for feature in features.values() for name in feature.requires):
+        if name not in features:
+            raise loaded.error(name, f"there is no feature {name!r}", did_you_mean(name, features))
     return loaded
+
+
+def _required(documents: tuple[Document, ...], chain: tuple[Path, ...]) -> LoadedRecipe:
+    document = next(each for each in documents if each.data.get("require"))
+    path = _named_file(document, "require")
+    if any(map(path.samefile, chain)):
+        cycle = " -> ".join(each.name for each in (*chain, path))
+        raise document.error(("require",), f"recipes require each other in a cycle: {cycle}", "Remove one `require`.")
+    required = load_recipe(path, chain)
+    if required.recipe.abstract:
+        raise document.error(("require",), f"{required.name} is only a base", "Name a recipe that can be built.")
+    return required
 
 
 def _is_path(text: str) -> bool:
@@ -127,8 +143,8 @@ def _is_path(text: str) -> bool:
 
 def _ancestry(path: Path) -> tuple[Document, ...]:
     documents = [_read_recipe(path)]
-    while parent := (child := documents[-1]).data.get("extends"):
-        path = _parent_file(child, parent)
+    while (child := documents[-1]).data.get("extends"):
+        path = _named_file(child, "extends")
         if any(path.samefile(document.path) for document in documents):
             cycle = " -> ".join([*(document.path.name for document in documents), path.name])
             raise child.error(("extends",), f"recipes extend each other in a cycle: {cycle}", "Remove one `extends`.")
@@ -136,8 +152,8 @@ def _ancestry(path: Path) -> tuple[Document, ...]:
     return tuple(documents)
 
 
-def _parent_file(child: Document, parent: str) -> Path:
-    folder = child.path.parent
+def _named_file(child: Document, key: str) -> Path:
+    folder, parent = child.path.parent, str(child.data[key])
     if _is_path(parent):
         places = [folder / os.path.expanduser(parent)]
     else:
@@ -146,7 +162,7 @@ def _parent_file(child: Document, parent: str) -> Path:
     found = [place for place in places if os.path.isfile(place)]
     if not found:
         names = [*recipe_files(), *(path.stem for path in _recipes_in(folder))]
-        raise child.error(("extends",), f"there is no recipe {parent!r}", did_you_mean(Path(parent).name, names))
+        raise child.error((key,), f"there is no recipe {parent!r}", did_you_mean(Path(parent).name, names))
     # A team's own `hello-cuda.yaml` may extend the recipe of the same name that it hides.
     own = [index for index, place in enumerate(found) if place.samefile(child.path)]
     return next(iter(found[own[-1] + 1 :]), found[0]) if own else found[0]

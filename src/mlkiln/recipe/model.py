@@ -175,6 +175,7 @@ class Recipe(Settings):
     format: int = 1
     extends: str | None = None
     replace: tuple[str, ...] = Field(default=(), description="Dotted keys whose inherited values are dropped.")
+    require: str | None = Field(default=None, description="A recipe to build against, whose toolchain this one takes.")
     abstract: bool = Field(default=False, description="Only for others to extend.")
     family: Name | None = None
     version: Version = "0"
@@ -182,7 +183,7 @@ class Recipe(Settings):
     license: str = ""
     proof: Proof = Field(default_factory=Proof)
     omits: tuple[str, ...] = Field(default=(), description="What an official build has and this one lacks.")
-    driver: Literal["cmake", "pytorch", "scikit-build"] = "cmake"
+    driver: Literal["cmake", "pytorch", "scikit-build", "torch-extension"] = "cmake"
     accepts: Ranges = Field(default_factory=Ranges)
     prefers: Preferences = Field(default_factory=Preferences)
     features: dict[Name, Feature] = {}

@@ -17,6 +17,7 @@ LOCK = "mlkiln.lock"
 BUILD_LOG = "build.log"
 UNVERIFIED = "unverified"  # the folder for a wheel that failed a check, where `pip install OUT/*.whl` misses it
 PREVIOUS = "previous"  # the folder for the last good build, while the latest one has no good wheel
+REQUIRED = "required"  # the output folder of the recipe that this one requires
 
 Status = Literal["verified", "unverified", "stopped", "failed", "interrupted"]
 
@@ -61,6 +62,14 @@ class Manifest(_Open):
 
     def text(self) -> str:
         return json.dumps(self.model_dump(), indent=2) + "\n"
+
+
+def required_wheel_paths(out: Path) -> list[Path]:
+    """What must be installed together with the wheel of a finished build."""
+    if not read_manifest(out).plan.get("require"):
+        return []
+    wheel = read_manifest(out / REQUIRED).wheel
+    return [*required_wheel_paths(out / REQUIRED), *([out / REQUIRED / wheel.file] if wheel else [])]
 
 
 def read_manifest(out: Path) -> Manifest:

@@ -11,7 +11,7 @@ from mlkiln.build.tree import STAGES, Tree
 from mlkiln.files import copy_folder, file_digest, remove, replacing, value_digest, walk, write_text
 from mlkiln.lock.model import Lock
 from mlkiln.report.earlier import REPORTS, discard_previous, make_way, own_folder
-from mlkiln.report.manifest import BUILD_LOG, LOCK, MANIFEST, UNVERIFIED
+from mlkiln.report.manifest import BUILD_LOG, LOCK, MANIFEST, UNVERIFIED, required_wheel_paths
 from mlkiln.report.run import Run, read_run
 from mlkiln.verify.results import CheckResult
 
@@ -24,6 +24,10 @@ class BuildResult:
     tree: Path
     wheel: Path | None
     checks: tuple[CheckResult, ...]
+
+    @property
+    def required_wheels(self) -> list[Path]:
+        return required_wheel_paths(self.out) if self.wheel else []
 
     @property
     def failed_checks(self) -> list[CheckResult]:

@@ -1,7 +1,7 @@
-"""The prefixes of one build, by role: gcc, tools, host, python, cuda, cudnn and nccl."""
+"""The prefixes of one build, by role: gcc, tools, host, python, cuda, cudnn, nccl and required."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -23,6 +23,17 @@ NOT_A_PREFIX = "checks"  # installed afresh beside each wheel
 
 def install_toolchain(plan: Plan, packages: Packages, supplier: Supplier) -> dict[str, Path]:
     return {role: install_role(role, plan, packages, supplier) for role in packages if role != NOT_A_PREFIX}
+
+
+def install_required(plan: Plan, packages: Packages, wheels: Sequence[Artifact], supplier: Supplier) -> Path:
+    """The wheels of required recipes, with the packages that importing them needs."""
+    artifacts, host = [*wheels, *packages[NOT_A_PREFIX]], install_role("host", plan, packages, supplier)
+    prefix = prefix_path(supplier.home, "required", [host.name, *(artifact.digest for artifact in artifacts)])
+    return ensure_prefix(supplier.home, prefix, partial(_install_python_packages, artifacts, host, supplier))
+
+
+def site_packages(environment: Path, python: str) -> Path:
+    return environment / f"lib/python{python}/site-packages"
 
 
 def install_role(role: str, plan: Plan, packages: Packages, supplier: Supplier) -> Path:

@@ -30,7 +30,8 @@ _PLAN_KEYS = ("recipe", "version", "features", "sms", "ptx", "cuda", "libraries"
 def verify(workspace: Workspace, supplier: Supplier) -> None:
     tree, plan = workspace.tree, workspace.plan
     wheel = next(tree.dist.glob("*.whl"))
-    results = static_checks(Contents.of(tree.stage, libs_folder(tree.stage).name), plan)
+    beside = tree / "required" if plan.require else None
+    results = static_checks(Contents.of(tree.stage, libs_folder(tree.stage).name, beside), plan)
     if plan.settings.prefix.files:
         results.append(_read_prefix(workspace))
     folder = tree / "verify"
@@ -60,7 +61,7 @@ def _install(workspace: Workspace, supplier: Supplier, wheel: Path, folder: Path
     """pip resolves the wheel's own requirements among the locked packages, so a wrong requirement fails here."""
     tree, env = workspace.tree, bare_environment(workspace.tree)
     (folder / "packages").mkdir(parents=True)
-    for package in workspace.lock.packages["checks"]:
+    for package in (*workspace.lock.packages["checks"], *workspace.lock.required_wheels):
         link(folder / "packages" / package.file, supplier.get(package))
     venv = (tree / "host/bin/python", "-I", "-m", "venv", "--without-pip", folder / "env")
     workspace.journal.run(Step("fresh-environment", venv, folder, env))

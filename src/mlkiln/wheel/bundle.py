@@ -5,7 +5,8 @@ each other by name, and does not know what they open.
 """
 
 import os
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatch
 from pathlib import Path
@@ -22,7 +23,12 @@ _OPENED_AT_RUN_TIME = {"libnvrtc.so*": "libnvrtc-builtins.so*", "libcudnn.so*": 
 # A process must have one unwinder, and glibc opens it by this name; so it keeps its name, and the system's
 # is used if that was loaded first. Only a library that needs more than CentOS 7's gets a renamed copy.
 _LIBGCC = "libgcc_s.so.1"
+_RENAMED_LIBGCC = f"{_LIBGCC} (renamed)"
 _OLDEST_LIBGCC = "4.8.0"
+
+
+def original_name(bundled: str) -> str:
+    return re.sub(r"-[0-9a-f]{8}(?=\.so)", "", bundled)
 
 
 @dataclass
@@ -35,10 +41,14 @@ class Bundler:
     # A wheel shares its process with other packages' copies, so its own are renamed. A C++ program must
     # instead use one libstdc++ together with the library, so in a prefix every name stays.
     private: bool = True
+    beside: Sequence[str] = ()  # libraries of required wheels, by their installed paths; they are linked, not copied
     _places: dict[str, Path] = field(default_factory=dict, init=False)  # by the name that is linked against
     _pending: list[Path] = field(default_factory=list, init=False)
 
     def bundle(self, opens: Iterable[str]) -> None:
+        for path in (self.stage / name for name in self.beside):
+            name = original_name(path.name)
+            self._places[_RENAMED_LIBGCC if name == _LIBGCC != path.name else name] = path
         own = [path for path in walk(self.stage) if is_elf(path)]
         for path in own:
             self._run("strip", "--strip-debug", path)
@@ -73,7 +83,7 @@ class Bundler:
 
     def _place_of(self, name: str, user: Path, binary: Binary) -> Path:
         needs_new_libgcc = name == _LIBGCC and not at_least(_OLDEST_LIBGCC, binary.newest_need("GCC") or "0")
-        key = f"{name} (renamed)" if needs_new_libgcc and self.private else name
+        key = _RENAMED_LIBGCC if needs_new_libgcc and self.private else name
         if key not in self._places:
             folder = next((f for f in (*self.nvidia_folders, *self.other_folders) if (f / name).exists()), None)
             if folder is None:

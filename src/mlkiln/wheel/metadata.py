@@ -27,6 +27,13 @@ def write_metadata(stage: Path, plan: Plan) -> None:
     write_text(stage / f"{name}-{version}.dist-info/METADATA", text)
 
 
+def add_requirements(stage: Path, requirements: list[str]) -> None:
+    path = dist_info(stage) / "METADATA"
+    first, _, rest = path.read_bytes().partition(b"\n")
+    added = "".join(f"Requires-Dist: {requirement}\n" for requirement in requirements)
+    path.write_bytes(first + b"\n" + added.encode() + rest)
+
+
 def dist_info(stage: Path) -> Path:
     return next(stage.glob("*.dist-info"))
 

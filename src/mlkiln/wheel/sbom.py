@@ -12,15 +12,16 @@ from urllib.parse import quote
 
 from mlkiln import __version__
 from mlkiln.artifact import Artifact
-from mlkiln.files import file_digest, write_text
+from mlkiln.binary.elf import is_elf, read_binary
+from mlkiln.files import file_digest, walk, write_text
 from mlkiln.lock.model import Lock
+from mlkiln.wheel.bundle import original_name
 from mlkiln.wheel.metadata import dist_info, libs_folder
 
 Json = dict[str, Any]
 
 # In the order in which the bundler looks for a library.
 _LIBRARY_FOLDERS = {"cuda": "lib64", "cudnn": "lib", "nccl": "lib", "host": "lib", "gcc": "lib"}
-_RENAMED = re.compile(r"-[0-9a-f]{8}(?=\.so)")
 _STATIC_CUDA_RUNTIME = "libcudart_static.a"
 
 
@@ -65,16 +66,16 @@ def _components(stage: Path, lock: Lock) -> list[Json]:
     libraries = sorted(libs_folder(stage).glob("*"))
     owners = _Owners(stage.parent, lock)
     for library in libraries:
-        if owner := owners.of(_RENAMED.sub("", library.name)):
+        if owner := owners.of(original_name(library.name)):
             bundled[owner.digest].append(str(library.relative_to(stage)))
         else:
             unowned.append(_file_component(library, stage))
-    links_cudart_statically = lock.plan.choice.cuda and not any(each.name.startswith("libcudart") for each in libraries)
-    if links_cudart_statically and (owner := owners.of(_STATIC_CUDA_RUNTIME)):
+    if lock.plan.choice.cuda and not _links_shared_cudart(stage) and (owner := owners.of(_STATIC_CUDA_RUNTIME)):
         bundled[owner.digest].append(f"{_STATIC_CUDA_RUNTIME}, linked in")
 
     components = [_component(source.artifact, "source") for _, source in sorted(lock.plan.sources.items())]
     components += [_component(patch, "patch") for patch in lock.plan.patches]
+    components += [_component(wheel, "required") for wheel in lock.required_wheels]
     for role, packages in sorted(lock.packages.items(), key=lambda item: (item[0] == "checks", item[0])):
         for package in packages:
             files = bundled.get(package.digest, [])
@@ -85,6 +86,11 @@ def _components(stage: Path, lock: Lock) -> list[Json]:
     for component in (*components, *unowned):
         unique.setdefault(component["bom-ref"], component)
     return list(unique.values())
+
+
+def _links_shared_cudart(stage: Path) -> bool:
+    needed = (name for path in walk(stage) if is_elf(path) for name in read_binary(path).needed)
+    return any(libs_folder(stage).glob("libcudart*")) or any(name.startswith("libcudart") for name in needed)
 
 
 def _component(artifact: Artifact, use: str, files: Sequence[str] = ()) -> Json:
@@ -109,7 +115,7 @@ def _file_component(library: Path, stage: Path) -> Json:
     return {
         "type": "library",
         "bom-ref": place,
-        "name": _RENAMED.sub("", library.name),
+        "name": original_name(library.name),
         "scope": "required",
         **({"hashes": [{"alg": "SHA-256", "content": file_digest(library)}]} if library.is_file() else {}),
         "properties": [_property("use", "bundled"), _property("bundled", place)],

@@ -1,5 +1,6 @@
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from mlkiln import __version__
 from mlkiln.cli.command import command
@@ -19,14 +20,19 @@ def cache_key(options: CacheKeyOptions) -> Output:
     from mlkiln.lock.model import Lock
     from mlkiln.lock.replay import read_lock
     from mlkiln.paths import Home
+    from mlkiln.plan.model import Plan
     from mlkiln.plan.planner import make_plan
 
-    locked = read_lock(options.lock) if options.lock else Lock(plan=make_plan(options), packages={})
+    def unpinned(plan: Plan) -> Lock:
+        return Lock(plan=plan, packages={}, required=unpinned(plan.required) if plan.required else None)
+
+    locked = read_lock(options.lock) if options.lock else unpinned(make_plan(options))
     wording = {"reasons": True, "warnings": True}  # may name this machine's folders
-    inputs = locked.model_dump(mode="json", exclude_defaults=True, exclude={"plan": {"choice": wording}})
+    left_out: dict[str, Any] = {"plan": {"choice": wording}, "required": True}
+    inputs = [lock.model_dump(mode="json", exclude_defaults=True, exclude=left_out) for lock in locked.chain]
     # An edit of the recipe leaves the prefix alone, so that the earlier compiler cache is still found.
-    prefix = f"mlkiln-{locked.plan.recipe}-{value_digest(inputs['plan']['choice'])[:12]}"
-    key = f"{prefix}-{value_digest([__version__, inputs])[:20]}"
+    prefix = f"mlkiln-{locked.plan.recipe}-{value_digest(inputs[0]['plan']['choice'])[:12]}"
+    key = f"{prefix}-{value_digest([__version__, *inputs])[:20]}"
     home = Home.from_environment()
     paths = (home.downloads, home.indexes / "answers", home.ccache, home.history)
     return Output({"key": key, "prefix": prefix, "paths": list(map(str, paths))}, key)

@@ -39,7 +39,9 @@ def lock(options: LockOptions) -> Output:
     write_text(options.out, locked.text())
     data = {"lock": str(options.out), "digest": locked.digest, "plan": plan_json(locked.plan)}
     summary = plan_text(locked.plan, settings=False)
-    return Output(data, f"{summary}\n\nPinned {len(locked.artifacts)} inputs in {options.out}")
+    return Output(
+        data, f"{summary}\n\nPinned {len({each.sha256 for each in locked.all_artifacts})} inputs in {options.out}"
+    )
 
 
 @command
@@ -55,7 +57,7 @@ def fetch(options: FetchOptions) -> Output:
         raise BadInput("fetch needs both --lock FILE and --mirror DIR.", "`mlkiln lock` writes the lock.")
     locked = read_lock(options.lock)
     home = Home.from_environment()
-    licenses.accept(locked.artifacts, home, by_flag=options.accept_licenses)
+    licenses.accept(locked.all_artifacts, home, by_flag=options.accept_licenses)
     files = fill_mirror(locked, options.mirror, Supplier(home))
     size = sum(path.stat().st_size for path in files)
     warnings = left_behind(locked)

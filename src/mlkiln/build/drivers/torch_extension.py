@@ -1,0 +1,62 @@
+"""A setup.py that compiles with PyTorch's BuildExtension.
+
+That class writes a ninja file, runs it and links, all in one call. So setup.py runs twice: first only to give up its
+compile commands, which mlkiln then runs as it does any others, and again to link the objects and pack them.
+"""
+
+from dataclasses import replace
+from pathlib import Path
+
+from mlkiln.build.drivers import torch_extension_hook
+from mlkiln.build.history import compile_commands
+from mlkiln.build.tree import Tree
+from mlkiln.build.workspace import Workspace
+from mlkiln.errors import BadInput
+from mlkiln.fetch.archives import unpack
+from mlkiln.files import remove, write_text
+
+
+def build_folder(tree: Tree) -> Path:
+    return tree / "build"
+
+
+def configure(workspace: Workspace) -> None:
+    tree = workspace.tree
+    if not workspace.plan.require:
+        raise BadInput("The torch-extension driver needs a PyTorch.", "Add `require: pytorch-2.6` to the recipe.")
+    if not (tree.src / "setup.py").is_file():
+        raise BadInput("The source has no setup.py at its top.", "For a CMake project, use `driver: cmake`.")
+    _run_setup(workspace, "setup.py-configure", "record", "build_ext")
+    commands = compile_commands(build_folder(tree))
+    if not commands:
+        raise BadInput(
+            "setup.py gave no file to ninja.",
+            "It must pass torch's BuildExtension as `build_ext`, without `use_ninja=False`.",
+        )
+    lines = ["rule compile", "  command = $command_line", "  description = Building $out"]
+    for entry in commands:
+        command_line = f"{tree / 'bin/launch'} {entry['command']}".replace("$", "$$")
+        lines += [f"build {entry['output']}: compile", f"  command_line = {command_line}"]
+    lines.append(f"build install: phony {' '.join(entry['output'] for entry in commands)}")
+    write_text(build_folder(tree) / "build.ninja", "\n".join(lines) + "\n")
+
+
+def stage(workspace: Workspace) -> None:
+    tree = workspace.tree
+    built = tree / "tmp/wheel"
+    remove(built)
+    _run_setup(workspace, "setup.py-wheel", "link", "bdist_wheel", f"--dist-dir={built}")
+    unpack(next(built.glob("*.whl")), tree.stage)
+    remove(built)
+
+
+def _run_setup(workspace: Workspace, name: str, mode: str, *arguments: str) -> None:
+    tree = workspace.tree
+    hook, scratch = tree / "bin/torch_extension_hook.py", tree / "tmp/setuptools"
+    remove(scratch)
+    write_text(hook, Path(torch_extension_hook.__file__).read_text())
+    setup = ("--quiet", "build", f"--build-base={scratch}", *arguments)
+    step = workspace.step(name, "python", hook, mode, build_folder(tree), *setup, cwd=tree.src)
+    # setup.py finds the libraries of `needs.conda` by their programs, such as libpng-config.
+    workspace.journal.run(replace(step, env=step.env | {"PATH": f"{step.env['PATH']}:{tree / 'host/bin'}"}))
+    remove(scratch)

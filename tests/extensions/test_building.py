@@ -36,7 +36,7 @@ USE = "import ctypes, sysconfig; print(ctypes.CDLL(sysconfig.get_path('platlib')
 def project(tmp_path_factory):
     folder = tmp_path_factory.mktemp("require")
     tiny_project(folder, name="base", files={"base.cpp": BASE}, version="2.0")
-    path = tiny_project(
+    return tiny_project(
         folder,
         name="more",
         files={"more.cpp": EXTENSION},
@@ -46,7 +46,6 @@ def project(tmp_path_factory):
         wheel={"files": {"more": "{{ paths.install }}/tiny"}},
         checks={"loads": {"script": USE}},
     )
-    return path
 
 
 @pytest.fixture(scope="module")
@@ -116,7 +115,10 @@ def test_install_refuses_a_folder_whose_required_wheel_is_gone(built, kiln, tmp_
 
 
 def test_nothing_is_built_against_a_wheel_that_failed_its_checks(kiln, tmp_path):
-    tiny_project(tmp_path, name="broken", checks={"never": {"script": "raise SystemExit(1)"}})
+    tiny_project(
+        tmp_path, name="broken", checks={"never": {"script": "import ctypes; ctypes.CDLL('libcudart.so.10.2')"}}
+    )
     answer = kiln("build", "--recipe", tiny_project(tmp_path, name="hopeful", require="broken"), *CPU_ONLY)
     assert (answer.status, "broken failed these checks: never" in answer.error) == (1, True)
+    assert "Cause (" in (tmp_path / "dist/hopeful/required/manifest.json").read_text()
     assert not list(tmp_path.glob("dist/hopeful/*.whl"))

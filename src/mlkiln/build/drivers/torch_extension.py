@@ -26,7 +26,7 @@ def configure(workspace: Workspace) -> None:
         raise BadInput("The torch-extension driver needs a PyTorch.", "Add `require: pytorch-2.6` to the recipe.")
     if not (tree.src / "setup.py").is_file():
         raise BadInput("The source has no setup.py at its top.", "For a CMake project, use `driver: cmake`.")
-    _run_setup(workspace, "setup.py-configure", "record", "build_ext")
+    _run_setup(workspace, "setup.py-configure", "record")
     commands = compile_commands(build_folder(tree))
     if not commands:
         raise BadInput(
@@ -45,7 +45,7 @@ def stage(workspace: Workspace) -> None:
     tree = workspace.tree
     built = tree / "tmp/wheel"
     remove(built)
-    _run_setup(workspace, "setup.py-wheel", "link", "bdist_wheel", f"--dist-dir={built}")
+    _run_setup(workspace, "setup.py-wheel", "link", "bdist_wheel", "--skip-build", f"--dist-dir={built}")
     unpack(next(built.glob("*.whl")), tree.stage)
     remove(built)
 

@@ -18,8 +18,8 @@ from importlib import import_module
 from typing import Any
 
 _COMPILE_RULES = ("compile", "cuda_compile")
-# ccache knows only the short spellings.
-_SHORT_OPTIONS = {" --generate-dependencies-with-compile ": " -MD ", " --dependency-output ": " -MF "}
+# As ccache and the launcher know them.
+_SPELLINGS = {" --generate-dependencies-with-compile ": " -MD ", " --dependency-output ": " -MF ", " -c -c ": " -c "}
 
 
 def edges(folder: str, *rules: str) -> list[dict[str, str]]:
@@ -33,8 +33,8 @@ def object_name(extension: int, source: str) -> str:
 
 def portable_entry(edge: dict[str, str], output: str, build: str) -> dict[str, str]:
     command = edge["command"].replace(edge["output"], output)
-    for long, short in _SHORT_OPTIONS.items():
-        command = command.replace(long, short)
+    for theirs, ours in _SPELLINGS.items():
+        command = command.replace(theirs, ours)
     return {"directory": build, "command": command, "file": edge["file"], "output": output}
 
 

@@ -4,7 +4,7 @@ import uuid
 from pathlib import Path
 
 import pytest
-from support.cli import FROM_CONDA
+from support.cli import FROM_CONDA, P100_ON_CENTOS7
 from support.projects import CPU_ONLY, compiles, gated_project, tiny_project, wait_until
 from support.slurm import program, running_slurm
 
@@ -50,6 +50,19 @@ def test_hello_cuda_builds_in_a_job_and_its_gpu_checks_get_a_job_on_the_partitio
     assert built.checks["computes-on-the-gpu"] == "not-run"  # the node's GPU is only a label
     jobs = subprocess.run(["scontrol", "-o", "show", "jobs"], env=os.environ | slurm, capture_output=True, text=True)
     assert any("Partition=pascal" in job and 'Comment=a $b "c"' in job for job in jobs.stdout.splitlines())
+
+
+def test_hello_cuda_on_two_nodes_survives_a_killed_job_and_gives_the_same_wheel(kiln, slurm):
+    recipe = ("--recipe", "hello-cuda", "--arch", "6.1")  # a tree that no other test reads
+    command = (*recipe, "--slurm", "--nodes", "2")
+    started = kiln.ok("build", *command, "--rebuild", "--detach", *P100_ON_CENTOS7, *FROM_CONDA, env=slurm).data
+    log = Path(started["scripts"], "log")
+    wait_until(lambda: "Configuring" in log.read_text())
+    ask(slurm, "scancel", Path(started["scripts"], "attempts").read_text().split()[0])
+    built = kiln.build(*command, env=slurm)
+    assert (log.read_text().count("(prepare.sh) is running"), log.read_text().count("is compiling on")) == (2, 2)
+    alone = kiln.build(*recipe, "--rebuild", "--no-cache", "--out", "alone")
+    assert file_digest(built.wheel) == file_digest(alone.wheel)
 
 
 def test_two_nodes_share_the_compiling_and_give_the_same_wheel(kiln, slurm, tmp_path):

@@ -2,9 +2,14 @@ import os
 import shutil
 import stat
 import subprocess
+import time
 
 import pytest
 from support.cli import Cli
+
+from mlkiln.fetch import conda
+from mlkiln.fetch.supplier import Supplier
+from mlkiln.paths import Home
 
 pytestmark = pytest.mark.toolchain
 
@@ -32,6 +37,33 @@ def test_the_modulefile_loads(installed):
     script = f'eval "$({MODULECMD} sh load hello-cuda)"; {USE}'
     env = {"PATH": os.defpath, "MODULEPATH": str(installed / "modulefiles")}
     assert subprocess.run(["sh", "-c", script], env=env, capture_output=True, text=True).stdout == "[5.0]\n[]\n"
+
+
+def test_lmod_loads_and_unloads_the_lua_modulefile(installed, cache, tmp_path):
+    supplier = Supplier(Home(cache / "home"))  # Debian's Lmod conflicts with its Environment Modules
+    conda.install([supplier.get(package) for package in supplier.solve_conda(["lmod"], "2.28")], tmp_path / "lmod")
+    lmod = next(tmp_path.glob("lmod/lmod/*/libexec/lmod"))
+    shutil.copytree(installed / "modulefiles", tmp_path / "lua", ignore=shutil.ignore_patterns("*[0-9]"))
+    subprocess.run(["chmod", "-R", "o+rX", tmp_path / "lua"], check=True)  # Lmod shows root only what all can read
+    script = f'eval "$({lmod} sh load hello-cuda)"; {USE}; eval "$({lmod} sh unload hello-cuda)"; echo "$PATH"'
+    env = {"PATH": os.defpath, "MODULEPATH": str(tmp_path / "lua"), "HOME": str(tmp_path)}
+    done = subprocess.run(["sh", "-c", script], env=env, capture_output=True, text=True)
+    assert done.stdout == f"[5.0]\n[]\n{os.defpath}\n", done.stderr
+
+
+def test_installing_again_switches_at_once_and_keeps_the_version_before(kiln, hello, tmp_path):
+    command, current = ("install", "--build", hello.out, "--prefix", "place"), tmp_path / "place/current"
+    kiln.ok(*command)
+    first = current.resolve()
+    (tmp_path / "place/versions/v-older").mkdir()
+    replacing = kiln.start(*command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    while replacing.poll() is None:
+        assert (current / "mlkiln.lock").exists()
+        time.sleep(0.005)
+    assert replacing.returncode == 0
+    assert len({first, current.resolve()}) == 2
+    for version in tmp_path.glob("place/versions/v*"):
+        subprocess.run([version / "env/bin/python", "-c", "import hello_cuda"], check=True)
 
 
 def test_the_group_can_read_all_of_it(installed):

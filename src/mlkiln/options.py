@@ -41,11 +41,15 @@ class PlanOptions(TargetOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
-class SupplyOptions:
-    """Where inputs come from."""
+class MirrorOptions:
+    """Where pinned inputs come from."""
 
     mirror: Path | None = option(None, "A folder of inputs filled by `fetch`.")
     offline: bool = option(False, "Use no network.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class SupplyOptions(MirrorOptions):
     refresh: bool = option(False, "Ask the registries for their newest packages instead of reusing earlier answers.")
 
 

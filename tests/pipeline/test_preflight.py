@@ -3,7 +3,7 @@ import os
 import pytest
 from support.projects import CPU_ONLY, tiny_project
 
-from mlkiln.build.preflight import free_bytes
+from mlkiln.machine.disk import free_bytes
 
 
 @pytest.mark.parametrize("name", ["my home", "hjemmé", "a;b"])

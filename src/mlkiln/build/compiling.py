@@ -7,11 +7,11 @@ from pathlib import Path
 
 from mlkiln.build.failure import lines_of, step_failure
 from mlkiln.build.history import History, load_history
-from mlkiln.build.preflight import GB
 from mlkiln.build.progress import ninja_progress
 from mlkiln.build.steps import Outcome
 from mlkiln.build.workspace import Workspace
 from mlkiln.files import remove
+from mlkiln.machine.limits import GB
 from mlkiln.machine.system import usable_cores, usable_memory
 from mlkiln.recipe.model import Estimate
 

@@ -9,9 +9,11 @@ from pathlib import Path
 
 from mlkiln.errors import StepFailed
 from mlkiln.explain import Finding, explain_step
+from mlkiln.machine.disk import free_bytes
 
 _SHOWN_LINES = 30
 _SHOWN_COLUMNS = 400
+_NEARLY_FULL = 100 * 10**6
 _NEXT_EDGE = re.compile(r"\[\d+/\d+\] |ninja: ")
 _ERROR = re.compile(r"\berror\b|\bfatal\b|undefined reference", re.IGNORECASE)
 
@@ -23,11 +25,23 @@ def step_failure(name: str, status: int, output: Path, offset: int) -> StepFaile
     findings = explain_step(output, offset, [path for path in configure_logs if path != output])
     return StepFailed(
         f"The step {name} failed with status {status}:\n{shown}",
-        *map(_suggestion, findings),
+        *_causes(findings, output),
         f"Its whole output is in {output}",
         "Once the cause is fixed, the same command resumes from here.",
         details={"findings": list(map(asdict, findings))},
     )
+
+
+def likely_causes(output: Path, offset: int) -> list[str]:
+    return _causes(explain_step(output, offset, []), output)
+
+
+def _causes(findings: list[Finding], output: Path) -> list[str]:
+    """On a full disk a tool may blame something else, or be unable to log anything."""
+    causes = list(map(_suggestion, findings))
+    if (room := free_bytes(output.parent)) < _NEARLY_FULL:
+        causes.insert(0, f"No space left? The disk or your quota leaves {room // 10**6} MB for the build tree.")
+    return causes
 
 
 def _suggestion(finding: Finding) -> str:

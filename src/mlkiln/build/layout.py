@@ -7,6 +7,7 @@ from pathlib import Path
 from mlkiln.build import launcher
 from mlkiln.build.tree import Tree
 from mlkiln.files import link, write_text
+from mlkiln.machine.system import usable_memory
 from mlkiln.plan.model import Plan
 from mlkiln.toolchain.roles import TRIPLET
 from mlkiln.versions import at_least
@@ -14,8 +15,6 @@ from mlkiln.versions import at_least
 _BINUTILS = ("ar", "as", "ld", "nm", "objcopy", "objdump", "ranlib", "readelf", "strip")
 _COMPILER_RUNTIME = ("libstdc++.so.6", "libgcc_s.so.1", "libgomp.so.1")
 _DRIVER_STUBS = ("libcuda.so", "libnvidia-ml.so")
-# GCC collects garbage from 128 MB on. Waiting for 1 GB saves time, and gives the same object files.
-_RARE_GARBAGE_COLLECTION = "--param=ggc-min-heapsize=1048576"
 
 # CMake calls it after some links, and the system's is not on a step's PATH.
 _LDD = 'for file do :; done\nLD_TRACE_LOADED_OBJECTS=1 exec /lib64/ld-linux-x86-64.so.2 "$file"'
@@ -49,7 +48,7 @@ def _write_programs(tree: Tree, plan: Plan, prefixes: dict[str, Path]) -> None:
     option = "-ffile-prefix-map" if at_least(plan.choice.gcc, "8") else "-fdebug-prefix-map"
     prefix_maps = (f"{option}={tree.home.root}=/mlkiln", f"{option}={tree.root}=/mlkiln/tree")
     for compiler, alias in (("gcc", "cc"), ("g++", "c++")):
-        wrapper(compiler, _gcc_program(prefixes["gcc"], compiler), *prefix_maps, _RARE_GARBAGE_COLLECTION)
+        wrapper(compiler, _gcc_program(prefixes["gcc"], compiler), *prefix_maps, _rare_garbage_collection())
         link(programs / alias, compiler)
     for name in _BINUTILS:
         link(programs / name, _gcc_program(prefixes["gcc"], name))
@@ -62,6 +61,11 @@ def _write_programs(tree: Tree, plan: Plan, prefixes: dict[str, Path]) -> None:
     write_text(programs / "unit.h", launcher.UNIT_HEADER)
     write_text(programs / "launcher.py", Path(launcher.__file__).read_text())
     wrapper("launch", Path(sys.executable).resolve(), "-IS", programs / "launcher.py")
+
+
+def _rare_garbage_collection() -> str:
+    """GCC collects from 128 MB on. Waiting for 1 GB, where memory allows, saves time and gives the same objects."""
+    return f"--param=ggc-min-heapsize={min(1 << 30, usable_memory() // 4) // 1024}"
 
 
 def _gcc_program(prefix: Path, name: str) -> Path:

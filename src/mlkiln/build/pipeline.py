@@ -121,9 +121,14 @@ def fetched(options: BuildOptions, *, compiles_here: bool) -> Iterator[tuple[Loc
         yield replayed or make_lock(plan, supplier, download=True), supplier
 
 
+class _RawLog(logging.FileHandler):
+    def handleError(self, record: logging.LogRecord) -> None:
+        """On a full disk, a traceback for each line would bury the error that says so."""
+
+
 def _raw_log(tree: Tree, so_far: str) -> logging.Handler:
     tree.records.mkdir(parents=True, exist_ok=True)
-    handler = logging.FileHandler(tree.raw_log, encoding="utf-8", errors="replace")
+    handler = _RawLog(tree.raw_log, encoding="utf-8", errors="replace")
     print(so_far, end="", file=handler.stream, flush=True)
     return handler
 

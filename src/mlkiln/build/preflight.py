@@ -1,21 +1,18 @@
 """Fails in the first minute on what would otherwise fail in the third hour."""
 
-import os
 import re
-import shutil
-from pathlib import Path
 
-from mlkiln import process
 from mlkiln.build.tree import Tree
 from mlkiln.build.workspace import Workspace
 from mlkiln.catalog.sm import compact
 from mlkiln.errors import BadInput, StepFailed
 from mlkiln.files import walk, write_text
+from mlkiln.machine.disk import free_bytes, scratch_folders
+from mlkiln.machine.limits import GB
 from mlkiln.machine.system import usable_memory
 from mlkiln.paths import Home
 from mlkiln.plan.model import Plan
 
-GB = 1000**3
 _TOOLCHAIN_GB = 2  # downloads and prefixes, without CUDA's libraries
 _GB_PER_LIBRARY = 0.6
 
@@ -68,42 +65,13 @@ def _check_room(home: Home, needed_bytes: float) -> None:
     home.root.mkdir(parents=True, exist_ok=True)
     room = free_bytes(home.root)
     if room < needed_bytes:
-        roomy = [folder for folder in _scratch_folders() if free_bytes(folder) >= needed_bytes]
+        roomy = [folder for folder in scratch_folders() if free_bytes(folder) >= needed_bytes]
         raise StepFailed(
             f"This build needs about {needed_bytes / GB:.1f} GB more in {home.root}, "
             f"and the disk or your quota leaves {room / GB:.1f} GB.",
             f"There is room in {roomy[0]}: export MLKILN_HOME={roomy[0] / 'mlkiln'}" if roomy else "",
             "Set MLKILN_HOME to scratch space, or free some with `mlkiln clean`.",
         )
-
-
-def free_bytes(folder: Path) -> int:
-    return min([shutil.disk_usage(folder).free, *_quota_rooms(folder)])
-
-
-def _quota_rooms(folder: Path) -> list[int]:
-    """`quota` covers local file systems and NFS, `lfs quota` Lustre. Both print: file system, KiB used, soft, hard."""
-    mount = next(path for path in (folder, *folder.parents) if path.is_mount())
-    commands = (
-        ["quota", "--no-wrap", "--show-mntpoint", "--hide-device", "--filesystem-list", str(mount)],
-        ["lfs", "quota", "-q", "-u", str(os.getuid()), str(mount)],
-    )
-    rooms = []
-    for command in commands:
-        if shutil.which(command[0]):
-            for row in re.finditer(
-                r"^\s*/\S*\s+(\d+)\*?\s+(\d+)\s+(\d+)", process.capture(command, timeout=10).stdout, re.M
-            ):
-                used, soft, hard = map(int, row.groups())
-                rooms += [max(0, (hard or soft) - used) * 1024] if hard or soft else []
-    return rooms
-
-
-def _scratch_folders() -> list[Path]:
-    user = os.environ.get("USER", "")
-    named = [os.environ.get(name, "") for name in ("SCRATCH", "WORK", "TMPDIR")]
-    folders = map(Path, filter(None, [*named, f"/scratch/{user}", "/var/tmp"]))
-    return [folder.resolve() for folder in folders if folder.is_dir() and os.access(folder, os.W_OK)]
 
 
 def probe_toolchain(workspace: Workspace) -> None:

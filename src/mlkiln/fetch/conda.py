@@ -1,6 +1,7 @@
 """conda-forge, through py-rattler. No other module imports rattler."""
 
 import asyncio
+import glob
 import os
 import tempfile
 from collections.abc import Coroutine, Iterator, Sequence
@@ -21,6 +22,7 @@ from mlkiln.fetch.credentials import without_credentials
 from mlkiln.fetch.download import NETWORK_HINT
 from mlkiln.fetch.route import Route, login_header, without_login
 from mlkiln.fetch.site import CHANNEL, Site
+from mlkiln.files import remove
 
 T = TypeVar("T")
 
@@ -128,7 +130,10 @@ def install(packages: Sequence[Path], prefix: Path) -> None:
         await rattler.install(records, prefix, cache_dir=cache, show_progress=False, execute_link_scripts=False)
 
     # No lasting cache of unpacked packages: a scratch purge would thin it out unnoticed.
-    with tempfile.TemporaryDirectory(dir=prefix.parent, prefix=f".{prefix.name}.") as cache:
+    for leftover in prefix.parent.glob(f".{glob.escape(prefix.name)}.*"):
+        remove(leftover)
+    # After a failure, rattler's other threads may still be writing there.
+    with tempfile.TemporaryDirectory(dir=prefix.parent, prefix=f".{prefix.name}.", ignore_cleanup_errors=True) as cache:
         try:
             _run(link_all(Path(cache)))
         except (exceptions.InstallerError, exceptions.ExtractError, exceptions.IoError) as error:

@@ -16,5 +16,5 @@ def debian_archive() -> str | None:
     """The URI of Debian's archive, or of the mirror of it that apt uses."""
     apt = ["apt-get", *(f"-oDir::{setting}" for setting in _NO_LISTS)]
     query = ["indextargets", "--no-release-info", "--format", "$(REPO_URI) $(RELEASE) $(COMPONENT)"]
-    sources = re.findall(r"^(\S+/debian)/? (\S+) main$", process.capture(apt + query, timeout=10).stdout, re.MULTILINE)
+    sources = re.findall(r"^(\S+/debian)/? (\S+) main$", process.capture(apt + query, timeout=60).stdout, re.MULTILINE)
     return next((uri for uri, suite in sources if _SUITES.fullmatch(suite)), None)

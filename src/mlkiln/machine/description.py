@@ -10,7 +10,7 @@ from mlkiln.errors import BadInput
 from mlkiln.files import write_text
 from mlkiln.machine.cpu import host_cpu
 from mlkiln.machine.gpus import Survey, survey_gpus
-from mlkiln.machine.limits import core_limit, memory_limit
+from mlkiln.machine.limits import GB, core_limit, memory_limit
 from mlkiln.machine.model import Gpu, LocalToolkit, Target
 from mlkiln.machine.profile import profile_text
 from mlkiln.machine.system import glibc_version, system_glibcxx
@@ -49,7 +49,7 @@ def describe_machine(catalog: Catalog) -> Description:
     return Description(
         target=target,
         cores=cores.value,
-        memory_gb=round(memory.value / 1000**3, 1),
+        memory_gb=round(memory.value / GB, 1),
         toolkits=find_toolkits(catalog),
         sources=known | {"cores": cores.source, "memory_gb": memory.source},
         warnings=(*survey.notes, *dict.fromkeys(unknown), *([] if gpus else [_NO_GPU])),

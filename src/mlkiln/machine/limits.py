@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from mlkiln.machine.kernel_files import ROOT, read_file, read_line
 
+GB = 1000**3
 _MIB = 1024**2
 
 

@@ -6,7 +6,7 @@ import os
 from pathlib import Path
 
 from mlkiln.build.environment import bare_environment
-from mlkiln.build.failure import diagnostic
+from mlkiln.build.failure import diagnostic, likely_causes
 from mlkiln.build.packaging import prefix_folder
 from mlkiln.build.steps import Step
 from mlkiln.build.tree import Tree
@@ -115,4 +115,5 @@ def _result(workspace: Workspace, name: str, step: Step) -> CheckResult:
     if outcome.status == 0:
         return CheckResult(name=name, status="passed")
     ending = f"killed by signal {-outcome.status}" if outcome.status < 0 else f"exit status {outcome.status}"
-    return CheckResult(name=name, status="failed", message="\n".join([*diagnostic(outcome.output), ending]))
+    lines = [*diagnostic(outcome.output), ending, *likely_causes(outcome.output, outcome.offset)]
+    return CheckResult(name=name, status="failed", message="\n".join(lines))

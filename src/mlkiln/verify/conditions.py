@@ -5,6 +5,7 @@ from mlkiln.catalog.model import load_catalog
 from mlkiln.catalog.sm import cubin_runs_on
 from mlkiln.machine.cpu import can_run_code_for
 from mlkiln.machine.detect import detect_gpus
+from mlkiln.machine.limits import GB
 from mlkiln.machine.model import Gpu
 from mlkiln.machine.system import usable_memory
 from mlkiln.plan.model import Plan, PlannedCheck
@@ -28,7 +29,7 @@ def why_not_here(check: PlannedCheck, plan: Plan) -> str:
     """Empty if it can run."""
     if not can_run_code_for(plan.choice.cpu):
         return f"this machine's CPU cannot run code for {plan.choice.cpu}"
-    if check.memory_gb * 1000**3 > usable_memory():
+    if check.memory_gb * GB > usable_memory():
         return f"it needs {check.memory_gb:g} GB of memory"
     if check.gpu and not fitting_gpus(plan):
         return "no GPU and driver that fit the plan are visible"

@@ -5,14 +5,12 @@ from pathlib import Path
 from mlkiln.cli.command import command
 from mlkiln.cli.output import Output
 from mlkiln.errors import BadInput
-from mlkiln.options import option
+from mlkiln.options import MirrorOptions, option
 
 
 @dataclass(frozen=True, kw_only=True)
-class _FromBuild:
+class _FromBuild(MirrorOptions):
     build: Path | None = option(None, "The output folder of a build.")
-    mirror: Path | None = option(None, "A folder of inputs filled by `fetch`.")
-    offline: bool = option(False, "Use no network.")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,32 +1,68 @@
-"""A cold build against plain ninja, from a sample of its compile commands, weighted to the whole.
+"""A cold PyTorch build against plain ninja and against upstream's defaults, from samples weighted to the whole.
 
-Links and code generation are left out: they are the same on both sides.
+Links and code generation are left out. That favours upstream's defaults, which link every test too.
 """
 
+import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from pathlib import Path
 
 from benchmarks.measuring import Row
-from benchmarks.sample import ReadyTree, draw, ready_tree
+from benchmarks.sample import ReadyTree, draw, is_cuda, on_every_core, ready_tree
 from benchmarks.task import BenchOptions
+from mlkiln.artifact import Artifact
 from mlkiln.options import BuildOptions
+from mlkiln.plan.model import PlacedSource, Plan
 from mlkiln.toolchain.roles import TRIPLET
+
+log = logging.getLogger("mlkiln.bench")
+
+# Debian's source lacks these, and only the tests need them.
+_TEST_LIBRARIES = {
+    "googletest": ("1.16.0", "2f54382b5d13d6cd0be2afc524f1e510d37f8ba78c2d439c5bea64ef37e30d01"),
+    "benchmark": ("1.9.1", "32131c08ee31eeff2c8968d7e874f3cb648034377dfc32a4c377fa8796d84981"),
+}
 
 
 def measure(options: BenchOptions, scratch: Path) -> Iterator[Row]:
-    ours = plain = 0.0
     with ready_tree(BuildOptions(lock=options.lock)) as tree:
-        for output, weight in draw(list(tree.commands), options.sample).items():
-            (tree.build / output).parent.mkdir(parents=True, exist_ok=True)
-            plain += weight * tree.run(_plain(tree, output, scratch), use_cache=False).cpu_seconds
-            ours += weight * tree.compile(output, use_cache=False).cpu_seconds
-    yield Row("Compiling every file, cold", ours / 60, plain / 60, "CPU minutes", "plain commands, same SM and options")
+        sample = draw(tree.recorded_seconds(), options.sample)
+        ours = _minutes("mlkiln", sample, lambda output: tree.compile(output, use_cache=False).cpu_seconds)
+        plain = _minutes("plain", sample, partial(_plain_seconds, tree))
+    yield Row("Compiling every file, cold", ours, plain, "CPU minutes", "plain commands, same SM and options")
+    with ready_tree(BuildOptions(lock=options.lock), _upstream_defaults) as theirs:
+        tests = {name: each for name, each in theirs.recorded_seconds().items() if name not in tree.commands}
+        log.info("Upstream's defaults add %d files to %d", len(tests), len(tree.commands))
+        upstream = _minutes("upstream", sample | draw(tests, options.sample // 2), partial(_plain_seconds, theirs))
+    yield Row("Compiling every file, cold", ours, upstream, "CPU minutes", "upstream's defaults without a GPU")
 
 
-def _plain(tree: ReadyTree, output: str, scratch: Path) -> str:
-    """Without the launcher, the precompiled header and the compiler's wrapper."""
+def _minutes(label: str, weights: Mapping[str, float], seconds_of: Callable[[str], float]) -> float:
+    seconds = on_every_core(seconds_of, sorted(weights, key=is_cuda, reverse=True))
+    for output, weight in weights.items():
+        log.info("%-8s %6.1f s x %5.1f  %s", label, seconds[output], weight, output)
+    return sum(weight * seconds[output] for output, weight in weights.items()) / 60
+
+
+def _plain_seconds(tree: ReadyTree, output: str) -> float:
+    """Without the launcher, the precompiled header and the tuning of the compiler."""
     root = tree.workspace.tree.root
-    command = tree.commands[output].removeprefix(f"{root}/bin/launch ").replace(output, str(scratch / "plain.o"))
+    (tree.build / output).parent.mkdir(parents=True, exist_ok=True)
+    command = tree.commands[output].removeprefix(f"{root}/bin/launch ").replace(output, f"{output}.plain")
     command = re.sub(r"-Winvalid-pch -include \S+", "", command)
-    return re.sub(rf"{re.escape(str(root))}/bin/(gcc|g\+\+)", rf"{root}/gcc/bin/{TRIPLET}-\1", command)
+    command = re.sub(rf"{re.escape(str(root))}/bin/(gcc|g\+\+)", rf"{root}/gcc/bin/{TRIPLET}-\1", command)
+    return tree.run(f"{command} && rm -f {output}.plain*", GLIBC_TUNABLES="").cpu_seconds
+
+
+def _upstream_defaults(plan: Plan) -> Plan:
+    """With no SM named and no GPU to see, PyTorch falls back on a list of its own."""
+    unset = ("TORCH_CUDA_ARCH_LIST", "BUILD_TEST", "USE_PRECOMPILED_HEADERS")
+    env = {name: value for name, value in plan.settings.env.items() if name not in unset}
+    sources = dict(plan.sources)
+    for name, (version, sha256) in _TEST_LIBRARIES.items() if sources["main"].artifact.kind == "debian" else ():
+        file = f"{name}_{version}.orig.tar.gz"
+        artifact = Artifact(kind="debian", file=file, sha256=sha256, channel="trixie/main", package=name)
+        sources[name] = PlacedSource(artifact=artifact, into=f"third_party/{name}")
+    return plan.model_copy(update={"settings": plan.settings.model_copy(update={"env": env}), "sources": sources})

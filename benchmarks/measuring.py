@@ -4,6 +4,7 @@ import os
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -32,12 +33,15 @@ class Cost:
 
 
 def cost(argv: Sequence[str | Path], *, cwd: Path, env: Mapping[str, str] | None = None) -> Cost:
-    before, started = os.times(), time.perf_counter()
-    done = subprocess.run(argv, cwd=cwd, env=env, capture_output=True, text=True, errors="replace")
-    seconds, after = time.perf_counter() - started, os.times()
-    if done.returncode:
-        raise RuntimeError(f"{argv} failed:\n{done.stdout[-2000:]}{done.stderr[-2000:]}")
-    return Cost(seconds, after.children_user + after.children_system - before.children_user - before.children_system)
+    with tempfile.TemporaryFile("w+", errors="replace") as output:
+        started = time.perf_counter()
+        child = subprocess.Popen(argv, cwd=cwd, env=env, stdout=output, stderr=output)
+        _, child.returncode, usage = os.wait4(child.pid, 0)
+        seconds = time.perf_counter() - started
+        if child.returncode:
+            output.seek(0)
+            raise RuntimeError(f"{argv} failed:\n{output.read()[-4000:]}")
+    return Cost(seconds, usage.ru_utime + usage.ru_stime)
 
 
 def median_seconds(argv: Sequence[str | Path], *, cwd: Path, env: Mapping[str, str] | None = None) -> float:

@@ -3,15 +3,13 @@
 import logging
 import os
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from unittest import mock
 
 from benchmarks.measuring import Row
-from benchmarks.sample import ReadyTree, draw, ready_tree
+from benchmarks.sample import ReadyTree, draw, on_every_core, ready_tree
 from benchmarks.task import BenchOptions
 from mlkiln.files import file_digest
-from mlkiln.machine.system import usable_cores
 from mlkiln.options import BuildOptions
 from mlkiln.paths import Home
 
@@ -21,17 +19,14 @@ log = logging.getLogger("mlkiln.bench")
 def measure(options: BenchOptions, scratch: Path) -> Iterator[Row]:
     home = Home.from_environment()
     with ready_tree(BuildOptions(lock=options.lock)) as first:
-        outputs = list(draw(list(first.commands), options.sample))
+        outputs = list(draw(first.recorded_seconds(), options.sample))
         expected = _digests(first, outputs, use_cache=True)
     (scratch / "ccache").symlink_to(home.ccache)
     with (
         mock.patch.dict(os.environ, MLKILN_HOME=str(scratch)),
         ready_tree(BuildOptions(lock=options.lock, mirror=home.downloads)) as second,
     ):
-        hits = set()
-        for output in outputs:
-            second.compile(output, use_cache=True)
-            hits |= {output} if second.last_was_cached() else set()
+        hits = set(filter(second.is_cached, outputs))
         found = _digests(second, outputs, use_cache=False)
     same = {output for output in outputs if found[output] == expected[output]}
     for output in outputs:
@@ -41,6 +36,5 @@ def measure(options: BenchOptions, scratch: Path) -> Iterator[Row]:
 
 
 def _digests(tree: ReadyTree, outputs: list[str], *, use_cache: bool) -> dict[str, str]:
-    with ThreadPoolExecutor(usable_cores()) as pool:
-        list(pool.map(lambda output: tree.compile(output, use_cache=use_cache), outputs))
+    on_every_core(lambda output: tree.compile(output, use_cache=use_cache), outputs)
     return {output: file_digest(tree.build / output) for output in outputs}

@@ -1,21 +1,31 @@
-"""A seeded sample of a framework's real compile commands, in its real build tree."""
+"""A framework's real compile commands in a real build tree, and a seeded sample of them."""
 
+import os
 import random
-from collections.abc import Iterator
+import statistics
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
+from tempfile import NamedTemporaryFile
+from typing import TypeVar
 
 from benchmarks.measuring import Cost, cost
 from mlkiln.build import pipeline
 from mlkiln.build.commands import ready_commands
 from mlkiln.build.drivers import driver
+from mlkiln.build.history import load_history
 from mlkiln.build.stages import run_stages
 from mlkiln.build.steps import Journal
 from mlkiln.build.tree import Tree
 from mlkiln.build.workspace import Workspace, open_workspace
 from mlkiln.exclusive import exclusive
+from mlkiln.machine.system import usable_cores
 from mlkiln.options import BuildOptions
+from mlkiln.plan.model import Plan
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -24,43 +34,73 @@ class ReadyTree:
     build: Path
     commands: dict[str, str]  # by output
 
-    def run(self, command: str, *, use_cache: bool) -> Cost:
-        env = self.workspace.env | self.workspace.launcher_env
-        return cost(
-            ["/bin/sh", "-c", command], cwd=self.build, env=env | ({} if use_cache else {"MLKILN_LAUNCH_CCACHE": ""})
-        )
+    def run(self, command: str, **variables: str) -> Cost:
+        """Leaves no trace in the records of the real build."""
+        unrecorded = dict.fromkeys(("MLKILN_LAUNCH_RECORDS", "MLKILN_LAUNCH_HISTORY"), os.devnull)
+        env = self.workspace.env | self.workspace.launcher_env | unrecorded | variables
+        return cost(["/bin/sh", "-c", command], cwd=self.build, env=env)
 
     def compile(self, output: str, *, use_cache: bool) -> Cost:
         (self.build / output).parent.mkdir(parents=True, exist_ok=True)
-        return self.run(self.commands[output], use_cache=use_cache)
+        return self.run(self.commands[output], **({} if use_cache else {"MLKILN_LAUNCH_CCACHE": ""}))
 
-    def last_was_cached(self) -> bool:
-        return self.workspace.tree.compile_records.read_text().splitlines()[-1].split("\t")[4] == "hit"
+    def is_cached(self, output: str) -> bool:
+        """Asks ccache, and compiles nothing: on a miss it runs `false` in place of the compiler."""
+        (self.build / output).parent.mkdir(parents=True, exist_ok=True)
+        with NamedTemporaryFile("r", dir=self.workspace.tree / "tmp") as records:
+            self.run(f"{self.commands[output]} || :", CCACHE_PREFIX="false", MLKILN_LAUNCH_RECORDS=records.name)
+            return records.read().split("\t")[4] == "hit"
+
+    def recorded_seconds(self) -> dict[str, float]:
+        """Each file's CPU time in earlier builds. One that has none counts as typical of its kind."""
+        known = load_history(self.workspace.tree.home, self.workspace.plan).seconds
+        typical = {
+            kind: statistics.median([each for name, each in known.items() if is_cuda(name) == kind] or [1])
+            for kind in (True, False)
+        }
+        return {output: max(known.get(output, typical[is_cuda(output)]), 0.01) for output in self.commands}
 
 
 @contextmanager
-def ready_tree(options: BuildOptions) -> Iterator[ReadyTree]:
-    """Configured, with its headers generated, in the MLKILN_HOME of the moment."""
+def ready_tree(options: BuildOptions, change: Callable[[Plan], Plan] | None = None) -> Iterator[ReadyTree]:
+    """Configured, with its headers generated, in the MLKILN_HOME of the moment. A changed plan's tree is not kept."""
     with pipeline.fetched(options, compiles_here=True) as (lock, supplier):
-        tree = Tree.of(lock, supplier.home)
+        lock = lock.model_copy(update={"plan": change(lock.plan)}) if change else lock
+        tree, drives = Tree.of(lock, supplier.home), driver(lock.plan.driver)
         with exclusive(tree.home, tree.root.name) as descriptor:
             tree.records.mkdir(parents=True, exist_ok=True)
             journal = Journal(tree, descriptor)
-            run_stages(lock, tree, journal, supplier, replace(options, until="configure"), shares=None)
+            run_stages(lock, tree, journal, supplier, replace(options, until="source"), shares=None)
             workspace = open_workspace(lock, tree, journal, supplier)
-            build = driver(lock.plan.driver).build_folder(tree)
-            yield ReadyTree(workspace, build, ready_commands(workspace, build))
+            if not journal.is_done("configure"):
+                with journal.stage("configure"):  # unconfirmed: a baseline differs from the plan on purpose
+                    drives.configure(workspace)
+            yield ReadyTree(workspace, drives.build_folder(tree), ready_commands(workspace, drives.build_folder(tree)))
+            if change:
+                tree.discard()
 
 
-def draw(outputs: list[str], size: int) -> dict[str, float]:
-    """Each drawn output, with the number of files that it stands for.
+def is_cuda(output: str) -> bool:
+    return output.endswith(".cu.o")
 
-    A quarter of the sample is CUDA files, which are few but slow; the rest is C and C++.
+
+def on_every_core(work: Callable[[str], T], outputs: Iterable[str]) -> dict[str, T]:
+    names = list(outputs)
+    with ThreadPoolExecutor(usable_cores()) as pool:
+        return dict(zip(names, pool.map(work, names), strict=True))
+
+
+def draw(seconds: Mapping[str, float], size: int) -> dict[str, float]:
+    """Each drawn output, with how many times its own cost it stands for.
+
+    A quarter of the sample is CUDA files. Each kind is sorted by cost and cut into bands, with one draw from each.
     """
     chance = random.Random(0)
     weights: dict[str, float] = {}
-    for is_cuda, count in ((True, size // 4), (False, size - size // 4)):
-        kind = sorted(output for output in outputs if output.endswith(".cu.o") == is_cuda)
-        drawn = chance.sample(kind, min(count, len(kind)))
-        weights |= {output: len(kind) / len(drawn) for output in drawn}
+    for kind, count in ((True, max(1, size // 4)), (False, size - size // 4)):
+        ranked = sorted((name for name in seconds if is_cuda(name) == kind), key=lambda name: (seconds[name], name))
+        bands = (ranked[len(ranked) * index // count : len(ranked) * (index + 1) // count] for index in range(count))
+        for band in filter(None, bands):
+            drawn = chance.choice(band)
+            weights[drawn] = sum(seconds[name] for name in band) / seconds[drawn]
     return weights

@@ -14,25 +14,34 @@ from mlkiln.paths import Home
 log = logging.getLogger("mlkiln.bench")
 
 QUICK = ("planning", "overhead")
-ON_A_FRAMEWORK = ("reproducibility", "compiling")
+ON_A_FRAMEWORK = ("reproducibility", "compiling", "rebuilding", "changing", "running")
+ALL = (*QUICK, "nodes", *ON_A_FRAMEWORK)
 
 
 @dataclass(frozen=True, kw_only=True)
 class BenchOptions:
-    only: Sequence[str] = option((), f"Run only this benchmark: {', '.join(QUICK + ON_A_FRAMEWORK)}.")
-    lock: Path | None = option(None, f"A framework's lock, for {' and '.join(ON_A_FRAMEWORK)}.")
+    only: Sequence[str] = option((), f"Run only this benchmark: {', '.join(ALL)}.")
+    lock: Path | None = option(None, f"The lock in a PyTorch build's output folder, for {', '.join(ON_A_FRAMEWORK)}.")
     sample: int = option(24, "How many of its compile commands to run.")
+
+    @property
+    def lock_file(self) -> Path:
+        if self.lock is None:
+            raise BadInput("That benchmark needs --lock.", "Give the mlkiln.lock of a PyTorch build.")
+        return self.lock.resolve()
 
 
 @command
 def bench(options: BenchOptions) -> Output:
     """Measure mlkiln beside its baselines. Run nothing else meanwhile."""
+    from mlkiln.lock.replay import read_lock
+
     names = options.only or (QUICK + ON_A_FRAMEWORK if options.lock else QUICK)
     for name in names:
-        if name not in QUICK + ON_A_FRAMEWORK:
-            raise BadInput(f"There is no benchmark {name!r}.", did_you_mean(name, QUICK + ON_A_FRAMEWORK))
-        if name in ON_A_FRAMEWORK and not options.lock:
-            raise BadInput(f"The benchmark {name} needs --lock.", "Give the mlkiln.lock of a PyTorch build.")
+        if name not in ALL:
+            raise BadInput(f"There is no benchmark {name!r}.", did_you_mean(name, ALL))
+        if name in ON_A_FRAMEWORK:
+            read_lock(options.lock_file)  # a mistake should not wait for the benchmarks before it
     home = Home.from_environment().root
     home.mkdir(parents=True, exist_ok=True)
     rows = []

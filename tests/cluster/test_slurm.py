@@ -27,6 +27,7 @@ GENERATED_HEADER = """
 add_custom_command(OUTPUT made.h COMMAND bash -c "echo 'enum { MADE };' > made.h" VERBATIM)
 target_sources(tiny PRIVATE made.h)
 target_include_directories(tiny PRIVATE ${CMAKE_BINARY_DIR})
+add_library(in_no_share EXCLUDE_FROM_ALL part0.cpp)
 """
 
 

@@ -58,8 +58,8 @@ def _free_ports(count):
 
 
 @contextmanager
-def running_slurm(folder):
-    """Yields the variables that point Slurm's commands at it."""
+def running_slurm(folder, *, pinned=False):
+    """Yields the variables that point Slurm's commands at it. With `pinned`, each node has a core to itself."""
     for name in ("state", *NODES):
         (folder / name).mkdir()
     host = socket.gethostname().partition(".")[0]
@@ -71,7 +71,9 @@ def running_slurm(folder):
     variables = {"SLURM_CONF": str(folder / "slurm.conf")}
     options = {"env": os.environ | variables, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     daemons = [subprocess.Popen([program("slurmctld"), "-D"], **options)]
-    daemons += [subprocess.Popen([program("slurmd"), "-D", "-N", node], **options) for node in NODES]
+    for index, node in enumerate(NODES):
+        held = ["taskset", "-c", str(sorted(os.sched_getaffinity(0))[index])] if pinned else []
+        daemons.append(subprocess.Popen([*held, program("slurmd"), "-D", "-N", node], **options))
 
     def ask(*argv):
         return subprocess.run(argv, env=options["env"], capture_output=True, text=True).stdout

@@ -19,7 +19,8 @@ def ready_commands(workspace: Workspace, build: Path) -> dict[str, str]:
 
     launch = f"{workspace.tree / 'bin/launch'} "
     edges = (edge for edge in json.loads(ninja_tool("compdb")) if edge["command"].startswith(launch))
-    commands = {edge["output"]: edge["command"] for edge in edges}
+    needed = set(ninja_tool("commands", *workspace.plan.settings.ninja_targets).splitlines())
+    commands = {edge["output"]: edge["command"] for edge in edges if edge["command"] in needed}
     headers = [output for output in commands if output.endswith(".gch")]
     targets = (line.partition(": ")[0] for line in ninja_tool("targets", "all").splitlines())
     first = [*(name for name in targets if name.startswith(_ORDER_TARGET)), *headers]

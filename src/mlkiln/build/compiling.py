@@ -50,7 +50,7 @@ def compile_all(workspace: Workspace, build: Path, jobs: int | None) -> None:
     plan, memory = workspace.plan, usable_memory()
     history = load_history(workspace.tree.home, plan)
     jobs = jobs or job_count(plan.estimate, history.covers(build), usable_cores(), memory)
-    step = workspace.step("ninja", "ninja", *(plan.settings.targets or ["install"]), cwd=build)
+    step = workspace.step("ninja", "ninja", *plan.settings.ninja_targets, cwd=build)
     step = replace(step, tuning_env=step.tuning_env | admission_environment(workspace, history, jobs, memory))
     while True:
         log.info("Running %d job%s at once", jobs, "s" * (jobs > 1))

@@ -166,6 +166,10 @@ class Settings(Model):
     prefix: Prefix = Field(default_factory=Prefix)
     warnings: tuple[str, ...] = ()
 
+    @property
+    def ninja_targets(self) -> tuple[str, ...]:
+        return self.targets or ("install",)
+
 
 class Conditional(Settings):
     when: str

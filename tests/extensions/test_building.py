@@ -66,6 +66,11 @@ def test_installed_together_they_run_on_glibc_2_17(built, kiln, glibc217, tmp_pa
     assert glibc217.run(python, "-c", USE, cwd=tmp_path).stdout == "42\n"
 
 
+def test_audit_knows_that_pip_brings_the_required_libraries(built, kiln):
+    facts = kiln("audit", "--path", built.wheel, "--glibc=2.17").data
+    assert (facts["target_supplies"], "libtiny.so" in facts["pip_supplies"]) == ([], True)
+
+
 def test_the_shell_has_both(built, kiln):
     assert kiln.ok("shell", "--build", built.out, "--command", f'python -c "{USE}"').stderr.endswith("42\n")
 

@@ -10,7 +10,7 @@ from packaging.utils import canonicalize_name
 from mlkiln.audit.knowledge import Knowledge
 from mlkiln.audit.result import Facts, Kernels, Need
 from mlkiln.audit.subject import Subject
-from mlkiln.binary.contents import Contents, Link
+from mlkiln.binary.contents import Contents, Link, search_path
 from mlkiln.binary.elf import is_of_driver, is_of_nvidia, newest_version
 from mlkiln.catalog.sm import in_order
 from mlkiln.versions import numbers
@@ -24,6 +24,8 @@ def gather_facts(subject: Subject, knowledge: Knowledge) -> Facts:
     outside = {link.library for link in links if link.provider is None} - set(knowledge.always_present)
     outside -= {name for name in outside if name.startswith("libpython")}  # the interpreter brings it
     from_pip = {name for name in outside if subject.is_wheel and _is_required(name, subject, knowledge)}
+    extensions = {path for path in subject.binaries if subject.is_wheel and _searches_a_requirement(path, subject)}
+    from_pip |= {link.library for link in links if link.user in extensions and not is_of_driver(link.library)} & outside
     framework = _framework(subject, knowledge)
     kernels, cuda = _kernels(subject), _cuda(subject, links)
     return Facts(
@@ -127,6 +129,12 @@ def _is_required(library: str, subject: Subject, knowledge: Knowledge) -> bool:
         if words & parts and (parts & {"nvidia", "cuda"} or not _is_of_cuda(library)) and not is_of_driver(library):
             return True
     return False
+
+
+def _searches_a_requirement(path: str, subject: Subject) -> bool:
+    """Whether its RPATH leads to what a required wheel bundles, as that of an extension built by mlkiln does."""
+    bundles = {f"{canonicalize_name(each.name).replace('-', '_')}.libs" for each in subject.requires}
+    return not bundles.isdisjoint(map(os.path.normpath, search_path(path, subject.binaries[path])))
 
 
 def _python(subject: Subject) -> str:

@@ -34,7 +34,7 @@ patches:
   - file: mxnet/own-library-first.patch
 
 needs:
-  conda: {openblas: ""}
+  conda: {openblas: "* openmp*"}  # the default build warns at each call from a parallel loop
   pypi: {cmake: ">=3.20,<4", ninja: ""}
   checks: {numpy: ">1.16.0,<1.24", requests: ">=2.20.0,<3", graphviz: ">=0.8.1,<0.9.0"}
 

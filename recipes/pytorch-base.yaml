@@ -10,7 +10,8 @@ features:
   nccl: {default: true, requires: [cuda], summary: The NCCL backend of torch.distributed.}
 
 needs:
-  conda: {openblas: ""}
+  # The default build has threads of its own, which fight PyTorch's and warn at each call from a parallel loop.
+  conda: {openblas: "* openmp*"}
   pypi:
     # A recipe that narrows this keeps to 3.21 or later, which reads CMAKE_TOOLCHAIN_FILE from the environment.
     cmake: "<4"  # CMake 4 rejects the bundled protobuf, gloo, FP16 and psimd

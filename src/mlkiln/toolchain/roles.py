@@ -9,7 +9,7 @@ from mlkiln import process
 from mlkiln.artifact import Artifact
 from mlkiln.errors import StepFailed
 from mlkiln.fetch.supplier import Supplier
-from mlkiln.files import write_text
+from mlkiln.files import remove, write_text
 from mlkiln.plan.model import Plan
 from mlkiln.toolchain import libraries
 from mlkiln.toolchain.prefixes import ensure_prefix, prefix_path
@@ -66,6 +66,11 @@ def _install_conda_packages(artifacts: list[Artifact], supplier: Supplier, prefi
     # conda's GCC puts its own prefix in the RPATH of all that it links, so results would differ by folder.
     for specs in prefix.glob("lib/gcc/*/*/specs"):
         write_text(specs, re.sub(r" *(%\{!static:)?-rpath /[^\s}]*(?(1)\})", "", specs.read_text()))
+    # conda-forge's OpenMP builds come with LLVM's runtime under GCC's name. Its omp.h would hide the compiler's, and
+    # a process that loads a second copy of it aborts. Without these files, GCC's runtime serves everything.
+    if (prefix / "lib/libgomp.so.1").resolve().name == "libomp.so":
+        for name in ("include/omp.h", "lib/libgomp.so.1", "lib/libomp.so", "lib/libiomp5.so"):
+            remove(prefix / name)
 
 
 def _install_python_packages(artifacts: list[Artifact], host: Path, supplier: Supplier, prefix: Path) -> None:

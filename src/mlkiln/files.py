@@ -11,7 +11,6 @@ from contextlib import contextmanager
 from pathlib import Path
 
 _NOT_SOURCE = {".git", "__pycache__"}
-_IN_AN_OUTPUT_FOLDER = ("mlkiln.lock", "raw.log")
 
 
 def file_digest(path: Path) -> str:
@@ -39,7 +38,13 @@ def _source_entries(folder: Path) -> list[Path]:
     entries = (
         entry for entry in sorted(folder.iterdir(), key=lambda entry: entry.name) if entry.name not in _NOT_SOURCE
     )
-    return [entry for entry in entries if not all(os.path.lexists(entry / name) for name in _IN_AN_OUTPUT_FOLDER)]
+    return [entry for entry in entries if not _is_output_folder(entry)]
+
+
+def _is_output_folder(path: Path) -> bool:
+    """While a recipe that requires another is first built, its folder holds only that one's."""
+    signs = (("mlkiln.lock", "raw.log"), ("required/mlkiln.lock", "required/manifest.json"))
+    return any(all(os.path.lexists(path / name) for name in names) for names in signs)
 
 
 def _source_files(folder: Path) -> Iterator[Path]:

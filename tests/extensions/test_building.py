@@ -64,6 +64,7 @@ def test_both_are_built_and_the_wheel_asks_for_that_very_build(built):
 def test_installed_together_they_run_on_glibc_2_17(built, kiln, glibc217, tmp_path):
     python = kiln.ok("install", "--build", built.out, "--prefix", "both").data["python"]
     assert glibc217.run(python, "-c", USE, cwd=tmp_path).stdout == "42\n"
+    kiln.ok("shell", "--build", built.out / "required", "--prefix=both", "--command", f'python -c "{USE}"')
 
 
 def test_audit_knows_that_pip_brings_the_required_libraries(built, kiln):
@@ -81,6 +82,13 @@ def test_against_takes_the_target_and_the_wheel_from_a_finished_build(built, pro
     assert (kiln.cwd / answer.data["wheel"]).read_bytes() == built.wheel.read_bytes()
     [required] = answer.data["required_wheels"]
     assert (kiln.cwd / required).read_bytes() == next(built.out.glob("required/*.whl")).read_bytes()
+
+
+def test_an_output_folder_inside_the_source_is_not_taken_for_source(built, project, kiln, tmp_path):
+    shutil.copytree(project.parent, tmp_path / "copy", ignore=shutil.ignore_patterns("dist"))
+    flags = ("--against", built.out / "required", "--out=copy/more-source/out", "--until=source", "--rebuild")
+    tree = kiln.build("--recipe=copy/more.yaml", *flags, target=()).tree
+    assert sorted(path.name for path in (tree / "src").iterdir()) == ["CMakeLists.txt", "more.cpp"]
 
 
 def test_the_lock_carries_both_to_an_offline_machine(built, project, kiln):

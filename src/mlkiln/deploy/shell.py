@@ -13,7 +13,7 @@ from mlkiln.errors import BadInput
 from mlkiln.exclusive import exclusive, using
 from mlkiln.fetch.supplier import Supplier
 from mlkiln.files import link, remove, value_digest, write_text
-from mlkiln.lock.replay import with_local_toolkit
+from mlkiln.lock.replay import read_lock, with_local_toolkit
 from mlkiln.toolchain.roles import site_packages
 
 
@@ -51,7 +51,7 @@ def _own(build: FinishedBuild, tree: Tree, supplier: Supplier) -> Path:
 
 def _installed(prefix: Path, build: FinishedBuild) -> Path:
     lock = prefix / "current/mlkiln.lock"
-    if not (lock.exists() and lock.read_text() == build.lock.text()):
+    if not (lock.exists() and build.lock.digest in (each.digest for each in read_lock(lock).chain)):
         raise BadInput(f"{prefix} is not an installation of {build.out}.", "Run `mlkiln install` for it first.")
     return (prefix / "current/env").resolve()
 

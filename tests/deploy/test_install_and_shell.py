@@ -51,6 +51,7 @@ def test_lmod_loads_and_unloads_the_lua_modulefile(installed, cache, tmp_path):
     assert done.stdout == f"[5.0]\n[]\n{os.defpath}\n", done.stderr
 
 
+@pytest.mark.slow
 def test_installing_again_switches_at_once_and_keeps_the_version_before(kiln, hello, tmp_path):
     command, current = ("install", "--build", hello.out, "--prefix", "place"), tmp_path / "place/current"
     kiln.ok(*command)

@@ -79,6 +79,16 @@ def test_two_nodes_share_the_compiling_and_give_the_same_wheel(kiln, slurm, tmp_
     assert (spread.out / "build.log").read_text() == (alone.out / "build.log").read_text()
 
 
+@pytest.mark.slow
+def test_a_required_recipe_is_built_in_the_same_job_or_taken_from_a_finished_build(kiln, slurm, tmp_path):
+    tiny_project(tmp_path, name="below", wheel={"files": {"below": "{{ paths.install }}/tiny"}})
+    command = ("--recipe", tiny_project(tmp_path, name="above", require="below"), "--slurm")
+    assert "as --against" in kiln("build", *command, "--nodes=2", *CPU_ONLY, env=slurm).error
+    both = kiln.build(*command, target=CPU_ONLY, env=slurm)
+    flags = ("--nodes=2", "--rebuild", "--against", both.out / "required", "--out=spread")
+    assert file_digest(kiln.build(*command, *flags, target=(), env=slurm).wheel) == file_digest(both.wheel)
+
+
 def test_a_failed_share_costs_only_time(kiln, slurm, tmp_path):
     dies_in_a_share = 'case $MLKILN_LAUNCH_RECORDS in */shares/*) exit 1 ;; esac\nexec "$@"\n'
     cmake = "target_compile_options(tiny PRIVATE -wrapper bash,${CMAKE_SOURCE_DIR}/dies.sh)"

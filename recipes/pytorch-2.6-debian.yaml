@@ -90,9 +90,9 @@ sources:
     sha256: 4604e4a154ba2c8ec960d0568322578bd4aeb4e6eeb534db97885601ae355614
     subdir: include
     into: third_party/flatbuffers/include
-  cutlass:
-    pypi: nvidia_cutlass-3.5.1.0-py3-none-any.whl
-    sha256: cb90ec9fec86504c1602175fa8a96756e9502884b6aac62a03f814e6b1bb35f1
+  cutlass:  # AsyncMM.cu does not compile with 3.5
+    pypi: nvidia_cutlass-3.4.1.0-py3-none-any.whl
+    sha256: 743c0ef66233c6ffaf348d9509ddb541d5c68f320ae85076bec0c3e047964f15
     subdir: cutlass_library/source
     into: third_party/cutlass
   pybind11:

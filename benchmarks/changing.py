@@ -6,8 +6,9 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.measuring import Row
-from benchmarks.sample import is_cuda, on_every_core, ready_tree
+from benchmarks.sample import on_every_core, ready_tree
 from benchmarks.task import BenchOptions
+from mlkiln.build.history import is_cuda
 from mlkiln.options import BuildOptions
 from mlkiln.plan.model import Plan
 from mlkiln.plan.render import local_artifact, render_plan

@@ -10,9 +10,10 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.measuring import Row
-from benchmarks.sample import ReadyTree, draw, is_cuda, on_every_core, ready_tree
+from benchmarks.sample import ReadyTree, draw, on_every_core, ready_tree
 from benchmarks.task import BenchOptions
 from mlkiln.artifact import Artifact
+from mlkiln.build.history import is_cuda
 from mlkiln.options import BuildOptions
 from mlkiln.plan.model import PlacedSource, Plan
 from mlkiln.toolchain.roles import TRIPLET

@@ -8,12 +8,16 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.measuring import MLKILN, Row, cost
-from benchmarks.sample import is_cuda, ready_tree
+from benchmarks.sample import ready_tree
 from benchmarks.task import BenchOptions
+from mlkiln.build.history import is_cuda
+from mlkiln.build.tree import Tree
 from mlkiln.cluster.shares import balance
+from mlkiln.lock.replay import read_lock
 from mlkiln.machine.system import usable_cores
 from mlkiln.options import BuildOptions
 from mlkiln.paths import Home
+from mlkiln.report.jobs import compiles
 from mlkiln.report.manifest import read_manifest
 
 
@@ -32,9 +36,9 @@ def measure(options: BenchOptions, scratch: Path) -> Iterator[Row]:
 
     yield Row("Clean rebuild in another folder, warm cache", warm, cold(1), "minutes", "the cold build")
     manifest = read_manifest(scratch / "out")
-    rows = [row.split("\t") for row in (scratch / "builds" / manifest.tree / "records/compiles.tsv").open()]
-    for kind, chosen in (("all files", rows), ("CUDA files", [row for row in rows if is_cuda(row[5].strip())])):
-        yield Row(f"Cache hits, {kind}", sum(row[4] == "hit" for row in chosen), len(chosen), "files", "compiled")
+    jobs = list(compiles(Tree.of(read_lock(lock), Home(scratch)).compile_records))
+    for kind, chosen in (("all files", jobs), ("CUDA files", [job for job in jobs if is_cuda(job.output)])):
+        yield Row(f"Cache hits, {kind}", sum(job.kind == "cached" for job in chosen), len(chosen), "files", "compiled")
     yield Row("Identical wheel", int(manifest.wheel == read_manifest(lock.parent).wheel), 1, "of 1", "expected")
     for nodes in (4, 16, 64):
         yield Row(f"Projection for {nodes} nodes of {cores} cores", cold(nodes), cold(1), "minutes", "one node")

@@ -15,7 +15,7 @@ from benchmarks.measuring import Cost, cost
 from mlkiln.build import pipeline
 from mlkiln.build.commands import ready_commands
 from mlkiln.build.drivers import driver
-from mlkiln.build.history import load_history
+from mlkiln.build.history import is_cuda, load_history
 from mlkiln.build.stages import run_stages
 from mlkiln.build.steps import Journal
 from mlkiln.build.tree import Tree
@@ -24,6 +24,7 @@ from mlkiln.exclusive import exclusive
 from mlkiln.machine.system import usable_cores
 from mlkiln.options import BuildOptions
 from mlkiln.plan.model import Plan
+from mlkiln.report.jobs import compiles
 
 T = TypeVar("T")
 
@@ -49,7 +50,7 @@ class ReadyTree:
         (self.build / output).parent.mkdir(parents=True, exist_ok=True)
         with NamedTemporaryFile("r", dir=self.workspace.tree / "tmp") as records:
             self.run(f"{self.commands[output]} || :", CCACHE_PREFIX="false", MLKILN_LAUNCH_RECORDS=records.name)
-            return records.read().split("\t")[4] == "hit"
+            return next(compiles(Path(records.name))).kind == "cached"
 
     def recorded_seconds(self) -> dict[str, float]:
         """Each file's CPU time in earlier builds. One that has none counts as typical of its kind."""
@@ -78,10 +79,6 @@ def ready_tree(options: BuildOptions, change: Callable[[Plan], Plan] | None = No
             yield ReadyTree(workspace, drives.build_folder(tree), ready_commands(workspace, drives.build_folder(tree)))
             if change:
                 tree.discard()
-
-
-def is_cuda(output: str) -> bool:
-    return output.endswith(".cu.o")
 
 
 def on_every_core(work: Callable[[str], T], outputs: Iterable[str]) -> dict[str, T]:

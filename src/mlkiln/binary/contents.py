@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from mlkiln.binary.elf import Binary, is_elf, is_of_driver, is_of_glibc, read_binary
@@ -26,6 +26,7 @@ class Contents:
     binaries: dict[str, Binary]  # by path
     bundled: str = ""  # the folder of what mlkiln copied in rather than compiled
     beside: Path | None = None  # a folder that holds what will be installed next to it
+    _read_beside: dict[str, Binary] = field(default_factory=dict, init=False, compare=False)
 
     @classmethod
     def of(cls, folder: Path, bundled: str, beside: Path | None = None) -> "Contents":
@@ -39,7 +40,9 @@ class Contents:
 
     def _binary_at(self, place: str) -> Binary | None:
         if place not in self.binaries and self.beside and (self.beside / place).is_file():
-            return read_binary(self.beside / place)
+            if place not in self._read_beside:
+                self._read_beside[place] = read_binary(self.beside / place)
+            return self._read_beside[place]
         return self.binaries.get(place)
 
     def links(self, *, by_name: bool = False) -> Iterator[Link]:

@@ -52,5 +52,9 @@ def compile_commands(build: Path) -> list[dict[str, Any]]:
     return list(json.loads(database.read_bytes())) if database.exists() else []
 
 
+def is_cuda(output: str) -> bool:
+    return output.endswith(".cu.o")
+
+
 def output_of(entry: dict[str, Any]) -> str:
     return str(entry.get("output", "")).removeprefix(entry["directory"] + "/")

@@ -72,12 +72,11 @@ def _required_wheels(
 ) -> tuple[Artifact, ...]:
     """Fills `out` with a finished build of the required recipe."""
     if options.against:
-        FinishedBuild.read(Path(options.against)).copy_to(out)
-    else:
-        log.info("First %s, which this recipe requires", lock.plan.recipe)
-        result = _build_locked(lock, supplier, replace(options, out=out, until=None, rebuild=False), None, so_far)
-        if failed := [check.name for check in result.failed_checks]:
-            raise StepFailed(f"{lock.plan.recipe} failed these checks: {', '.join(failed)}.", f"See {out / 'raw.log'}")
+        return FinishedBuild.read(Path(options.against)).copy_to(out)
+    log.info("First %s, which this recipe requires", lock.plan.recipe)
+    result = _build_locked(lock, supplier, replace(options, out=out, until=None, rebuild=False), None, so_far)
+    if failed := [check.name for check in result.failed_checks]:
+        raise StepFailed(f"{lock.plan.recipe} failed these checks: {', '.join(failed)}.", f"See {out / 'raw.log'}")
     return FinishedBuild.read(out).wheels()
 
 

@@ -11,7 +11,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from mlkiln.build.commands import ready_commands
-from mlkiln.build.history import load_history
+from mlkiln.build.history import is_cuda, load_history
 from mlkiln.build.workspace import Workspace
 from mlkiln.files import remove, write_text
 
@@ -35,7 +35,7 @@ def write_shares(workspace: Workspace, build: Path, count: int) -> None:
     waiting = [output for output in commands if not (build / output).exists()]
     known = load_history(tree.home, workspace.plan).seconds
     typical = statistics.median(known.values()) if known else 1
-    costs = {name: known.get(name, typical * (_CUDA_COST if name.endswith(".cu.o") else 1)) for name in waiting}
+    costs = {name: known.get(name, typical * (_CUDA_COST if is_cuda(name) else 1)) for name in waiting}
     remove(tree / "shares")
     for index, outputs in enumerate(balance(costs, count)):
         stem = tree / "shares" / str(index)

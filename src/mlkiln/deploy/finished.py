@@ -57,11 +57,11 @@ class FinishedBuild:
         required = self.required()
         return required.wheels() if required else ()
 
-    def copy_to(self, folder: Path) -> None:
-        """Only what `read` and `wheels` need."""
-        wheel = self.verified_wheel()
+    def copy_to(self, folder: Path) -> tuple[Artifact, ...]:
+        """Only what `read` and `wheels` need. Returns what `wheels` would there, without hashing them again."""
         if own_folder(folder).resolve() == self.out:
-            return
+            return self.wheels()
+        wheel = self.verified_wheel()
         make_way(folder, self.manifest)
         copy = folder / wheel.file
         remove(copy)
@@ -72,5 +72,6 @@ class FinishedBuild:
         for name in (LOCK, MANIFEST):
             copy_file(self.out / name, folder / name)
         discard_previous(folder)
-        if required := self.required():
-            required.copy_to(folder / REQUIRED)
+        required = self.required()
+        earlier = required.copy_to(folder / REQUIRED) if required else ()
+        return (*earlier, wheel.model_copy(update={"path": copy.resolve()}))

@@ -99,7 +99,9 @@ def _step(command: list[str], output: Iterable[str], status: int | None) -> Iter
 
 
 def _objects(run: Run, neutral: Neutral) -> Iterator[str]:
-    names = sorted_lines(neutral.text(job.output) + "\n" for job in compiles(run.tree) if job.kind != "failed")
+    names = sorted_lines(
+        neutral.text(job.output) + "\n" for job in compiles(run.tree.compile_records) if job.kind != "failed"
+    )
     return (name for name, _ in groupby(names))
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from mlkiln.build.history import is_cuda
 from mlkiln.build.records import Attempt
 from mlkiln.build.tree import Tree
 
@@ -26,18 +27,18 @@ class Job:
         return self.started + self.seconds
 
 
-def compiles(tree: Tree) -> Iterator[Job]:
-    for fields in _rows(tree.compile_records):
+def compiles(records: Path) -> Iterator[Job]:
+    for fields in _rows(records):
         with suppress(ValueError):  # a line that a full disk cut short
             started, seconds, peak, status, cache, output = fields
-            kind: Kind = "cuda" if output.endswith(".cu.o") else "cxx"
+            kind: Kind = "cuda" if is_cuda(output) else "cxx"
             kind = "failed" if status != "0" else "cached" if cache == "hit" else kind
             yield Job(output, kind, float(started), float(seconds), int(peak))
 
 
 def all_jobs(tree: Tree, attempts: list[Attempt]) -> list[Job]:
     """In order of starting. `attempts` are the runs of ninja, whose log counts time from the start of each."""
-    jobs = list(compiles(tree))
+    jobs = list(compiles(tree.compile_records))
     compiled = {job.output for job in jobs}
     others: dict[tuple[str, str, str], Job] = {}  # a job has a line for each of its outputs
     origins = sorted(attempt.started for attempt in attempts)

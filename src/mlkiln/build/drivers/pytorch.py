@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
+from mlkiln.build.drivers.staging import staged_from_wheel
 from mlkiln.build.tree import Tree
 from mlkiln.build.workspace import Workspace
-from mlkiln.fetch.archives import unpack
 from mlkiln.files import link, remove
 from mlkiln.versions import within
 
@@ -27,14 +27,13 @@ def configure(workspace: Workspace) -> None:
 
 def stage(workspace: Workspace) -> None:
     tree = workspace.tree
-    built = tree / "tmp/wheel"
     # setup.py appends to LICENSE while it packs, and an interruption would leave that in place.
     license_file, original = tree.src / "LICENSE", tree / "LICENSE.original"
     if not original.exists():
         original.write_bytes(license_file.read_bytes())
     license_file.write_bytes(original.read_bytes())
-    for leftover in (built, *build_folder(tree).glob("bdist.*")):
+    for leftover in build_folder(tree).glob("bdist.*"):
         remove(leftover)
-    workspace.run("setup.py-wheel", "python", "setup.py", "--quiet", "bdist_wheel", "--dist-dir", built, cwd=tree.src)
-    unpack(next(built.glob("*.whl")), tree.stage)
-    remove(built)
+    with staged_from_wheel(tree) as built:
+        pack = ("python", "setup.py", "--quiet", "bdist_wheel", "--dist-dir", built)
+        workspace.run("setup.py-wheel", *pack, cwd=tree.src)

@@ -8,10 +8,10 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from mlkiln.build.drivers import scikit_build_hook
+from mlkiln.build.drivers.staging import staged_from_wheel
 from mlkiln.build.tree import Tree
 from mlkiln.build.workspace import Workspace
 from mlkiln.errors import BadInput
-from mlkiln.fetch.archives import unpack
 from mlkiln.files import remove, write_text
 
 _ONLY_CONFIGURE: dict[str, object] = {
@@ -37,22 +37,21 @@ def configure(workspace: Workspace) -> None:
             "The source has no pyproject.toml at its top.", "For a plain CMake project, use `driver: cmake`."
         )
     defines = {f"cmake.define.{name}": tree.expand(value) for name, value in workspace.plan.settings.cmake.items()}
-    remove(_build_wheel(workspace, "scikit-build-configure", defines | _ONLY_CONFIGURE))
+    empty = tree / "tmp/empty-wheel"
+    _build_wheel(workspace, "scikit-build-configure", defines | _ONLY_CONFIGURE, empty)
+    remove(empty)
 
 
 def stage(workspace: Workspace) -> None:
-    built = _build_wheel(workspace, "scikit-build-wheel", _KEEP_CONFIGURATION)
-    unpack(next(built.glob("*.whl")), workspace.tree.stage)
-    remove(built)
+    with staged_from_wheel(workspace.tree) as built:
+        _build_wheel(workspace, "scikit-build-wheel", _KEEP_CONFIGURATION, built)
 
 
-def _build_wheel(workspace: Workspace, step: str, settings: Mapping[str, object]) -> Path:
-    """Returns the folder that holds the wheel."""
+def _build_wheel(workspace: Workspace, step: str, settings: Mapping[str, object], folder: Path) -> None:
     tree = workspace.tree
-    built, hook = tree / "tmp/wheel", tree / "bin/scikit_build_hook.py"
-    for leftover in (built, *(tree / "tmp").glob("scikit-build-*")):
+    hook = tree / "bin/scikit_build_hook.py"
+    for leftover in (tree / "tmp").glob("scikit-build-*"):
         remove(leftover)
     write_text(hook, Path(scikit_build_hook.__file__).read_text())
     config = json.dumps({"build-dir": str(build_folder(tree)), **settings})
-    workspace.run(step, "python", hook, built, config, cwd=tree.src)
-    return built
+    workspace.run(step, "python", hook, folder, config, cwd=tree.src)

@@ -8,11 +8,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from mlkiln.build.drivers import torch_extension_hook
+from mlkiln.build.drivers.staging import staged_from_wheel
 from mlkiln.build.history import compile_commands
 from mlkiln.build.tree import Tree
 from mlkiln.build.workspace import Workspace
 from mlkiln.errors import BadInput
-from mlkiln.fetch.archives import unpack
 from mlkiln.files import remove, write_text
 
 
@@ -42,12 +42,8 @@ def configure(workspace: Workspace) -> None:
 
 
 def stage(workspace: Workspace) -> None:
-    tree = workspace.tree
-    built = tree / "tmp/wheel"
-    remove(built)
-    _run_setup(workspace, "setup.py-wheel", "link", "bdist_wheel", "--skip-build", f"--dist-dir={built}")
-    unpack(next(built.glob("*.whl")), tree.stage)
-    remove(built)
+    with staged_from_wheel(workspace.tree) as built:
+        _run_setup(workspace, "setup.py-wheel", "link", "bdist_wheel", "--skip-build", f"--dist-dir={built}")
 
 
 def _run_setup(workspace: Workspace, name: str, mode: str, *arguments: str) -> None:

@@ -5,6 +5,7 @@ import zipfile
 
 import pytest
 from support.cli import P100_ON_CENTOS7
+from support.projects import CPU_ONLY, tiny_project
 
 from mlkiln.binary.elf import read_binary
 
@@ -95,3 +96,21 @@ def test_nvrtc_is_bundled_with_its_builtins(kiln, recipe_for, tmp_path):
     script = "import ctypes\nlibrary = ctypes.CDLL('unpacked/jit/libjit.so')\n" + compiles
     ran = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, env={}, capture_output=True, text=True)
     assert "AssertionError" in ran.stderr
+
+
+@toolchain
+def test_a_program_links_with_a_library_that_uses_one_of_the_toolchain(kiln, tmp_path):
+    """As PyTorch's torch_shm_manager does, through libtorch_cpu and OpenBLAS. Python brings zlib."""
+    files = {
+        "one.cpp": 'extern "C" const char* zlibVersion();\nconst char* version() { return zlibVersion(); }\n',
+        "main.cc": "const char* version();\nint main() { return *version() != '1'; }\n",
+    }
+    cmake = """
+        find_library(ZLIB libz.so.1 REQUIRED)
+        target_link_libraries(tiny PRIVATE ${ZLIB})
+        add_executable(program main.cc)
+        target_link_libraries(program tiny)
+        install(TARGETS program DESTINATION tiny)
+    """
+    built = kiln.build("--recipe", tiny_project(tmp_path, files=files, cmake=cmake), target=CPU_ONLY)
+    assert subprocess.run([built.tree / "stage/tiny/program"], env={}).returncode == 0

@@ -56,9 +56,16 @@ def build_environment(tree: Tree, plan: Plan) -> dict[str, str]:
         # The build's own packages come first: `required` may hold other versions of them.
         env["PYTHONPATH"] = f"{site_packages(tree / 'python', plan.choice.python)}:{tree / 'required'}"
     env |= {name: tree.expand(value) for name, value in plan.settings.env.items()}
+    env["LDFLAGS"] = f"{_indirect_libraries(tree, plan)} {env.get('LDFLAGS', '')}".strip()
     if march := cpu_flags(plan.choice.cpu, plan.choice.gcc):
         env |= {name: f"{march} {env.get(name, '')}".strip() for name in ("CFLAGS", "CXXFLAGS")}
     return env
+
+
+def _indirect_libraries(tree: Tree, plan: Plan) -> str:
+    """To link a program, ld opens what its libraries need, and until packaging they have no RPATH to tell it where."""
+    nvidia = ["cuda/lib64", *(f"{name}/lib" for name in plan.choice.libraries), "stubs"] if plan.choice.cuda else []
+    return "-Wl,-rpath-link," + ":".join(str(tree / folder) for folder in ("runtime", "host/lib", *nvidia))
 
 
 def launcher_environment(tree: Tree, plan: Plan, prefixes: dict[str, Path], *, use_cache: bool) -> dict[str, str]:

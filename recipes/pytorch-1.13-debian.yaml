@@ -104,6 +104,7 @@ prepare:
 
 patches:
   - file: pytorch/flatbuffers-2.0.0.patch
+  - file: pytorch/no-rpc-without-tensorpipe.patch
   - file: pytorch/protobuf-3.21.patch
   - file: pytorch/sleef-3.9.patch
 

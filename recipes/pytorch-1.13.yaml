@@ -18,6 +18,7 @@ sources:
     sha256: dbc229ee9750b02b514937d017744443a269ea0241ed3f32b9af0703589d25d4
 
 patches:
+  - file: pytorch/complex-dot-through-cblas.patch
   - file: pytorch/no-compiler-path-1.13.patch
   - file: pytorch/relative-kernel-includes.patch
 

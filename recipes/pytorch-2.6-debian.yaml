@@ -115,7 +115,9 @@ prepare:
     third_party/fbgemm/third_party/asmjit/CMakeLists.txt: ""
 
 patches:
+  - file: pytorch/no-rpc-without-tensorpipe.patch
   - file: pytorch/protobuf-3.21.patch
+  - file: pytorch/tcp-store-without-libuv.patch
 
 env:
   USE_FBGEMM: "0"

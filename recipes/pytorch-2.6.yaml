@@ -18,6 +18,7 @@ sources:
     sha256: 3005690eb7b083c443a38c7657938af63902f524ad87a6c83f1aca38c77e3b57
 
 patches:
+  - file: pytorch/complex-dot-through-cblas.patch
   - file: pytorch/gemv-64-bit-offsets.patch
   - file: pytorch/no-compiler-path.patch
   - file: pytorch/relative-kernel-includes.patch

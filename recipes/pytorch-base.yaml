@@ -54,6 +54,8 @@ confirm:
   never_prints: [Preferred BLAS, NumPy could not be found]
 
 conditional:
+  - when: version is within('>=2.8')  # earlier releases have complex-dot-through-cblas.patch, which says why
+    cmake: {BLAS_USE_CBLAS_DOT: "ON"}
   - when: features.cuda
     needs:
       cuda: [nvrtc]
@@ -100,7 +102,9 @@ checks:
           raise SystemExit("no error for shapes that do not match")
   reports-the-plan: {file: checks/torch_reports_the_plan.py}
   trains-on-the-cpu: {file: checks/torch_trains.py}
+  agrees-with-numpy: {file: checks/torch_agrees_with_numpy.py, when: "version is within('>=1.13')"}
   gloo-all-reduce: {file: checks/torch_gloo_all_reduce.py}
+  trains-over-tcp: {file: checks/torch_trains_over_tcp.py, when: "version is within('>=1.13')"}
   computes-on-the-gpu: {file: checks/torch_computes_on_the_gpu.py, gpu: true, when: features.cuda}
 
 estimate: {disk_gb: 14, largest_job_gb: 4, typical_job_gb: 1, cpu_minutes: 480}

@@ -14,7 +14,7 @@ from mlkiln.paths import Home
 log = logging.getLogger("mlkiln.bench")
 
 QUICK = ("planning", "overhead")
-ON_A_FRAMEWORK = ("reproducibility", "compiling", "rebuilding", "changing", "running")
+ON_A_FRAMEWORK = ("reproducibility", "compiling", "ordering", "rebuilding", "changing", "running")
 ALL = (*QUICK, "nodes", *ON_A_FRAMEWORK)
 
 

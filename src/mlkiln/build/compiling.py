@@ -7,6 +7,7 @@ from pathlib import Path
 
 from mlkiln.build.failure import lines_of, step_failure
 from mlkiln.build.history import History, load_history
+from mlkiln.build.ordering import ordering_args
 from mlkiln.build.progress import ninja_progress
 from mlkiln.build.steps import Outcome
 from mlkiln.build.workspace import Workspace
@@ -54,8 +55,9 @@ def compile_all(workspace: Workspace, build: Path, jobs: int | None) -> None:
     step = replace(step, tuning_env=step.tuning_env | admission_environment(workspace, history, jobs, memory))
     while True:
         log.info("Running %d job%s at once", jobs, "s" * (jobs > 1))
+        tuning = [f"-j{jobs}", *ordering_args(workspace, build, history, jobs)]
         with ninja_progress() as watch:
-            outcome = workspace.journal.attempt(replace(step, tuning_args=[f"-j{jobs}"]), watch)
+            outcome = workspace.journal.attempt(replace(step, tuning_args=tuning), watch)
         if outcome.status == 0:
             return
         if jobs == 1 or not _ran_out_of_memory(outcome):

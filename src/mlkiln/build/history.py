@@ -4,6 +4,7 @@ The launcher appends a row for each file that it really compiles: CPU seconds, b
 """
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,8 +12,10 @@ from typing import Any
 from mlkiln.files import write_text
 from mlkiln.paths import Home
 from mlkiln.plan.model import Plan
+from mlkiln.recipe.model import Estimate
 
 _ENOUGH_COVERAGE = 0.9
+_CUDA_COST = 4  # a typical CUDA file against a C++ file
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,17 @@ def load_history(home: Home, plan: Plan) -> History:
             continue
     write_text(path, "".join(f"{history.seconds[name]:.2f}\t{peak}\t{name}\n" for name, peak in history.peaks.items()))
     return history
+
+
+def expected_seconds(outputs: Sequence[str], history: History, estimate: Estimate) -> dict[str, float]:
+    """Each object's recorded time; else the recipe's figure for its file; else its share of the recipe's total."""
+    weights = {output: _CUDA_COST if is_cuda(output) else 1 for output in outputs}
+    unit = 60 * estimate.cpu_minutes / max(1, sum(weights.values()))
+
+    def guess(output: str) -> float:
+        return estimate.slow_files.get(output.rpartition("/")[2].removesuffix(".o"), unit * weights[output])
+
+    return {output: history.seconds.get(output, guess(output)) for output in outputs}
 
 
 def compile_commands(build: Path) -> list[dict[str, Any]]:

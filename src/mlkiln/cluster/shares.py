@@ -6,16 +6,13 @@ again, and finds in the cache whichever succeeded.
 
 import heapq
 import shlex
-import statistics
 from collections.abc import Mapping
 from pathlib import Path
 
 from mlkiln.build.commands import ready_commands
-from mlkiln.build.history import is_cuda, load_history
+from mlkiln.build.history import expected_seconds, load_history
 from mlkiln.build.workspace import Workspace
 from mlkiln.files import remove, write_text
-
-_CUDA_COST = 4  # without a history: a CUDA file against a C++ file
 
 
 def balance(costs: Mapping[str, float], count: int) -> list[list[str]]:
@@ -32,10 +29,8 @@ def balance(costs: Mapping[str, float], count: int) -> list[list[str]]:
 def write_shares(workspace: Workspace, build: Path, count: int) -> None:
     """Generates the headers, and writes shares/N.sh, which takes the number of compilers to run at once."""
     tree, commands = workspace.tree, ready_commands(workspace, build)
-    waiting = [output for output in commands if not (build / output).exists()]
-    known = load_history(tree.home, workspace.plan).seconds
-    typical = statistics.median(known.values()) if known else 1
-    costs = {name: known.get(name, typical * (_CUDA_COST if is_cuda(name) else 1)) for name in waiting}
+    seconds = expected_seconds(list(commands), load_history(tree.home, workspace.plan), workspace.plan.estimate)
+    costs = {output: each for output, each in seconds.items() if not (build / output).exists()}
     remove(tree / "shares")
     for index, outputs in enumerate(balance(costs, count)):
         stem = tree / "shares" / str(index)

@@ -58,7 +58,11 @@ def describe_jobs(options: BuildOptions, slurm_options: SlurmOptions) -> tuple[J
             f"--nodes would spread only {plan.recipe}, and not {plan.require}, which it requires.",
             f"Build {plan.require} with --nodes first, then pass its output folder as --against.",
         )
-    estimate = Estimate(**{name: max(getattr(each.estimate, name) for each in plans) for name in Estimate.model_fields})
+    estimate = Estimate(
+        largest_job_gb=max(each.estimate.largest_job_gb for each in plans),
+        typical_job_gb=max(each.estimate.typical_job_gb for each in plans),
+        cpu_minutes=max(each.estimate.cpu_minutes for each in plans),
+    )
     build = _resources(estimate, nodes, options.jobs, slurm_options)
     gpu = None
     checks = [check for each in plans for check in each.checks.values()]

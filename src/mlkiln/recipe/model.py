@@ -150,6 +150,9 @@ class Estimate(Model):
     largest_job_gb: float = 1
     typical_job_gb: float = 0.5
     cpu_minutes: float = 1
+    slow_files: dict[str, Annotated[float, Field(gt=0)]] = Field(
+        default={}, description="The CPU seconds of the slowest source files, by file name. They are started first."
+    )
 
 
 class Settings(Model):

@@ -20,9 +20,10 @@ def _own_home(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="session")
 def cache(tmp_path_factory):
-    """Holds toolchains and downloads for all tests. Set MLKILN_TEST_CACHE to keep them between runs."""
-    kept = os.environ.get("MLKILN_TEST_CACHE")
-    return Path(kept).resolve() if kept else tmp_path_factory.mktemp("cache")
+    """Holds toolchains and downloads, for each worker, since some tests damage them. MLKILN_TEST_CACHE keeps them."""
+    if kept := os.environ.get("MLKILN_TEST_CACHE"):
+        return Path(kept, os.environ.get("PYTEST_XDIST_WORKER", "gw0")).resolve()
+    return tmp_path_factory.mktemp("cache")
 
 
 @pytest.fixture

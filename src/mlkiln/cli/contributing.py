@@ -27,7 +27,9 @@ def _run_module(*argv: str) -> int:
 def test(options: TestOptions) -> Output:
     """Run the tests."""
     markers = "not toolchain and not slow" if options.quick else "" if options.slow else "not slow"
-    status = _run_module("pytest", "-m", markers, *options.only)
+    # The slow tests are too large to run side by side.
+    workers = () if options.slow else ("--numprocesses=2", "--dist=loadfile")
+    status = _run_module("pytest", "-m", markers, *workers, *options.only)
     return Output({"passed": status == 0}, "", min(abs(status), 1))
 
 

@@ -4,10 +4,12 @@ import shutil
 import pytest
 from support import CHECKOUT
 
+from mlkiln.files import file_digest
+
 pytestmark = pytest.mark.toolchain
 
 
-def test_quick_start_on_glibc_2_17_without_root_or_compiler(glibc217, tmp_path):
+def test_quick_start_on_glibc_2_17_without_root_or_compiler(glibc217, kiln, tmp_path):
     clone, elsewhere = tmp_path / "clone", tmp_path / "elsewhere"
     shutil.copytree(CHECKOUT, clone, ignore=shutil.ignore_patterns(".*", "dist", "__pycache__", "tests"))
     facts = glibc217.run("sh", "-c", "id -u; command -v gcc cc nvcc cmake; /lib64/libc.so.6", cwd=clone).stdout
@@ -20,6 +22,12 @@ def test_quick_start_on_glibc_2_17_without_root_or_compiler(glibc217, tmp_path):
     assert statuses.pop("computes-on-the-gpu") == "not-run"
     assert set(statuses.values()) == {"passed"}
     assert "manylinux_2_17_x86_64" in built["wheel"]
+
+    # That place has another distribution's /etc and another glibc than this one, and neither may show in the wheel.
+    lock = clone / built["out"] / "mlkiln.lock"
+    here = kiln.build("--lock", lock, "--mirror", clone / "home/downloads", "--offline", target=())
+    assert file_digest(here.wheel) == file_digest(clone / built["wheel"])
+    assert (here.out / "build.log").read_text() == lock.with_name("build.log").read_text()
 
     # The wheel alone, with the system's older C++ runtime loaded first, as NumPy would.
     elsewhere.mkdir()

@@ -83,6 +83,7 @@ def _toolchain_file(tree: Tree, plan: Plan, prefixes: dict[str, Path]) -> str:
     cache = {
         "CMAKE_SKIP_RPATH": "ON",  # packaging sets it; the length of a path would leave its trace in each library
         "CMAKE_EXPORT_COMPILE_COMMANDS": "ON",
+        "CMAKE_INSTALL_LIBDIR": "lib",  # else it depends on the builder's distribution
         "FETCHCONTENT_FULLY_DISCONNECTED": "ON",
         **{f"CMAKE_{language}_COMPILER_LAUNCHER": str(tree / "bin/launch") for language in ("C", "CXX", "CUDA")},
         **{name: tree.expand(value) for name, value in plan.settings.cmake.items()},

@@ -57,6 +57,8 @@ def _bundle(workspace: Workspace, folder: Path, libs: Path, *, private: bool) ->
         private=private,
         beside=required,
     ).bundle(workspace.plan.settings.wheel.opens)
+    for path in filter(is_elf, walk(folder)):
+        path.chmod(0o755)  # CMake installs libraries as executable or not, depending on the builder's distribution
 
 
 def _copy_in(origin: Path, destination: Path, key: str, above: tuple[Path, ...] = ()) -> None:

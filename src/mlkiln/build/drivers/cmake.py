@@ -17,7 +17,6 @@ def configure(workspace: Workspace) -> None:
         "CMAKE_TOOLCHAIN_FILE": workspace.env["CMAKE_TOOLCHAIN_FILE"],
         "CMAKE_BUILD_TYPE": "Release",
         "CMAKE_INSTALL_PREFIX": str(tree / "install"),
-        "CMAKE_INSTALL_LIBDIR": "lib",  # else it depends on the builder's distribution
         **settings.cmake,
     }
     defines = (f"-D{name}={tree.expand(value)}" for name, value in variables.items())

@@ -2,7 +2,6 @@
 
 import os
 import random
-import statistics
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -15,7 +14,7 @@ from benchmarks.measuring import Cost, cost
 from mlkiln.build import pipeline
 from mlkiln.build.commands import ready_commands
 from mlkiln.build.drivers import driver
-from mlkiln.build.history import is_cuda, load_history
+from mlkiln.build.history import expected_seconds, is_cuda, load_history
 from mlkiln.build.stages import run_stages
 from mlkiln.build.steps import Journal
 from mlkiln.build.tree import Tree
@@ -53,13 +52,10 @@ class ReadyTree:
             return next(compiles(Path(records.name))).kind == "cached"
 
     def recorded_seconds(self) -> dict[str, float]:
-        """Each file's CPU time in earlier builds. One that has none counts as typical of its kind."""
-        known = load_history(self.workspace.tree.home, self.workspace.plan).seconds
-        typical = {
-            kind: statistics.median([each for name, each in known.items() if is_cuda(name) == kind] or [1])
-            for kind in (True, False)
-        }
-        return {output: max(known.get(output, typical[is_cuda(output)]), 0.01) for output in self.commands}
+        """Each file's CPU time in earlier builds, or else by the recipe's estimate."""
+        plan = self.workspace.plan
+        expected = expected_seconds(list(self.commands), load_history(self.workspace.tree.home, plan), plan.estimate)
+        return {output: max(seconds, 0.01) for output, seconds in expected.items()}
 
 
 @contextmanager
@@ -91,6 +87,7 @@ def draw(seconds: Mapping[str, float], size: int) -> dict[str, float]:
     """Each drawn output, with how many times its own cost it stands for.
 
     A quarter of the sample is CUDA files. Each kind is sorted by cost and cut into bands, with one draw from each.
+    A file's chance is in proportion to its cost, so the weighted total is unbiased even where those costs are guesses.
     """
     chance = random.Random(0)
     weights: dict[str, float] = {}
@@ -98,6 +95,6 @@ def draw(seconds: Mapping[str, float], size: int) -> dict[str, float]:
         ranked = sorted((name for name in seconds if is_cuda(name) == kind), key=lambda name: (seconds[name], name))
         bands = (ranked[len(ranked) * index // count : len(ranked) * (index + 1) // count] for index in range(count))
         for band in filter(None, bands):
-            drawn = chance.choice(band)
+            [drawn] = chance.choices(band, [seconds[name] for name in band])
             weights[drawn] = sum(seconds[name] for name in band) / seconds[drawn]
     return weights

@@ -5,7 +5,7 @@ Links and code generation are left out. That favours upstream's defaults, which 
 
 import logging
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -13,7 +13,6 @@ from benchmarks.measuring import Row
 from benchmarks.sample import ReadyTree, draw, on_every_core, ready_tree
 from benchmarks.task import BenchOptions
 from mlkiln.artifact import Artifact
-from mlkiln.build.history import is_cuda
 from mlkiln.options import BuildOptions
 from mlkiln.plan.model import PlacedSource, Plan
 from mlkiln.toolchain.roles import TRIPLET
@@ -28,23 +27,27 @@ _TEST_LIBRARIES = {
 
 
 def measure(options: BenchOptions, scratch: Path) -> Iterator[Row]:
-    with ready_tree(BuildOptions(lock=options.lock)) as tree:
-        sample = draw(tree.recorded_seconds(), options.sample)
-        ours = _minutes("mlkiln", sample, lambda output: tree.compile(output, use_cache=False).cpu_seconds)
-        plain = _minutes("plain", sample, partial(_plain_seconds, tree))
-    yield Row("Compiling every file, cold", ours, plain, "CPU minutes", "plain commands, same SM and options")
-    with ready_tree(BuildOptions(lock=options.lock), _upstream_defaults) as theirs:
+    build = BuildOptions(lock=options.lock)
+    with ready_tree(build) as tree, ready_tree(build, _upstream_defaults) as theirs:
         tests = {name: each for name, each in theirs.recorded_seconds().items() if name not in tree.commands}
         log.info("Upstream's defaults add %d files to %d", len(tests), len(tree.commands))
-        upstream = _minutes("upstream", sample | draw(tests, options.sample // 2), partial(_plain_seconds, theirs))
-    yield Row("Compiling every file, cold", ours, upstream, "CPU minutes", "upstream's defaults without a GPU")
-
-
-def _minutes(label: str, weights: Mapping[str, float], seconds_of: Callable[[str], float]) -> float:
-    seconds = on_every_core(seconds_of, sorted(weights, key=is_cuda, reverse=True))
-    for output, weight in weights.items():
-        log.info("%-8s %6.1f s x %5.1f  %s", label, seconds[output], weight, output)
-    return sum(weight * seconds[output] for output, weight in weights.items()) / 60
+        sample = draw(tree.recorded_seconds(), options.sample)
+        weights = sample | draw(tests, options.sample // 2)
+        ways: dict[str, Callable[[str], float]] = {
+            "mlkiln": lambda output: tree.compile(output, use_cache=False).cpu_seconds,
+            "plain": partial(_plain_seconds, tree),
+            "upstream": partial(_plain_seconds, theirs),
+        }
+        # File by file, not way by way: a shared machine's speed drifts by more than the ways differ.
+        runs = [(way, output) for output in weights for way in ways if output in sample or way == "upstream"]
+        seconds = on_every_core(lambda run: ways[run[0]](run[1]), runs)
+    minutes = dict.fromkeys(ways, 0.0)
+    for (way, output), each in seconds.items():
+        log.info("%-8s %6.1f s x %5.1f  %s", way, each, weights[output], output)
+        minutes[way] += each * weights[output] / 60
+    baselines = {"plain": "plain commands, same SM and options", "upstream": "upstream's defaults without a GPU"}
+    for way, against in baselines.items():
+        yield Row("Compiling every file, cold", minutes["mlkiln"], minutes[way], "CPU minutes", against)
 
 
 def _plain_seconds(tree: ReadyTree, output: str) -> float:

@@ -25,6 +25,7 @@ from mlkiln.options import BuildOptions
 from mlkiln.plan.model import Plan
 from mlkiln.report.jobs import compiles
 
+K = TypeVar("K")
 T = TypeVar("T")
 
 
@@ -77,8 +78,8 @@ def ready_tree(options: BuildOptions, change: Callable[[Plan], Plan] | None = No
                 tree.discard()
 
 
-def on_every_core(work: Callable[[str], T], outputs: Iterable[str]) -> dict[str, T]:
-    names = list(outputs)
+def on_every_core(work: Callable[[K], T], items: Iterable[K]) -> dict[K, T]:
+    names = list(items)
     with ThreadPoolExecutor(usable_cores()) as pool:
         return dict(zip(names, pool.map(work, names), strict=True))
 

@@ -47,3 +47,20 @@ conditional:
 
 checks:
   large-half-precision-product: {file: checks/torch_large_gemv.py, memory_gb: 6}
+
+estimate:
+  # For sm_60 with nvcc 12.4 on a 2.6 GHz Xeon. Files that have not been timed may be as slow.
+  slow_files:
+    SparseSemiStructuredLinear.cu: 263
+    LogcumsumexpKernel.cu: 218
+    cub-RadixSortPairs.cu: 214
+    Indexing.cu: 201
+    ReduceNormKernel.cu: 191
+    GridSampler.cu: 181
+    TensorModeKernel.cu: 154
+    Distributions.cu: 139
+    cub-RadixSortKeys.cu: 134
+    Sort.cu: 130
+    PowKernel.cu: 126
+    SparseSemiStructuredOps.cu: 121
+    ForeachUnaryOp.cu: 116

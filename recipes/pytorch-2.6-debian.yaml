@@ -4,8 +4,9 @@ format: 1
 extends: pytorch-2.6
 summary: PyTorch 2.6.0 from Debian's source packages, for sites that reach only package mirrors.
 proof:
-  level: configured
-  note: With nvcc 12.4 for sm_60 on a glibc 2.17 sysroot, where a part of it has also been compiled.
+  level: built
+  features: [cuda, nccl]
+  note: With nvcc 12.4 for sm_60 and glibc 2.17.
 
 replace: [omits]
 omits:

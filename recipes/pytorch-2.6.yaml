@@ -49,7 +49,7 @@ checks:
   large-half-precision-product: {file: checks/torch_large_gemv.py, memory_gb: 6}
 
 estimate:
-  # For sm_60 with nvcc 12.4 on a 2.6 GHz Xeon. Files that have not been timed may be as slow.
+  # Those over 100 s in pytorch-2.6-debian, for sm_60 with nvcc 12.4 on a 2.6 GHz Xeon.
   slow_files:
     SparseSemiStructuredLinear.cu: 263
     LogcumsumexpKernel.cu: 218
@@ -58,9 +58,18 @@ estimate:
     ReduceNormKernel.cu: 191
     GridSampler.cu: 181
     TensorModeKernel.cu: 154
+    FlashAttentionKernel.cpp.AVX512.cpp: 139
     Distributions.cu: 139
+    group_norm_kernel.cu: 134
     cub-RadixSortKeys.cu: 134
     Sort.cu: 130
     PowKernel.cu: 126
+    RegisterCUDA.cpp: 122
     SparseSemiStructuredOps.cu: 121
+    SparseCsrTensorMath.cu: 120
+    Operators_2.cpp: 118
+    FlashAttentionKernel.cpp.AVX2.cpp: 117
     ForeachUnaryOp.cu: 116
+    PointwiseOpsKernel.cu: 108
+    FlashAttentionKernel.cpp.DEFAULT.cpp: 104
+    RegisterCPU.cpp: 101

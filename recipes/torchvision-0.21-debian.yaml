@@ -3,7 +3,9 @@ extends: torchvision-0.21
 require: pytorch-2.6-debian
 summary: torchvision 0.21.0 from Debian's source package, built against pytorch-2.6-debian.
 proof:
-  level: planned
+  level: built
+  features: [cuda]
+  note: Against pytorch-2.6-debian, with nvcc 12.4 for sm_60 and glibc 2.17.
 
 sources:
   main:

@@ -5,13 +5,13 @@ extends: pytorch-2.6
 summary: PyTorch 2.6.0 from Debian's source packages, for sites that reach only package mirrors.
 proof:
   level: built
-  features: [cuda, nccl]
+  features: [cuda, distributed, nccl]
   note: With nvcc 12.4 for sm_60 and glibc 2.17.
 
 replace: [omits]
 omits:
   - MKL, MAGMA and NNPACK
-  - oneDNN (CPU convolutions are slower)
+  - oneDNN Graph
   - the quantized and mobile back ends (FBGEMM, QNNPACK, XNNPACK)
   - TensorPipe RPC
   - the Kineto and ITT profilers
@@ -19,6 +19,7 @@ omits:
 
 features:
   cudnn: {default: false}
+  onednn: {default: true, summary: "oneDNN, for fast convolutions on the CPU."}
 
 sources:
   main:
@@ -101,6 +102,16 @@ sources:
     sha256: 237c41e29157b962835d356b370ededd57594a26d5894a795960f0047cb5caf5
     subdir: pybind11/include
     into: third_party/pybind11/include
+  ideep:
+    when: features.onednn
+    debian: {suite: trixie, package: ideep, file: ideep_0.0~git20250115.9873ffc.orig.tar.xz}
+    sha256: de75239f0a6fe5216d4a3d7454f1804df2d1147bd5e50e971cdeb7f48905a686
+    into: third_party/ideep
+  onednn:
+    when: features.onednn
+    debian: {suite: trixie, package: onednn, file: onednn_3.7.2+ds.orig.tar.xz}
+    sha256: 0cc51ca26c1af6a2bb1e71e378e7046f3ceb3e71791ee9d4e246d50f904a6ea6
+    into: third_party/ideep/mkl-dnn
   cudnn-frontend:
     when: features.cudnn
     pypi: nvidia_cudnn_frontend-1.8.0-cp311-cp311-manylinux_2_27_x86_64.manylinux_2_28_x86_64.whl
@@ -117,6 +128,8 @@ prepare:
 
 patches:
   - file: pytorch/no-rpc-without-tensorpipe.patch
+  - file: pytorch/optional-onednn-graph.patch
+    when: features.onednn
   - file: pytorch/protobuf-3.21.patch
   - file: pytorch/tcp-store-without-libuv.patch
 
@@ -126,10 +139,20 @@ env:
   USE_ITT: "0"
   USE_KINETO: "0"
   USE_MEM_EFF_ATTENTION: "0"
-  USE_MKLDNN: "0"
+  USE_MKLDNN: "{{ features.onednn | one_zero }}"
   USE_PYTORCH_QNNPACK: "0"
   USE_TENSORPIPE: "0"
   USE_XNNPACK: "0"
 
+confirm:
+  cache: {USE_MKLDNN: "{{ features.onednn | on_off }}"}
+
 cmake:
   SLEEF_ENABLE_TLFLOAT: "OFF"  # it is cloned in mid-build
+
+conditional:
+  - when: features.onednn
+    cmake: {ONEDNN_BUILD_GRAPH: "OFF"}
+
+checks:
+  agrees-without-onednn: {file: checks/torch_agrees_without_onednn.py, when: features.onednn}

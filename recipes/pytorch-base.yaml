@@ -7,7 +7,8 @@ driver: pytorch
 features:
   cuda: {default: true, summary: GPU support.}
   cudnn: {default: true, requires: [cuda], summary: "cuDNN, for fast convolutions and RNNs."}
-  nccl: {default: true, requires: [cuda], summary: The NCCL backend of torch.distributed.}
+  distributed: {default: true, summary: "torch.distributed, for training in several processes."}
+  nccl: {default: true, requires: [cuda, distributed], summary: The NCCL backend of torch.distributed.}
 
 needs:
   # The default build has threads of its own, which fight PyTorch's and warn at each call from a parallel loop.
@@ -31,8 +32,8 @@ env:
   USE_CUDA: "{{ features.cuda | one_zero }}"
   USE_CUDNN: "{{ features.cudnn | one_zero }}"
   USE_NCCL: "{{ features.nccl | one_zero }}"
-  USE_DISTRIBUTED: "1"
-  USE_GLOO: "1"
+  USE_DISTRIBUTED: "{{ features.distributed | one_zero }}"
+  USE_GLOO: "{{ features.distributed | one_zero }}"
   BLAS: OpenBLAS
   OpenBLAS_HOME: "{{ paths.host }}"
   BUILD_TEST: "0"
@@ -49,7 +50,7 @@ env:
   USE_NNPACK: "0"  # it downloads in mid-build
 
 confirm:
-  defines: {USE_C10D_GLOO: true, USE_C10D_NCCL: false}
+  defines: {USE_C10D_GLOO: false, USE_C10D_NCCL: false}
   # Without OpenBLAS it would fall back on Eigen, which 2.8 and later clone; without NumPy it only warns.
   never_prints: [Preferred BLAS, NumPy could not be found]
 
@@ -78,6 +79,9 @@ conditional:
       CUDNN_LIBRARY: "{{ paths.cudnn }}/lib"  # despite the name, FindCUDNN.cmake searches it as a folder
     confirm:
       never_prints: [Cannot find cuDNN library]
+  - when: features.distributed
+    confirm:
+      defines: {USE_C10D_GLOO: true}
   - when: features.nccl
     env:
       USE_SYSTEM_NCCL: "1"
@@ -103,8 +107,8 @@ checks:
   reports-the-plan: {file: checks/torch_reports_the_plan.py}
   trains-on-the-cpu: {file: checks/torch_trains.py}
   agrees-with-numpy: {file: checks/torch_agrees_with_numpy.py, when: "version is within('>=1.13')"}
-  gloo-all-reduce: {file: checks/torch_gloo_all_reduce.py}
-  trains-over-tcp: {file: checks/torch_trains_over_tcp.py, when: "version is within('>=1.13')"}
+  gloo-all-reduce: {file: checks/torch_gloo_all_reduce.py, when: features.distributed}
+  trains-over-tcp: {file: checks/torch_trains_over_tcp.py, when: "features.distributed and version is within('>=1.13')"}
   computes-on-the-gpu: {file: checks/torch_computes_on_the_gpu.py, gpu: true, when: features.cuda}
 
 estimate: {disk_gb: 14, largest_job_gb: 4, typical_job_gb: 1, cpu_minutes: 480}

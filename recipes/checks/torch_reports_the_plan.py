@@ -13,7 +13,10 @@ features = plan["features"]
 assert torch.__version__.startswith(plan["version"]), torch.__version__
 assert torch.version.cuda == (plan["cuda"] and plan["cuda"]["version"]), torch.version.cuda
 assert torch.backends.cudnn.is_available() == features["cudnn"]
-assert torch.distributed.is_nccl_available() == features["nccl"]
+assert torch.distributed.is_available() == features["distributed"]
+assert (torch.distributed.is_available() and torch.distributed.is_nccl_available()) == features["nccl"]
+if "onednn" in features:  # most recipes offer no choice
+    assert torch.backends.mkldnn.is_available() == features["onednn"]
 
 # Without a GPU, torch.cuda.get_arch_list() and torch.__config__.show() name no SM. 1.5 keeps no record of them at all.
 if plan["cuda"] and not plan["version"].startswith("1.5."):

@@ -42,7 +42,7 @@ def official(request, cache, tmp_path_factory):
 
 def run_check(official, name, folder, **changes):
     plan, python = official
-    features = {"cuda": True, "cudnn": True, "nccl": True}
+    features = dict.fromkeys(("cuda", "cudnn", "distributed", "nccl", "onednn"), True) | changes.pop("features", {})
     facts = plan_json(plan) | OFFICIAL[plan.recipe] | {"features": features} | changes
     script = folder / f"check-{name}.py"
     script.write_text(plan.checks[name].script)
@@ -58,8 +58,12 @@ def test_every_check_that_needs_no_gpu_passes(official, tmp_path):
 
 @pytest.mark.parametrize(
     "change",
-    [{"cuda": {"version": "10.0"}}, {"features": {"cudnn": True, "nccl": False}}, {"sms": ["3.5"]}],
-    ids=["cuda", "nccl", "sms"],
+    [
+        {"cuda": {"version": "10.0"}},
+        {"sms": ["3.5"]},
+        *({"features": {name: False}} for name in ("nccl", "distributed", "onednn")),
+    ],
+    ids=["cuda", "sms", "nccl", "distributed", "onednn"],
 )
 def test_a_wheel_that_differs_from_the_plan_fails(official, tmp_path, change):
     if "sms" in change and official[0].recipe == "pytorch-1.5":

@@ -51,6 +51,23 @@ def test_every_recipe_plans_without_cuda(recipe):
     assert "TORCH_CUDA_ARCH_LIST" not in env
 
 
+@pytest.mark.parametrize("recipe", ["pytorch-1.5", "pytorch-1.13-debian", "pytorch-2.6-debian", "pytorch-2.14"])
+def test_without_distributed_there_is_no_back_end_and_no_check_of_one(recipe):
+    planned = plan(recipe, arch="6.0", without=["distributed"])
+    assert [planned.settings.env[name] for name in ("USE_DISTRIBUTED", "USE_GLOO", "USE_NCCL")] == ["0", "0", "0"]
+    assert not {"gloo-all-reduce", "trains-over-tcp"} & set(planned.checks)
+    assert "gloo-all-reduce" in plan(recipe, arch="6.0").checks
+
+
+@pytest.mark.parametrize("on", [True, False])
+def test_onednn_brings_its_sources_its_patch_and_its_check(on):
+    planned = plan("pytorch-2.6-debian", arch="6.0", without=[] if on else ["onednn"])
+    assert planned.settings.env["USE_MKLDNN"] == str(int(on))
+    assert ({"ideep", "onednn"} <= set(planned.sources)) == on
+    assert any("onednn" in patch.file for patch in planned.patches) == on
+    assert ("agrees-without-onednn" in planned.checks) == on
+
+
 @pytest.mark.parametrize(("recipe", "expected"), [("pytorch-2.8", "7.5;8.6+PTX"), ("pytorch-2.14", "7.5 8.6+PTX")])
 def test_the_arch_list(recipe, expected):
     assert plan(recipe, arch="8.6+PTX,7.5", glibc="2.28").settings.env["TORCH_CUDA_ARCH_LIST"] == expected

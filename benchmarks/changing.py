@@ -1,12 +1,15 @@
-"""Which files of PyTorch would recompile for another SM, and after one more patch."""
+"""Which files of PyTorch would recompile for another SM, and after one more patch.
+
+Every file's command is compared. The compiler cache is asked about a sample, and about the patched file.
+"""
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 
 from benchmarks.measuring import Row
-from benchmarks.sample import on_every_core, ready_tree
+from benchmarks.sample import ReadyTree, draw, on_every_core, ready_tree
 from benchmarks.task import BenchOptions
 from mlkiln.build.history import is_cuda
 from mlkiln.options import BuildOptions
@@ -16,11 +19,13 @@ from mlkiln.recipe.library import find_recipes
 
 log = logging.getLogger("mlkiln.bench")
 
-_PATCH = """\
---- a/aten/src/ATen/native/Blas.cpp
-+++ b/aten/src/ATen/native/Blas.cpp
+_NAMED = 10
+_PATCHED = "aten/src/ATen/native/Blas.cpp"
+_PATCH = f"""\
+--- a/{_PATCHED}
++++ b/{_PATCHED}
 @@ -0,0 +1 @@
-+namespace mlkiln { int one_more_patch; }
++int one_more_patch;
 """
 
 
@@ -30,14 +35,30 @@ def measure(options: BenchOptions, scratch: Path) -> Iterator[Row]:
         "another SM": _another_sm,
         "one more patch": partial(_patched, patch=scratch / "one-more.patch"),
     }
+    with ready_tree(BuildOptions(lock=options.lock)) as first:
+        [patched] = (output for output in first.commands if output.endswith(f"/{_PATCHED}.o"))
+        asked = sorted({*draw(first.recorded_seconds(), options.sample), patched})
+        on_every_core(partial(first.compile, use_cache=True), asked)
+    before = _portable_commands(first)
     for label, change in changes.items():
         with ready_tree(BuildOptions(lock=options.lock), change) as tree:
-            cached, seconds = on_every_core(tree.is_cached, tree.commands), tree.recorded_seconds()
-        missed = [output for output in cached if not cached[output]]
-        log.info("%s: %d CUDA files, and %s", label, sum(map(is_cuda, missed)), [m for m in missed if not is_cuda(m)])
-        yield Row(f"Recompiled for {label}", len(missed), len(cached), "files", "the cold build")
-        minutes = (sum(seconds[output] for output in outputs) / 60 for outputs in (missed, cached))
-        yield Row("Their recorded time", next(minutes), next(minutes), "CPU minutes", "the cold build")
+            cached, after = on_every_core(tree.is_cached, asked), _portable_commands(tree)
+        differs = {output: command != before.get(output) for output, command in after.items()}
+        yield from _by_kind(f"{label}, with a new command", differs, "all")
+        yield from _by_kind(f"{label}, missing the cache", {output: not cached[output] for output in asked}, "asked")
+
+
+def _by_kind(label: str, affected: Mapping[str, bool], against: str) -> Iterator[Row]:
+    for kind, cuda in (("CUDA files", True), ("Other files", False)):
+        outputs = [output for output in affected if is_cuda(output) == cuda]
+        found = [output for output in outputs if affected[output]]
+        log.info("%s after %s: %s", kind, label, " ".join(Path(output).stem for output in found[:_NAMED]))
+        yield Row(f"{kind} after {label}", len(found), len(outputs), "files", against)
+
+
+def _portable_commands(tree: ReadyTree) -> dict[str, str]:
+    root = str(tree.workspace.tree.root)
+    return {output: command.replace(root, "") for output, command in tree.commands.items()}
 
 
 def _another_sm(plan: Plan) -> Plan:

@@ -14,7 +14,7 @@ from mlkiln.build.ordering import slowest, start_first
 from mlkiln.options import BuildOptions
 from mlkiln.report.jobs import all_jobs
 
-_SCALE = 20
+_SCALE = 40
 
 
 def measure(options: BenchOptions, scratch: Path) -> Iterator[Row]:

@@ -19,7 +19,7 @@ omits:
 
 features:
   cudnn: {default: false}
-  onednn: {default: true, summary: "oneDNN, for fast convolutions on the CPU."}
+  onednn: {default: false, summary: "oneDNN, for fast convolutions on the CPU."}
 
 sources:
   main:

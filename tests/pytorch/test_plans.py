@@ -61,11 +61,19 @@ def test_without_distributed_there_is_no_back_end_and_no_check_of_one(recipe):
 
 @pytest.mark.parametrize("on", [True, False])
 def test_onednn_brings_its_sources_its_patch_and_its_check(on):
-    planned = plan("pytorch-2.6-debian", arch="6.0", without=[] if on else ["onednn"])
+    planned = plan("pytorch-2.6-debian", arch="6.0", with_=["onednn"] if on else [])
     assert planned.settings.env["USE_MKLDNN"] == str(int(on))
     assert ({"ideep", "onednn"} <= set(planned.sources)) == on
     assert any("onednn" in patch.file for patch in planned.patches) == on
     assert ("agrees-without-onednn" in planned.checks) == on
+
+
+def test_the_built_recipe_turns_on_only_what_its_build_proved():
+    def unproven(**options):
+        return [line for line in plan("pytorch-2.6-debian", arch="6.0", **options).warnings if "proven" in line]
+
+    assert unproven() == []
+    assert "onednn" in unproven(with_=["onednn"])[0]
 
 
 @pytest.mark.parametrize(("recipe", "expected"), [("pytorch-2.8", "7.5;8.6+PTX"), ("pytorch-2.14", "7.5 8.6+PTX")])

@@ -56,7 +56,8 @@ def build_environment(tree: Tree, plan: Plan) -> dict[str, str]:
         # The build's own packages come first: `required` may hold other versions of them.
         env["PYTHONPATH"] = f"{site_packages(tree / 'python', plan.choice.python)}:{tree / 'required'}"
     env |= {name: tree.expand(value) for name, value in plan.settings.env.items()}
-    env["LDFLAGS"] = f"{_indirect_libraries(tree, plan)} {env.get('LDFLAGS', '')}".strip()
+    # Assembly with no stack note, as in oneDNN, asks for an executable stack. From glibc 2.41, dlopen refuses that.
+    env["LDFLAGS"] = f"{_indirect_libraries(tree, plan)} -Wl,-z,noexecstack {env.get('LDFLAGS', '')}".strip()
     if march := cpu_flags(plan.choice.cpu, plan.choice.gcc):
         env |= {name: f"{march} {env.get(name, '')}".strip() for name in ("CFLAGS", "CXXFLAGS")}
     return env

@@ -71,6 +71,28 @@ def test_a_newer_libstdcxx(workshop, tmp_path, version, glibcxx):
     assert audit(AuditOptions(path=library, glibc="2.17")).runs is None
 
 
+@pytest.mark.parametrize("flags", [("-Wl,-z,execstack",), ("-nostdlib", "-Wl,--no-warn-execstack")])
+def test_an_executable_stack_stops_only_a_new_glibc_and_the_fix_cures_it(workshop, tmp_path, flags):
+    """The second library has no PT_GNU_STACK at all."""
+    library = tmp_path / "lib bare.so"
+    (tmp_path / "bare.S").write_text(".text\nbare: ret\n")
+    workshop.run("g++", "-shared", tmp_path / "bare.S", "-o", library, *flags)
+    assert audit(AuditOptions(path=library, glibc="2.40")).runs is True
+    (tmp_path / "node.yaml").write_text("cpu: haswell\n")
+    assert "glibc 2.41" in audit(AuditOptions(path=library, target=tmp_path / "node.yaml")).notes[0]
+    result = audit(AuditOptions(path=library, glibc="2.41"))
+    assert (result.runs, result.problems[0].cause) == (False, "executable-stack")
+    workshop.run(*shlex.split(result.problems[0].fix.partition(": ")[2]))
+    assert audit(AuditOptions(path=library, glibc="2.41")).runs is True
+
+
+def test_a_program_may_have_an_executable_stack(workshop, plain, wheel, tmp_path):
+    (tmp_path / "main.cpp").write_text("int main() {}")
+    workshop.run("g++", "-fPIE", "-pie", tmp_path / "main.cpp", "-o", tmp_path / "tool", "-Wl,-z,execstack")
+    members = {"x/libplain.so": plain, "x/tool.so": tmp_path / "tool"}
+    assert audit(AuditOptions(path=wheel("x", "1", members), glibc="2.41")).runs is True
+
+
 def test_who_supplies_a_library(workshop, wheel):
     members = {"x/libuser.so": workshop.needing("libcudart.so.12", "libcudart.so.12")}
     alone = audited(wheel("x", "1", members, requires=["nvidia-cuda-runtime-cu12; extra == 'gpu'"]))

@@ -51,6 +51,7 @@ def gather_facts(subject: Subject, knowledge: Knowledge) -> Facts:
             for link in links
             if link.lacking and link.provider and link.provider.defines_versions  # else the loader only warns
         ),
+        executable_stack=tuple(path for path, binary in subject.binaries.items() if binary.asks_for_executable_stack),
     )
 
 

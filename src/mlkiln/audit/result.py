@@ -38,6 +38,7 @@ class Facts:
     target_supplies: tuple[str, ...] = ()  # besides glibc and what every Linux has
     pip_supplies: tuple[str, ...] = ()
     broken_links: tuple[str, ...] = ()
+    executable_stack: tuple[str, ...] = ()  # the libraries that ask for one
 
 
 @dataclass(frozen=True)

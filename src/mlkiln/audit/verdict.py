@@ -1,5 +1,7 @@
 """The compatibility rules: whether something with these facts runs on that target."""
 
+import os
+import shlex
 from dataclasses import dataclass, field
 
 from mlkiln.audit.knowledge import Knowledge
@@ -9,10 +11,13 @@ from mlkiln.catalog.sm import cubin_runs_on, in_order, last_driver, ptx_runs_on
 from mlkiln.machine.model import Target
 from mlkiln.versions import at_least, numbers, within
 
+_GLIBC_REFUSING_EXECUTABLE_STACKS = "2.41"
+
 
 def judge(facts: Facts, target: Target, catalog: Catalog, knowledge: Knowledge) -> Verdict:
     rules = _Rules(facts, target, catalog, knowledge)
     rules.glibc()
+    rules.stack()
     rules.libstdcxx()
     rules.python()
     if facts.uses_cuda:
@@ -54,6 +59,19 @@ class _Rules:
             self._add("glibc-too-old", message, "Do not try to replace glibc.")
         elif tag and not at_least(have, tag):
             self.verdict.notes.append(f"pip refuses it on glibc {have}, because its tag claims to need {tag}.")
+
+    def stack(self) -> None:
+        libraries, have, since = self.facts.executable_stack, self.target.glibc, _GLIBC_REFUSING_EXECUTABLE_STACKS
+        if not libraries:
+            return
+        names = ", ".join(map(os.path.basename, libraries))
+        message = f"An executable stack is asked for by {names}, and glibc {since} and later refuse that at import."
+        if have is None:
+            self.verdict.notes.append(message)
+        elif at_least(have, since):
+            paths = [os.path.join(".", path) for path in libraries]  # a wheel's member may be named like an option
+            command = shlex.join(["patchelf", "--clear-execstack", *paths])
+            self._add("executable-stack", message, f"Few libraries use it. Once installed, in site-packages: {command}")
 
     def libstdcxx(self) -> None:
         need, have = self.facts.glibcxx, self.target.glibcxx

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import IO
 
 from elftools.common.exceptions import ELFError
+from elftools.elf.constants import P_FLAGS
 from elftools.elf.dynamic import DynamicSection
 from elftools.elf.elffile import ELFFile
 from elftools.elf.gnuversions import GNUVerDefSection, GNUVerNeedSection
@@ -36,6 +37,7 @@ class Binary:
     defines_versions: set[str] = field(default_factory=set)
     device_code: list[DeviceCode] = field(default_factory=list)
     sections: dict[str, range] = field(default_factory=dict)  # where each is in the file
+    asks_for_executable_stack: bool = False  # of the program that loads it
 
     def newest_need(self, family: str) -> str | None:
         return newest_version((name for names in self.needs_versions.values() for name in names), family)
@@ -90,6 +92,8 @@ def _read_sections(file: IO[bytes]) -> Binary:
     elf = ELFFile(file)
     if not 0 < elf["e_shoff"] <= size - elf["e_shnum"] * elf["e_shentsize"]:
         raise ValueError("its table of sections is missing")
+    if elf["e_phoff"] + elf["e_phnum"] * elf["e_phentsize"] > size:
+        raise ValueError("its table of segments ends after the file does")
     for section in elf.iter_sections():
         if section["sh_type"] == "SHT_NOBITS":
             continue
@@ -105,7 +109,15 @@ def _read_sections(file: IO[bytes]) -> Binary:
             binary.defines_versions = {version.name for _, names in section.iter_versions() for version in names}
         elif section.name == ".nv_fatbin":
             binary.device_code = read_fatbins(file, place.start, len(place))
+    binary.asks_for_executable_stack = _asks_for_executable_stack(elf)
     return binary
+
+
+def _asks_for_executable_stack(elf: ELFFile) -> bool:
+    flags = {segment["p_type"]: segment["p_flags"] for segment in elf.iter_segments()}
+    is_library = elf["e_type"] == "ET_DYN" and "PT_INTERP" not in flags
+    # To glibc on x86-64, a library that says nothing about its stack asks for an executable one.
+    return is_library and bool(flags.get("PT_GNU_STACK", P_FLAGS.PF_X) & P_FLAGS.PF_X)
 
 
 def _read_dynamic(section: DynamicSection, binary: Binary) -> None:

@@ -138,3 +138,12 @@
   cause: extension-torch-mismatch
   log: |
     OSError: /usr/local/lib/python3.8/dist-packages/torchaudio/lib/libtorchaudio.so: undefined symbol: _ZNK3c107SymBool10guard_boolEPKcl
+- source: https://github.com/OpenNMT/CTranslate2/issues/1849
+  cause: executable-stack
+  says:
+  - libctranslate2-bc15bf3f.so.4.5.0 asks
+  - noexecstack
+  log: |
+    Traceback (most recent call last):
+      File "/env/lib/python3.12/site-packages/ctranslate2/__init__.py", line 21, in <module>
+    ImportError: libctranslate2-bc15bf3f.so.4.5.0: cannot enable executable stack as shared object requires: Invalid argument

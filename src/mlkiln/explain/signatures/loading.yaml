@@ -48,6 +48,20 @@ causes:
           The wheel is for glibc 2.{{ minor }} or newer{{ ', and this system has ' ~ glibc if glibc }}.
           {{ "The installer says the same if the wheel's Python or processor is another." if not glibc }}
 
+  executable-stack:
+    summary: >-
+      {{ library.split('/')[-1] if library else 'A library' }} asks for an executable stack, which glibc 2.41 and later
+      refuse to a library loaded at run time. SELinux may refuse it on any glibc.
+    fix: >-
+      Few libraries use it: the request usually comes from an assembly file with no stack note. Clear it in the
+      installed file, or link again with -Wl,-z,noexecstack. Do not downgrade glibc.
+    command: mlkiln audit
+    in_build: Take -z execstack out of the recipe, or replace the prebuilt library that asks for it.
+    in_a_warning: suspect
+    signatures:
+      - says: ["cannot enable executable stack as shared object requires"]
+        also_read: [": {library:path}: cannot enable executable stack"]
+
   libstdcxx-too-old:
     summary: >-
       {{ needed_by.split('/')[-1] if needed_by else 'A library' }} needs the C++ runtime of

@@ -5,8 +5,8 @@ extends: pytorch-2.6
 summary: PyTorch 2.6.0 from Debian's source packages, for sites that reach only package mirrors.
 proof:
   level: built
-  features: [cuda, distributed, nccl]
-  note: With nvcc 12.4 for sm_60 and glibc 2.17.
+  features: [cuda, distributed, nccl, onednn]
+  note: With nvcc 12.4 for sm_60 and glibc 2.17; onednn only in a build without CUDA.
 
 replace: [omits]
 omits:

@@ -73,7 +73,8 @@ def test_the_built_recipe_turns_on_only_what_its_build_proved():
         return [line for line in plan("pytorch-2.6-debian", arch="6.0", **options).warnings if "proven" in line]
 
     assert unproven() == []
-    assert "onednn" in unproven(with_=["onednn"])[0]
+    assert unproven(with_=["onednn"]) == []
+    assert "cudnn" in unproven(with_=["cudnn"])[0]
 
 
 @pytest.mark.parametrize(("recipe", "expected"), [("pytorch-2.8", "7.5;8.6+PTX"), ("pytorch-2.14", "7.5 8.6+PTX")])

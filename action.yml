@@ -13,7 +13,7 @@ inputs:
   driver:
     description: The target's NVIDIA driver.
   glibc:
-    description: The target's glibc. Without it or a profile, the runner's.
+    description: The target's glibc. Without it, the oldest that a fitting toolkit allows.
   cpu:
     description: The target's CPU, by its archspec name.
   python:
@@ -22,6 +22,8 @@ inputs:
     description: Pin the toolkit.
   cuda-provider:
     description: local, conda, apt or runfile.
+  gcc:
+    description: Pin the compiler.
   with:
     description: Features to turn on, separated by commas.
   without:
@@ -64,13 +66,14 @@ runs:
         IN_PYTHON: ${{ inputs.python }}
         IN_CUDA: ${{ inputs.cuda }}
         IN_CUDA_PROVIDER: ${{ inputs.cuda-provider }}
+        IN_GCC: ${{ inputs.gcc }}
         IN_WITH: ${{ inputs.with }}
         IN_WITHOUT: ${{ inputs.without }}
         ACCEPT_LICENSES: ${{ inputs.accept-licenses }}
         PROGRAM: ${{ inputs.program }}
       run: |
         flags=()
-        for flag in recipe lock target arch driver glibc cpu python cuda cuda-provider with without; do
+        for flag in recipe lock target arch driver glibc cpu python cuda cuda-provider gcc with without; do
           name=IN_${flag//-/_}
           name=${name^^}
           if [ -n "${!name}" ]; then flags+=("--$flag=${!name}"); fi

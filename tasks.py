@@ -1,8 +1,4 @@
-from benchmarks.task import bench
-from mlkiln.cli import contributing
+from dev.commands import COMMANDS
 from mlkiln.tasks import collection
 
-namespace = collection()
-namespace.add_task(contributing.test)
-namespace.add_task(contributing.lint)
-namespace.add_task(bench)
+namespace = collection(COMMANDS)

@@ -11,7 +11,7 @@ from pathlib import Path
 from benchmarks.measuring import Row
 from benchmarks.sample import ReadyTree, draw, on_every_core, ready_tree
 from benchmarks.task import BenchOptions
-from mlkiln.build.history import is_cuda
+from mlkiln.building.history import is_cuda, members_of
 from mlkiln.options import BuildOptions
 from mlkiln.plan.model import Plan
 from mlkiln.plan.render import local_artifact, render_plan
@@ -36,7 +36,8 @@ def measure(options: BenchOptions, scratch: Path) -> Iterator[Row]:
         "one more patch": partial(_patched, patch=scratch / "one-more.patch"),
     }
     with ready_tree(BuildOptions(lock=options.lock)) as first:
-        [patched] = (output for output in first.commands if output.endswith(f"/{_PATCHED}.o"))
+        holders = {each: output for output in first.commands for each in members_of(first.build, output)}
+        [patched] = (holder for each, holder in holders.items() if each.endswith(f"/{_PATCHED}.o"))
         asked = sorted({*draw(first.recorded_seconds(), options.sample), patched})
         on_every_core(partial(first.compile, use_cache=True), asked)
     before = _portable_commands(first)

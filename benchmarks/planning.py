@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchmarks.measuring import MLKILN, Row, cost, median_seconds
 from benchmarks.task import BenchOptions
-from mlkiln.paths import RECIPES
+from mlkiln.base.paths import RECIPES
 
 TARGET = ("--arch", "P100", "--driver", "550.54.15", "--glibc", "2.17")
 EASYCONFIG = "PyTorch-2.7.1-foss-2024a-CUDA-12.6.0.eb"

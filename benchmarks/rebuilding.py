@@ -10,13 +10,13 @@ from pathlib import Path
 from benchmarks.measuring import MLKILN, Row, cost
 from benchmarks.sample import ready_tree
 from benchmarks.task import BenchOptions
-from mlkiln.build.history import is_cuda
-from mlkiln.build.tree import Tree
-from mlkiln.cluster.shares import balance
+from mlkiln.base.paths import Home
+from mlkiln.building.history import is_cuda
+from mlkiln.building.shares import balance
+from mlkiln.building.tree import Tree
 from mlkiln.lock.replay import read_lock
-from mlkiln.machine.system import usable_cores
+from mlkiln.machine.limits import usable_cores
 from mlkiln.options import BuildOptions
-from mlkiln.paths import Home
 from mlkiln.report.jobs import compiles
 from mlkiln.report.manifest import read_manifest
 

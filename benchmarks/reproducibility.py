@@ -9,9 +9,9 @@ from unittest import mock
 from benchmarks.measuring import Row
 from benchmarks.sample import ReadyTree, draw, on_every_core, ready_tree
 from benchmarks.task import BenchOptions
-from mlkiln.files import file_digest
+from mlkiln.base.files import file_digest
+from mlkiln.base.paths import Home
 from mlkiln.options import BuildOptions
-from mlkiln.paths import Home
 
 log = logging.getLogger("mlkiln.bench")
 

@@ -11,19 +11,20 @@ from tempfile import NamedTemporaryFile
 from typing import TypeVar
 
 from benchmarks.measuring import Cost, cost
-from mlkiln.build import pipeline
-from mlkiln.build.commands import ready_commands
-from mlkiln.build.drivers import driver
-from mlkiln.build.history import expected_seconds, is_cuda, load_history
-from mlkiln.build.stages import run_stages
-from mlkiln.build.steps import Journal
-from mlkiln.build.tree import Tree
-from mlkiln.build.workspace import Workspace, open_workspace
-from mlkiln.exclusive import exclusive
-from mlkiln.machine.system import usable_cores
+from mlkiln.base.exclusive import exclusive
+from mlkiln.building.backends import backend
+from mlkiln.building.groups.forming import write_groups
+from mlkiln.building.history import expected_seconds, is_cuda, load_history, members_of
+from mlkiln.building.shares import ready_commands
+from mlkiln.building.steps import Journal
+from mlkiln.building.tree import Tree
+from mlkiln.building.workspace import Workspace, open_workspace
+from mlkiln.machine.limits import usable_cores
 from mlkiln.options import BuildOptions
 from mlkiln.plan.model import Plan
 from mlkiln.report.jobs import compiles
+from mlkiln.workflows import pipeline
+from mlkiln.workflows.stages import run_stages
 
 K = TypeVar("K")
 T = TypeVar("T")
@@ -53,9 +54,10 @@ class ReadyTree:
             return next(compiles(Path(records.name))).kind == "cached"
 
     def recorded_seconds(self) -> dict[str, float]:
-        """Each file's CPU time in earlier builds, or else by the recipe's estimate."""
+        """Each group's or single file's CPU time in earlier builds, or else by the recipe's estimate."""
         plan = self.workspace.plan
-        expected = expected_seconds(list(self.commands), load_history(self.workspace.tree.home, plan), plan.estimate)
+        outputs = [output for output in self.commands if members_of(self.build, output)]
+        expected = expected_seconds(self.build, outputs, load_history(self.workspace.tree.home, plan), plan.estimate)
         return {output: max(seconds, 0.01) for output, seconds in expected.items()}
 
 
@@ -64,7 +66,7 @@ def ready_tree(options: BuildOptions, change: Callable[[Plan], Plan] | None = No
     """Configured, with its headers generated, in the MLKILN_HOME of the moment. A changed plan's tree is not kept."""
     with pipeline.fetched(options, compiles_here=True) as (lock, supplier):
         lock = lock.model_copy(update={"plan": change(lock.plan)}) if change else lock
-        tree, drives = Tree.of(lock, supplier.home), driver(lock.plan.driver)
+        tree, drives = Tree.of(lock, supplier.home), backend(lock.plan.backend)
         with exclusive(tree.home, tree.root.name) as descriptor:
             tree.records.mkdir(parents=True, exist_ok=True)
             journal = Journal(tree, descriptor)
@@ -73,6 +75,7 @@ def ready_tree(options: BuildOptions, change: Callable[[Plan], Plan] | None = No
             if not journal.is_done("configure"):
                 with journal.stage("configure"):  # unconfirmed: a baseline differs from the plan on purpose
                     drives.configure(workspace)
+            write_groups(workspace, drives.build_folder(tree))
             yield ReadyTree(workspace, drives.build_folder(tree), ready_commands(workspace, drives.build_folder(tree)))
             if change:
                 tree.discard()

@@ -5,24 +5,23 @@ from dataclasses import asdict, dataclass
 from importlib import import_module
 from pathlib import Path
 
-from mlkiln.cli.command import command
+from mlkiln.base.errors import BadInput, did_you_mean
+from mlkiln.base.paths import Home
 from mlkiln.cli.output import Output
-from mlkiln.errors import BadInput, did_you_mean
-from mlkiln.options import option
-from mlkiln.paths import Home
+from mlkiln.options import Options, option
 
 log = logging.getLogger("mlkiln.bench")
 
 QUICK = ("planning", "overhead")
-ON_A_FRAMEWORK = ("reproducibility", "compiling", "ordering", "rebuilding", "changing", "running")
-ALL = (*QUICK, "nodes", *ON_A_FRAMEWORK)
+ON_A_FRAMEWORK = ("reproducibility", "compiling", "upstream", "rebuilding", "changing", "running", "suite")
+ALL = (*QUICK, "nodes", "packages", "editing", "installing", *ON_A_FRAMEWORK)
 
 
 @dataclass(frozen=True, kw_only=True)
-class BenchOptions:
-    only: Sequence[str] = option((), f"Run only this benchmark: {', '.join(ALL)}.")
-    lock: Path | None = option(None, f"The lock in a PyTorch build's output folder, for {', '.join(ON_A_FRAMEWORK)}.")
-    sample: int = option(24, "How many of its compile commands to run.")
+class BenchOptions(Options):
+    only: Sequence[str] = option((), f"Run only this benchmark: {', '.join(ALL)}.", "NAME")
+    lock: Path | None = option(None, "The lock of a PyTorch build, for the benchmarks of one.", "FILE")
+    sample: int = option(24, "How many of its compile commands to run.", "N")
 
     @property
     def lock_file(self) -> Path:
@@ -31,9 +30,11 @@ class BenchOptions:
         return self.lock.resolve()
 
 
-@command
 def bench(options: BenchOptions) -> Output:
-    """Measure mlkiln beside its baselines. Run nothing else meanwhile."""
+    """Measure mlkiln beside its baselines. Run nothing else meanwhile.
+
+    mlkiln bench --only planning
+    """
     from mlkiln.lock.replay import read_lock
 
     names = options.only or (QUICK + ON_A_FRAMEWORK if options.lock else QUICK)

@@ -1,10 +1,12 @@
-# Builds a recipe for one target, on a runner with no GPU. Include it once for each target; docs/ci.md shows how.
+# Builds a recipe for one target, on a runner with no GPU. Include it once for each target; docs/how-to/ci.md shows how.
 spec:
   inputs:
     name: {description: Names the jobs and the output folder., regex: '^[A-Za-z0-9][A-Za-z0-9_.-]*$'}
     package: {default: "", description: "What pip installs as mlkiln: a wheel, a folder or a git URL. Empty if the image has it."}
     image: {default: "python:3.12"}
     stage: {default: build}
+    timeout: {default: 3h, description: Of the job. GitLab's own default is an hour.}
+    script-timeout: {default: 2h40m, description: "Less than `timeout`, so that a stopped build still saves its cache."}
     recipe: {default: "", description: "A recipe's name, a family, or a YAML file of your repository."}
     lock: {default: ""}
     target: {default: ""}
@@ -15,6 +17,7 @@ spec:
     python: {default: ""}
     cuda: {default: ""}
     cuda-provider: {default: ""}
+    gcc: {default: ""}
     with: {default: ""}
     without: {default: ""}
     accept-licenses: {default: "false", options: ["false", "true"]}
@@ -25,6 +28,7 @@ spec:
   stage: $[[ inputs.stage ]]
   variables:
     MLKILN_HOME: $CI_PROJECT_DIR/.mlkiln  # GitLab caches only what is in the project's folder
+    RUNNER_SCRIPT_TIMEOUT: "$[[ inputs.script-timeout ]]"
     MLKILN_SUMMARY: $CI_PROJECT_DIR/mlkiln-summary.md
     MLKILN_IN_NAME: "$[[ inputs.name ]]"
     MLKILN_IN_PACKAGE: "$[[ inputs.package ]]"
@@ -38,6 +42,7 @@ spec:
     MLKILN_IN_PYTHON: "$[[ inputs.python ]]"
     MLKILN_IN_CUDA: "$[[ inputs.cuda ]]"
     MLKILN_IN_CUDA_PROVIDER: "$[[ inputs.cuda-provider ]]"
+    MLKILN_IN_GCC: "$[[ inputs.gcc ]]"
     MLKILN_IN_WITH: "$[[ inputs.with ]]"
     MLKILN_IN_WITHOUT: "$[[ inputs.without ]]"
     MLKILN_IN_ACCEPT_LICENSES: "$[[ inputs.accept-licenses ]]"
@@ -49,7 +54,7 @@ spec:
         PATH=$MLKILN_HOME/program/bin:$PATH
       fi
       run_mlkiln() {
-        for flag in recipe lock target arch driver glibc cpu python cuda cuda-provider with without; do
+        for flag in recipe lock target arch driver glibc cpu python cuda cuda-provider gcc with without; do
           value=$(printenv "MLKILN_IN_$(echo "$flag" | tr a-z- A-Z_)" || :)
           if [ -n "$value" ]; then set -- "$@" "--$flag=$value"; fi
         done
@@ -71,6 +76,7 @@ spec:
 "$[[ inputs.name ]]":
   extends: ".mlkiln-$[[ inputs.name ]]"
   needs: ["$[[ inputs.name ]]-key"]
+  timeout: $[[ inputs.timeout ]]
   cache:
     - key: $MLKILN_CACHE_KEY
       paths: [.mlkiln/downloads, .mlkiln/indexes/answers]

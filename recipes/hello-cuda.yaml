@@ -7,6 +7,7 @@ proof:
   features: [cuda]
 
 driver: cmake
+cxx_standard: 11
 accepts: {cuda: ">=9.2"}
 features:
   cuda: {default: true, summary: The GPU kernel.}

@@ -1,4 +1,4 @@
-# docs/mxnet.md says which trap each setting answers, and which of MXNet's files it was checked against.
+# docs/how-to/mxnet.md says which trap each setting answers, and which of MXNet's files it was checked against.
 format: 1
 family: mxnet
 version: "1.9.1"
@@ -10,11 +10,14 @@ proof:
 omits: [the distributed key-value store, TensorRT]
 
 driver: cmake
+cxx_standard: 11
+named_cpu_gives: float16 conversions in hardware (F16C), and wider vectors in its own CPU operators
 accepts:
   cuda: ">=10.0,<=11.8"
   cudnn: "<=8"
   gcc: "<=11"  # the newest that EasyBuild builds it with
   python: "<=3.11"  # the last with a NumPy before 1.24
+prefers: {gcc: "7"}  # later ones need far more memory; MXNet's own CI went back to it (apache/mxnet#19701)
 
 features:
   cuda: {default: true, summary: GPU support.}
@@ -144,6 +147,8 @@ conditional:
   - when: features.int64
     confirm:
       defines: {MSHADOW_INT64_TENSOR_SIZE: true}
+  - when: gcc is within('>=8')
+    estimate: {largest_job_gb: 12}  # one compiler took 11.3 GB on MXNet 1.7 (apache/mxnet#18501)
 
 wheel:
   name: mxnet
@@ -178,5 +183,5 @@ checks:
     when: features.cpp_package
   computes-on-the-gpu: {file: checks/mxnet_computes_on_the_gpu.py, gpu: true, when: features.cuda}
 
-# Guesses, until a build of MXNet itself has been measured.
+# Guesses, until a build of MXNet itself has been measured. Under GCC 7, apache/mxnet#18501 reports 2 GB for one compiler.
 estimate: {disk_gb: 10, largest_job_gb: 4, typical_job_gb: 2, cpu_minutes: 400}

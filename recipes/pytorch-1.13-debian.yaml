@@ -124,3 +124,5 @@ cmake:  # PyTorch 1.13 turns these off by the names that they had before SLEEF 3
   SLEEF_BUILD_GNUABI_LIBS: "OFF"
   SLEEF_BUILD_TESTS: "OFF"
   SLEEF_ENABLE_TLFLOAT: "OFF"  # it is cloned in mid-build
+
+estimate: {download_gb: 0.2}

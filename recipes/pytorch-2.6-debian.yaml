@@ -17,9 +17,13 @@ omits:
   - the Kineto and ITT profilers
   - flash and memory-efficient attention
 
+accepts: {gcc: ">=9.4"}  # it has no XNNPACK
+prefers: {gcc: "12"}  # the one that has built all of it
+
 features:
   cudnn: {default: false}
   onednn: {default: false, summary: "oneDNN, for fast convolutions on the CPU."}
+  shortcuts: {default: false, summary: "Compiles files in groups, and leaves out kernels that no planned card can run."}
 
 sources:
   main:
@@ -127,6 +131,8 @@ prepare:
     third_party/fbgemm/third_party/asmjit/CMakeLists.txt: ""
 
 patches:
+  - file: pytorch/no-ampere-only-kernels.patch
+    when: features.shortcuts and cuda and ' 8.' not in ' ' ~ sms | join(' ')
   - file: pytorch/no-rpc-without-tensorpipe.patch
   - file: pytorch/optional-onednn-graph.patch
     when: features.onednn
@@ -151,8 +157,47 @@ cmake:
   SLEEF_ENABLE_TLFLOAT: "OFF"  # it is cloned in mid-build
 
 conditional:
+  - when: features.shortcuts
+    groups:
+      # Not oneDNN or protobuf, whose groups mostly clash.
+      files: ["aten/*", "c10/*", "caffe2/*", "torch/*", "third_party/gloo/*", "third_party/onnx/*"]
+      size: 16
+      cuda_size: 8
+      alone:
+        # Each takes minutes, so a group with it would hold up a build on many nodes.
+        - aten/src/ATen/native/cuda/GridSampler.cu
+        - aten/src/ATen/native/cuda/Indexing.cu
+        - aten/src/ATen/native/cuda/LogcumsumexpKernel.cu
+        - aten/src/ATen/native/cuda/ReduceNormKernel.cu
+        - aten/src/ATen/cuda/cub-RadixSortPairs.cu
+        # These were seen to fall out of their groups.
+        - aten/src/ATen/native/RangeFactories.cpp
+        - aten/src/ATen/native/TensorTransformations.cpp
+        - aten/src/ATen/native/UnaryOps.cpp
+        - aten/src/ATen/native/cudnn/MHA.cpp
+        - aten/src/ATen/native/nested/NestedTensorBinaryOps.cpp
+        - aten/src/ATen/native/sparse/SparseCsrTensorMath.cpp
+        - third_party/gloo/gloo/transport/tcp/loop.cc
+        - third_party/onnx/onnx/defs/sequence/defs.cc
+        - third_party/onnx/onnx/defs/tensor_proto_util.cc
+      # The order of an operator's overloads is that in which they are defined.
+      in_order: [RegisterOperators, TORCH_LIBRARY, TORCH_LIBRARY_FRAGMENT]
+      # They only stop the compile when a header is included that the file should do without.
+      harmless_macros: [TORCH_ASSERT_NO_OPERATORS, TORCH_ASSERT_ONLY_METHOD_OPERATORS]
   - when: features.onednn
     cmake: {ONEDNN_BUILD_GRAPH: "OFF"}
+
+suites:
+  upstream:
+    folder: test
+    files: [test_torch.py, test_autograd.py, test_nn.py, nn/test_convolution.py, test_ops.py, test_linalg.py, test_jit.py,
+            test_serialization.py, test_mkldnn.py, functorch/test_vmap.py]
+    # Today's pytest refuses a hook in its conftest.py.
+    needs: {pytest: "==7.3.2", expecttest: "", hypothesis: "", packaging: "", psutil: "", pyyaml: "", scipy: ""}
+    sample: 600
+    timeout_seconds: 300
+
+estimate: {download_gb: 0.2}
 
 checks:
   agrees-without-onednn: {file: checks/torch_agrees_without_onednn.py, when: features.onednn}

@@ -11,3 +11,5 @@ sources:
   main:
     debian: {suite: trixie, package: pytorch-vision, file: pytorch-vision_0.21.0.orig.tar.gz}
     sha256: 0a4a967bbb7f9810f792cd0289a07fb98c8fb5d1303fae8b63e3a6b05d720058
+
+estimate: {download_gb: 0.02}

@@ -5,7 +5,30 @@ from pathlib import Path
 import pytest
 from support.cli import Cli
 from support.glibc217 import Glibc217
+from support.libraries import libtorch, objects, plain, workshop  # noqa: F401 - fixtures
 from support.server import Server
+
+from mlkiln.base.errors import BadInput
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="Fail a test or a file that would skip.")
+
+
+def _without_skips(report, config):
+    if report.skipped and config.getoption("--no-skips"):
+        report.outcome, report.longrepr = "failed", f"It may not skip here. {report.longrepr[-1]}"
+    return report
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_runtest_makereport(item):
+    return _without_skips((yield), item.config)
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_make_collect_report(collector):
+    return _without_skips((yield), collector.config)
 
 
 @pytest.fixture(autouse=True)
@@ -55,3 +78,32 @@ def hello(cache, tmp_path_factory):
     """A finished build of hello-cuda for a P100 on CentOS 7. Read it; do not change it."""
     cli = Cli(cwd=tmp_path_factory.mktemp("hello"), home=cache / "home")
     return cli.build("--recipe", "hello-cuda")
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(text, name="file.yaml"):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text if isinstance(text, bytes) else text.encode())
+        return path
+
+    return write
+
+
+@pytest.fixture
+def mistake(write):
+    """Writes a file in which `^` marks a mistake, and checks that `read` points there. Returns all that it says."""
+
+    def mistake(read, marked, name="file.yaml"):
+        before, _, after = marked.partition("^")
+        line, column = before.count("\n") + 1, len(before.rpartition("\n")[2]) + 1
+        path = write(before + after, name)
+        with pytest.raises(BadInput) as caught:
+            read(path)
+        head, _, caret = caught.value.message.split("\n")
+        assert head.startswith(f"{path}:{line}:{column}: ")
+        assert caret == " " * (3 + column) + "^"
+        return " ".join([head.removeprefix(str(path)), *caught.value.suggestions])
+
+    return mistake

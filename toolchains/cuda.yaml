@@ -27,7 +27,15 @@ parts:
 internals: [bin/nvcc.profile, bin/ptxas, bin/fatbinary, bin/cudafe++, nvvm/bin/cicc, nvvm/libdevice/libdevice.10.bc,
   include/cuda.h, include/crt/host_config.h, lib64/libcudadevrt.a]
 
-# Pairs that pass nvcc's own version check and then fail. Sources: Spack's cuda.py; nixpkgs holds 11.5 at GCC 9.
+# The compilers that have each C++ standard. Sources: the -std option in nvcc's manuals; GCC's page on C++ status.
+standards:
+  "11": {}
+  "14": {}
+  "17": {cuda: ">=11", gcc: ">=7"}
+  "20": {cuda: ">=12", gcc: ">=11"}  # GCC 10 takes the flag, but says that it has only a draft
+
+# pairs.yaml has the pairs that were tried. These are reported to pass nvcc's own version check and then fail.
+# Sources: Spack's cuda.py; nixpkgs holds 11.5 at GCC 9.
 bad_pairs:
   - {cuda: ">=11.1,<=11.5", gcc: "10", symptom: "nvcc cannot compile GCC 10's <chrono> (GCC bug 100102)"}
   - {cuda: "<=11.6", gcc: ">=11", symptom: "parameter packs not expanded with '...' in std_function.h"}
@@ -114,6 +122,10 @@ toolkits:
     compatible_driver: "450.80.02"
     gcc: ">=6,<=11"
     apt: true
+    # Sources: thrust/version.h of each; isl-org/Open3D#5353. NVIDIA has withdrawn its wheel of these headers as broken.
+    apt_differs: >-
+      it has Thrust and CUB 1.17.2 in place of 1.15.1, so code that relies on their indirect includes may need
+      --cuda-provider runfile
     runfile: true
   - version: "12.0"
     sms: &sms-12-0

@@ -218,6 +218,18 @@ runfiles:
     url: https://developer.download.nvidia.com/compute/cuda/13.4.2/local_installers/cuda_13.4.2_linux.run
     sha256: 528ab064b61c7620d1620c1f331f30712409f0bdf4b8ed775f872eef96688dbd
 
+# NVIDIA's own packages on PyPI, for the releases that conda-forge lacks. Keyed as the archives are.
+wheels:
+  cudnn:
+    "8.7.0":
+      "11":
+        file: nvidia_cudnn_cu11-8.7.0.84-py3-none-manylinux1_x86_64.whl
+        sha256: b3e062498fbbb1c1930435a6a454c1b41c903e1e65b7063bd2b4021e8285408e
+    "9.2.0":
+      "12":
+        file: nvidia_cudnn_cu12-9.2.0.82-py3-none-manylinux2014_x86_64.whl
+        sha256: 2fd60065ad635e00a10e6dc151905dd8110ccdc926c9a26104d29d467d3ee8b0
+
 # By library, its version, and the toolkits that the file is for.
 archives:
   cudnn:

@@ -19,6 +19,9 @@ generations:
 # Jetson chips run only the machine code built for exactly them.
 exact_only: ["3.2", "5.3", "6.2", "7.2", "8.7"]
 
+# These SMs and cards come only in one package with an Arm CPU: Jetson and DRIVE modules, and NVIDIA's Grace superchips.
+beside_arm: ["3.2", "5.3", "6.2", "7.2", "8.7", "11.0", "12.1", GH200, GB200, GB300]
+
 # The longest name wins, and what follows it does not matter: K40 stands for K40m, and GTX 780M needs its own entry
 # only because it is not the chip of the GTX 780. A name under several SMs is ambiguous, and is never guessed.
 cards:

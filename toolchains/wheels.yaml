@@ -1,8 +1,10 @@
-# The frameworks' official wheels on PyPI for x86-64 Linux, and the known defects of their releases.
+# The frameworks' official builds for x86-64 Linux, and the known defects of their releases.
 #
-# wheels   Each row is what `mlkiln audit --json` read from one wheel of that release. `python` is from the file
-#          names of the release; for MXNet it is the last with a NumPy that works. `glibc` is the higher of the real
-#          need and the tag, since pip goes by the tag.
+# wheels   PyPI's. A row is what `mlkiln audit --json` read from one wheel, and stands for the earlier releases of
+#          its series too. `python` is from the file names; for MXNet it is the last with a NumPy that works. `glibc`
+#          is the higher of the real need and the tag, since pip goes by the tag. For torch 1.6 to 1.9, 1.11, 2.1 to 2.5
+#          and 2.10 to 2.13, the SMs are those that the wheel reports, its PTX was not read, and `glibcxx` is the most
+#          that its tag allows.
 format: 1
 
 frameworks:
@@ -32,9 +34,19 @@ frameworks:
          sms: [3.5, 5.0, 6.0, 6.1, 7.0, 7.5], ptx: [5.0], features: [cuda, cudnn, nccl]}
       - {name: torch, version: "1.4.0", python: ">=3.5,<=3.8", glibc: "2.17", glibcxx: "3.4.19", cuda: "10.1",
          sms: [3.7, 5.0, 6.0, 6.1, 7.0, 7.5], ptx: [3.7], features: [cuda, cudnn, nccl]}
-      - {name: torch, version: "1.5.0", python: ">=3.5,<=3.8", glibc: "2.17", glibcxx: "3.4.19", cuda: "10.2",
+      - {name: torch, version: "1.5.1", python: ">=3.5,<=3.8", glibc: "2.17", glibcxx: "3.4.19", cuda: "10.2",
          sms: [3.7, 5.0, 6.0, 6.1, 7.0, 7.5], ptx: [3.7], features: [cuda, cudnn, nccl]}
+      - {name: torch, version: "1.6.0", python: ">=3.6,<=3.8", glibc: "2.17", glibcxx: "3.4.19", cuda: "10.2",
+         sms: [3.7, 5.0, 6.0, 7.0, 7.5], features: [cuda, cudnn, nccl]}
+      - {name: torch, version: "1.7.1", python: ">=3.6,<=3.9", glibc: "2.17", glibcxx: "3.4.19", cuda: "10.2",
+         sms: [3.7, 5.0, 6.0, 7.0, 7.5], features: [cuda, cudnn, nccl]}
+      - {name: torch, version: "1.8.1", python: ">=3.6,<=3.9", glibc: "2.17", glibcxx: "3.4.19", cuda: "10.2",
+         sms: [3.7, 5.0, 6.0, 7.0], features: [cuda, cudnn, nccl]}
+      - {name: torch, version: "1.9.1", python: ">=3.6,<=3.9", glibc: "2.17", glibcxx: "3.4.19", cuda: "10.2",
+         sms: [3.7, 5.0, 6.0, 7.0], features: [cuda, cudnn, nccl]}
       - {name: torch, version: "1.10.2", python: ">=3.6,<=3.9", glibc: "2.17", glibcxx: "3.4.19", cuda: "10.2",
+         sms: [3.7, 5.0, 6.0, 7.0], features: [cuda, cudnn, nccl]}
+      - {name: torch, version: "1.11.0", python: ">=3.7,<=3.10", glibc: "2.17", glibcxx: "3.4.19", cuda: "10.2",
          sms: [3.7, 5.0, 6.0, 7.0], features: [cuda, cudnn, nccl]}
       - {name: torch, version: "1.12.1", python: ">=3.7,<=3.10", glibc: "2.17", glibcxx: "3.4.19", cuda: "10.2",
          sms: [3.7, 5.0, 6.0, 7.0], features: [cuda, cudnn, nccl]}
@@ -42,6 +54,16 @@ frameworks:
          sms: [3.7, 5.0, 6.0, 7.0, 7.5, 8.0, 8.6], features: [cuda, cudnn, nccl]}
       - {name: torch, version: "2.0.1", python: ">=3.8,<=3.11", glibc: "2.17", glibcxx: "3.4.19", cuda: "11.7",
          sms: [3.7, 5.0, 6.0, 7.0, 7.5, 8.0, 8.6], features: [cuda, cudnn, nccl]}
+      - {name: torch, version: "2.1.2", python: ">=3.8,<=3.11", glibc: "2.17", glibcxx: "3.4.19", cuda: "12.1",
+         sms: [5.0, 6.0, 7.0, 7.5, 8.0, 8.6, 9.0], features: [cuda, cudnn, nccl]}
+      - {name: torch, version: "2.2.2", python: ">=3.8,<=3.12", glibc: "2.17", glibcxx: "3.4.19", cuda: "12.1",
+         sms: [5.0, 6.0, 7.0, 7.5, 8.0, 8.6, 9.0], features: [cuda, cudnn, nccl]}
+      - {name: torch, version: "2.3.1", python: ">=3.8,<=3.12", glibc: "2.17", glibcxx: "3.4.19", cuda: "12.1",
+         sms: [5.0, 6.0, 7.0, 7.5, 8.0, 8.6, 9.0], features: [cuda, cudnn, nccl]}
+      - {name: torch, version: "2.4.1", python: ">=3.8,<=3.12", glibc: "2.17", glibcxx: "3.4.19", cuda: "12.1",
+         sms: [5.0, 6.0, 7.0, 7.5, 8.0, 8.6, 9.0], features: [cuda, cudnn, nccl]}
+      - {name: torch, version: "2.5.1", python: ">=3.9,<=3.13", glibc: "2.17", glibcxx: "3.4.19", cuda: "12.4",
+         sms: [5.0, 6.0, 7.0, 7.5, 8.0, 8.6, 9.0], features: [cuda, cudnn, nccl]}
       - {name: torch, version: "2.6.0", python: ">=3.9,<=3.13", glibc: "2.17", glibcxx: "3.4.19", cuda: "12.4",
          sms: [5.0, 6.0, 7.0, 7.5, 8.0, 8.6, 9.0], features: [cuda, cudnn, nccl]}
       - {name: torch, version: "2.7.1", python: ">=3.9,<=3.13", glibc: "2.28", glibcxx: "3.4.23", cuda: "12.6",
@@ -50,8 +72,51 @@ frameworks:
          sms: [7.0, 7.5, 8.0, 8.6, 9.0, 10.0, 12.0], features: [cuda, cudnn, nccl]}
       - {name: torch, version: "2.9.1", python: ">=3.10,<=3.14", glibc: "2.28", glibcxx: "3.4.23", cuda: "12.8",
          sms: [7.0, 7.5, 8.0, 8.6, 9.0, 10.0, 12.0], features: [cuda, cudnn, nccl]}
+      - {name: torch, version: "2.10.0", python: ">=3.10,<=3.14", glibc: "2.28", glibcxx: "3.4.24", cuda: "12.8",
+         sms: [7.0, 7.5, 8.0, 8.6, 9.0, 10.0, 12.0], features: [cuda, cudnn, nccl]}
+      - {name: torch, version: "2.11.0", python: ">=3.10,<=3.14", glibc: "2.28", glibcxx: "3.4.24", cuda: "13.0",
+         sms: [7.5, 8.0, 8.6, 9.0, 10.0, 12.0], features: [cuda, cudnn, nccl]}
+      - {name: torch, version: "2.12.1", python: ">=3.10,<=3.14", glibc: "2.28", glibcxx: "3.4.24", cuda: "13.0",
+         sms: [7.5, 8.0, 8.6, 9.0, 10.0, 12.0], features: [cuda, cudnn, nccl]}
+      - {name: torch, version: "2.13.0", python: ">=3.10,<=3.14", glibc: "2.28", glibcxx: "3.4.24", cuda: "13.0",
+         sms: [7.5, 8.0, 8.6, 9.0, 10.0, 12.0], features: [cuda, cudnn, nccl]}
       - {name: torch, version: "2.14.1", python: ">=3.10,<=3.14", glibc: "2.28", glibcxx: "3.4.23", cuda: "13.0",
          sms: [7.5, 8.0, 8.6, 9.0, 10.0, 12.0], features: [cuda, cudnn, nccl]}
+
+    index: https://download.pytorch.org/whl
+    # The builds on that index, each a change to PyPI's row. None was read, and those whose SMs have no source are left
+    # out. That they exist: PyTorch's install page and RELEASE.md. The SMs: copies of pytorch/builder's manywheel script
+    # up to 2.0, public reports up to 2.8, then .ci/manywheel/build_cuda.sh, RELEASE.md and pytorch/pytorch#190385.
+    # glibc: pytorch/pytorch#141565. `cudnn` (RELEASE.md) is given where it lacks some of the SMs.
+    variants:
+      - {versions: ">=1.5,<=1.7", cuda: "9.2", sms: [3.7, 5.0, 6.0, 7.0]}
+      - {versions: ">=1.5,<=1.7", cuda: "10.1", sms: [3.7, 5.0, 6.0, 7.0, 7.5]}
+      - {versions: "1.7", cuda: "11.0", sms: [3.7, 5.0, 6.0, 7.0, 7.5, 8.0]}
+      - {versions: "1.8", cuda: "10.1", sms: [3.7, 5.0, 6.0, 7.0]}
+      - {versions: ">=1.8,<=1.10", cuda: "11.1", sms: &to86 [3.7, 5.0, 6.0, 7.0, 7.5, 8.0, 8.6]}
+      - {versions: ">=1.10,<=1.12", cuda: "11.3", sms: *to86}
+      - {versions: "1.11", cuda: "11.5", sms: *to86}
+      - {versions: ">=1.12,<=1.13", cuda: "11.6", sms: *to86}
+      - {versions: ">=2.0,<=2.3", cuda: "11.8", sms: &from37 [3.7, 5.0, 6.0, 7.0, 7.5, 8.0, 8.6, 9.0]}
+      - {versions: ">=2.4,<=2.6", cuda: "11.8", sms: *from37, cudnn: "9.1"}
+      - {versions: "2.4", cuda: "12.4", sms: &from50 [5.0, 6.0, 7.0, 7.5, 8.0, 8.6, 9.0]}
+      - {versions: "2.5", cuda: "12.1", sms: *from50}
+      - {versions: "2.6", cuda: "12.6", sms: *from50, glibc: "2.28", glibcxx: "3.4.24"}
+      - {versions: "2.7", cuda: "12.8", sms: &from75 [7.5, 8.0, 8.6, 9.0, 10.0, 12.0]}
+      - {versions: ">=2.8,<=2.14", cuda: "12.6", sms: *from50}
+      - {versions: ">=2.9,<=2.10", cuda: "13.0", sms: *from75}
+      - {versions: ">=2.12,<=2.14", cuda: "13.2", sms: *from75}
+    # conda-forge's `pytorch`. The SMs are from the build script in each package. `python`, `glibc` and `cudnn` are those
+    # of a solve that succeeded; it has builds for other Pythons too.
+    conda:
+      - {version: "1.10.0", cuda: "10.2", python: "3.7", glibc: "2.17", sms: [3.5, 5.0, 6.0, 6.1, 7.0, 7.5]}
+      - {version: "1.10.0", cuda: "11.0", python: "3.9", glibc: "2.17", cudnn: "8.9.7",
+         sms: [3.5, 5.0, 6.0, 6.1, 7.0, 7.5, 8.0]}
+      - {version: "2.3.1", cuda: "11.8", python: "3.11", glibc: "2.17", cudnn: "8.9.7",
+         sms: &to89 [3.5, 5.0, 6.0, 6.1, 7.0, 7.5, 8.0, 8.6, 8.9]}
+      - {version: "2.5.1", cuda: "11.8", python: "3.10", glibc: "2.28", cudnn: "9.10", sms: *to89}
+      - {version: "2.5.1", cuda: "12.6", python: "3.11", glibc: "2.28", sms: [5.0, 6.0, 6.1, 7.0, 7.5, 8.0, 8.6, 8.9, 9.0]}
+      - {version: "2.10.0", cuda: "12.9", python: "3.13", glibc: "2.28", sms: [5.0, 6.0, 7.0, 7.5, 8.0, 8.6, 9.0, 10.0, 12.0]}
 
   mxnet:
     title: MXNet

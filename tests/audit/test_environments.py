@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from mlkiln.audit import AuditOptions, audit
-from mlkiln.errors import BadInput
+from mlkiln.base.errors import BadInput
 
 pytestmark = pytest.mark.toolchain
 
@@ -46,10 +46,10 @@ def test_the_python_on_path_runs_nothing_that_is_installed(install, libtorch, tm
     assert not (tmp_path / "ran").exists()
 
 
-def test_no_framework(tmp_path):
+def test_nothing_compiled(tmp_path):
     (tmp_path / "env/lib/python3.11/site-packages").mkdir(parents=True)
     for path in (None, tmp_path / "env"):
-        with pytest.raises(BadInput, match="has no PyTorch or MXNet"):
+        with pytest.raises(BadInput, match="has no compiled package"):
             audit(AuditOptions(path=path))
 
 
@@ -61,7 +61,7 @@ def test_a_dependency_that_needs_a_newer_glibc(workshop, site, tmp_path, place):
     curand = workshop.library(tmp_path / "env" / place / "libcurand.so.10", code, newer_libm)
     workshop.library(site / "torch/lib/libuser.so", "void use(); void go() { use(); }", curand)
     problem = audit(AuditOptions(path=tmp_path / "env", **P100)).problems[0]
-    assert problem.message.startswith("libcurand.so.10 needs GLIBC_2.27")
+    assert "libcurand.so.10 needs GLIBC_2.27" in problem.message
 
 
 @pytest.mark.parametrize(("numpy", "runs"), [("1.23.5", True), ("1.26.4", False)])

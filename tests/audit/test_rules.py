@@ -1,11 +1,12 @@
 import pytest
 
-from mlkiln.audit.knowledge import load_knowledge
 from mlkiln.audit.official import Wish, find_offer
-from mlkiln.audit.result import Facts, Kernels, Need
-from mlkiln.audit.verdict import judge
+from mlkiln.audit.result import Facts
 from mlkiln.catalog.model import load_catalog
+from mlkiln.catalog.wheels import load_wheel_data
 from mlkiln.machine.model import Gpu, Target
+from mlkiln.machine.needs import Kernels, Need
+from mlkiln.machine.verdict import judge
 
 ON_GPU = Wish(features=frozenset({"cuda"}))
 
@@ -15,7 +16,7 @@ def target(sms="", driver=None, glibc="2.35", **more):
 
 
 def verdict(facts, where):
-    found = judge(facts, where, load_catalog(), load_knowledge())
+    found = judge(facts, where)
     return found.runs, [problem.cause for problem in found.problems]
 
 
@@ -74,8 +75,8 @@ def test_the_host(where, runs, causes):
     ("family", "where", "requirement"),
     [
         ("pytorch", target("6.0", "550.54.15", "2.17"), "torch==2.6.0"),
-        ("pytorch", target("6.0", "410.48", "2.17"), "torch==1.2.0"),
-        ("pytorch", target("3.7", "470.82.01", "2.17"), "torch==2.0.1"),
+        ("pytorch", target("6.0", "410.48", "2.17"), "torch==1.7.1+cu92"),
+        ("pytorch", target("3.7", "470.82.01", "2.17"), "torch==2.6.0+cu118"),
         ("pytorch", target("6.0", "440.33.01", "2.17", python="3.11"), None),
         ("pytorch", target("3.0", "470.82.01", "2.17"), None),
         ("pytorch", target("12.0", "570.124.06", "2.17"), None),  # only the PTX of 1.x would fit
@@ -84,12 +85,12 @@ def test_the_host(where, runs, causes):
     ],
 )
 def test_the_official_wheel_for_a_target(family, where, requirement):
-    offer = find_offer(load_knowledge().frameworks[family], where, ON_GPU)
+    offer = find_offer(family, where, ON_GPU)
     assert (offer and offer.requirement) == requirement
 
 
 def test_every_official_wheel_agrees_with_the_catalog():
-    for framework in load_knowledge().frameworks.values():
+    for framework in load_wheel_data().frameworks.values():
         for wheel in framework.wheels:
             assert bool(wheel.cuda) == bool(wheel.sms) == ("cuda" in wheel.features), wheel
             assert not wheel.cuda or set(wheel.sms) <= set(load_catalog().toolkit(wheel.cuda).sms), wheel

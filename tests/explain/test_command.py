@@ -1,6 +1,6 @@
 import pytest
 
-from mlkiln.build.failure import step_failure
+from mlkiln.building.failure import step_failure
 
 OLD_DRIVER = "noise\nRuntimeError: The NVIDIA driver on your system is too old (found version 10010).\n"
 

@@ -9,7 +9,7 @@ import tracemalloc
 
 import pytest
 
-from mlkiln.errors import BadInput
+from mlkiln.base.errors import BadInput
 from mlkiln.explain import explain_log, explain_stream, reading
 
 ERROR = "nvcc fatal   : Unsupported gpu architecture 'compute_70'"
@@ -58,7 +58,7 @@ FORMS = {
     "big-endian UTF-16": ("\ufeff" + LOG).encode("utf-16-be"),
     "UTF-16 without a mark": LOG.encode("utf-16-le"),
     "gzipped UTF-16": gzip.compress(LOG.encode("utf-16")),
-    "broken UTF-8": b"\xff\xfe" + LOG.encode().replace(b"Building", b"\xc3\x28\x80\xf0\x9f"),
+    "broken UTF-8": b"\xff\xfd" + LOG.encode().replace(b"Building", b"\xc3\x28\x80\xf0\x9f"),
     "a hole": LOG.encode().replace(b"[1/9]", b"\0" * 5000),
 } | {f"behind {prefix!r}": prefixed(LOG, prefix) for prefix in PREFIXES}
 

@@ -7,11 +7,11 @@ import subprocess
 import pytest
 from support.cli import FROM_CONDA, P100_ON_CENTOS7
 
+from mlkiln.base.paths import Home
 from mlkiln.explain import explain_stream
 from mlkiln.fetch import conda
 from mlkiln.fetch.supplier import Supplier
-from mlkiln.paths import Home
-from mlkiln.toolchain.prefixes import ensure_prefix
+from mlkiln.fetch.toolchain.prefixes import ensure_prefix
 
 pytestmark = pytest.mark.toolchain
 

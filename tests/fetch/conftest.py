@@ -5,9 +5,10 @@ import subprocess
 import pytest
 from support.server import Server
 
-from mlkiln.fetch import download, settings
+from mlkiln.base import settings
+from mlkiln.base.paths import Home
+from mlkiln.fetch import download
 from mlkiln.fetch.supplier import Supplier
-from mlkiln.paths import Home
 
 _SITE_VARIABLES = (
     "PIP_",

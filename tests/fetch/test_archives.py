@@ -7,7 +7,7 @@ import zipfile
 import pytest
 from support.packages import member, tar, zipped
 
-from mlkiln.errors import BadInput
+from mlkiln.base.errors import BadInput
 from mlkiln.fetch.archives import only_folder, unpack
 
 

@@ -6,14 +6,14 @@ from support.cli import FROM_CONDA, P100_ON_CENTOS7
 from support.packages import add_channel, commit, git, sha256, tar
 from support.server import Server, reply
 
-from mlkiln.artifact import Artifact
-from mlkiln.errors import MlkilnError
-from mlkiln.fetch.credentials import public_url, without_credentials
-from mlkiln.fetch.settings import load_settings
-from mlkiln.files import remove, walk
+from mlkiln.base.artifact import Artifact
+from mlkiln.base.credentials import public_url, without_credentials
+from mlkiln.base.errors import MlkilnError
+from mlkiln.base.files import remove, walk
+from mlkiln.base.settings import load_settings
 from mlkiln.lock.model import Lock
 from mlkiln.options import PlanOptions
-from mlkiln.plan.planner import make_plan
+from mlkiln.workflows.planning import make_plan
 
 SECRET = "hunter2"
 
@@ -48,6 +48,7 @@ def source(url):
         ("https://host/a?X-Amz-Signature=abc: HTTP 403", "https://host/a?X-Amz-Signature=*** HTTP 403"),
         ("https://host/debian/pool/main/t/tensorpipe/a.tar", None),
         ("https://host:8443/scope/pkg@1.0.tgz", None),
+        ("https://host/a?pwd=abc&code=def&download", "https://host/a?pwd=***&code=***&download"),
         ("ssh://git@host/team/repo", None),
     ],
 )
@@ -56,7 +57,8 @@ def test_what_is_shown_of_a_url(text, shown):
 
 
 def test_what_is_stored_of_a_url():
-    assert public_url("https://me:pw@host/t/a/b.tar?token=abc&ref=v1") == "https://host/t/a/b.tar?ref=v1"
+    assert public_url("https://me:pw@host/t/tk-1/b.tar?token=abc&ref=v1") == "https://host/b.tar?ref=v1"
+    assert public_url("https://host/pool/t/a/b.tar?jwt=a&code=b&c0ffee00c0ffee00") == "https://host/pool/t/a/b.tar"
     assert public_url("https://host/b.tar?sig=abc") == "https://host/b.tar"
     assert public_url("git@host:team/repo") == "git@host:team/repo"
 

@@ -6,9 +6,10 @@ import pytest
 from support.packages import sha256
 from support.server import Server, reply, serve
 
-from mlkiln.artifact import Artifact
-from mlkiln.errors import Unavailable
-from mlkiln.fetch import download, progress
+from mlkiln.base import progress
+from mlkiln.base.artifact import Artifact
+from mlkiln.base.errors import Unavailable
+from mlkiln.fetch import download
 from mlkiln.fetch.supplier import Supplier, stored_name
 
 CONTENT = random.Random(1).randbytes(1 << 20)
@@ -207,7 +208,7 @@ def test_progress_is_logged_off_a_terminal(supplier, big, caplog, monkeypatch):
 
 
 def test_progress_is_a_bar_on_a_terminal(supplier, big, capsys, monkeypatch):
-    monkeypatch.setattr(progress, "BYTES_FOR_A_BAR", 1)
+    monkeypatch.setattr(download, "BYTES_FOR_A_BAR", 1)
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     monkeypatch.setenv("TERM", "xterm")
     supplier.get(big)

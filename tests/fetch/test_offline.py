@@ -6,7 +6,7 @@ import pytest
 from support.cli import FROM_CONDA, P100_ON_CENTOS7
 from support.server import Server
 
-from mlkiln.files import remove
+from mlkiln.base.files import remove
 
 pytestmark = pytest.mark.toolchain
 

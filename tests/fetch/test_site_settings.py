@@ -8,14 +8,15 @@ from pathlib import Path
 
 import pytest
 from support.packages import add_channel, add_to_index, sha256, wheel
-from support.server import Proxy, reply
+from support.server import Proxy, reply, serve
 
-from mlkiln.artifact import Artifact
-from mlkiln.errors import BadInput, Unavailable
-from mlkiln.fetch import settings
-from mlkiln.fetch.settings import load_settings
+from mlkiln.base import settings
+from mlkiln.base.artifact import Artifact
+from mlkiln.base.errors import BadInput, Unavailable
+from mlkiln.base.files import remove
+from mlkiln.base.settings import load_settings
 from mlkiln.fetch.supplier import Supplier
-from mlkiln.files import remove
+from mlkiln.machine.apt import archive_among
 
 WHEEL = wheel("tiny")
 
@@ -237,7 +238,7 @@ def test_a_later_settings_file_wins_key_by_key(write_settings, tmp_path, monkeyp
     (tmp_path / "team.yaml").write_text("mirror: inputs")
     monkeypatch.setenv("MLKILN_SETTINGS", str(tmp_path / "team.yaml"))
     read = load_settings()
-    assert (read.debian_mirror, read.proxy, read.mirror) == ("file:///srv/debian", "user", tmp_path / "inputs")
+    assert (read.debian_mirror, read.proxy, read.mirror) == (("file:///srv/debian",), "user", tmp_path / "inputs")
     assert read.rewrites == {"a": "/a", "b": "/b"}
 
 
@@ -262,3 +263,40 @@ def test_a_damaged_condarc_is_passed_over_with_a_warning(supplier, web, user, ca
     assert supplier.get(source_on(web)).exists()
     assert ".condarc:" in caplog.text
     assert "secret" not in caplog.text
+
+
+@pytest.mark.parametrize("status", [200, 400, 401, 403])
+def test_a_conda_mirror_that_answers_anything_for_absent_shards(status, supplier, web, monkeypatch):
+    package = add_channel(web)
+    monkeypatch.setenv("CONDA_CHANNEL_ALIAS", web.url)
+
+    def answer(handler, content):
+        reply(handler, status, b"junk") if "shards" in handler.path else serve(handler, content)
+
+    web.faults = [answer] * 100
+    assert solve_and_get_conda(supplier) == package
+
+
+def test_the_users_constraints_do_not_reach_the_solve(supplier, web, user, write, monkeypatch):
+    add_wheel(web)
+    constraints = write("tiny==9\n", "constraints.txt")
+    monkeypatch.setenv("PIP_CONFIG_FILE", str(write(f"[global]\nconstraint = {constraints}\n", "pip.conf")))
+    monkeypatch.setenv("PIP_CONSTRAINT", str(constraints))
+    monkeypatch.setenv("PIP_INDEX_URL", f"{web.url}/simple")
+    assert supplier.solve_pypi(["tiny"], "2.17", "3.11", lambda: Path(sys.executable))[0].version == "1.0"
+
+
+@pytest.mark.parametrize(
+    ("sources", "archive"),
+    [
+        (["http://vendor/debian stable", "http://site/debian stable", "http://site/debian stable-updates"], "/debian"),
+        (["http://vendor/apt bookworm", "http://site/apt bookworm", "http://site/apt bookworm-updates"], "/apt"),
+        (["http://site/repository/debian-proxy trixie"], "/repository/debian-proxy"),
+        (["mirror+file:LIST bookworm"], "/listed"),
+        (["http://vendor/debian stable", "http://vendor/apt bookworm", "http://site/ubuntu jammy"], None),
+    ],
+)
+def test_debians_archive_among_apts_sources(sources, archive, write):
+    listing = write("# mirrors\nhttp://site/listed/\tpriority:1\n", "debian.list")
+    rows = [(*source.replace("LIST", str(listing)).split(), "main") for source in sources]
+    assert archive_among(rows) == (archive and f"http://site{archive}")

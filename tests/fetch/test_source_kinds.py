@@ -6,13 +6,13 @@ import pytest
 from support.packages import add_channel, add_to_index, commit, git, sha256, tar, wheel, zipped
 from support.server import reply
 
-from mlkiln.errors import Unavailable
+from mlkiln.base.errors import Unavailable
+from mlkiln.base.files import remove, walk
+from mlkiln.base.paths import Home
 from mlkiln.fetch.archives import only_folder, unpack
 from mlkiln.fetch.supplier import Supplier
-from mlkiln.files import remove, walk
 from mlkiln.options import PlanOptions
-from mlkiln.paths import Home
-from mlkiln.plan.planner import make_plan
+from mlkiln.workflows.planning import make_plan
 
 ARCHIVE = tar({"tiny-1.0/file": b"source"})
 
@@ -102,6 +102,17 @@ def test_a_debian_source(planned, files_of, web, write_settings):
     web.add("/debian/pool/main/t/tiny/tiny_1.0.orig.tar.gz", ARCHIVE)
     debian = {"suite": "trixie", "package": "tiny", "file": "tiny_1.0.orig.tar.gz"}
     assert files_of(planned(debian=debian, sha256=sha256(ARCHIVE))) == {"file": "source"}
+
+
+def test_a_file_that_debian_has_moved_comes_from_the_next_mirror(planned, files_of, web, write_settings):
+    source = planned(debian={"suite": "buster", "package": "tiny", "file": "tiny.tar.gz"}, sha256=sha256(ARCHIVE))
+    web.add("/archive/pool/main/t/tiny/tiny.tar.gz", ARCHIVE)
+    write_settings(f"debian_mirror: {web.url}/debian")
+    with pytest.raises(Unavailable) as raised:
+        files_of(source)
+    assert "to its archive" in raised.value.suggestions[0]
+    write_settings(f"debian_mirror: [{web.url}/debian, {web.url}/archive/]")
+    assert files_of(source) == {"file": "source"}
 
 
 @pytest.fixture

@@ -46,8 +46,8 @@ def test_a_lock_builds_without_solving_from_a_moved_recipe(kiln, locked, tmp_pat
     ("file", "old", "new", "named"),
     [
         ("tiny.yaml", "LEVEL: '1'", "LEVEL: '2'", "env.LEVEL was '1', and is '2'"),
-        ("two.patch", "return 2", "return 3", "patches.two.patch.sha256"),
-        ("tiny-source/one.cpp", "one", "uno", "sources.main.artifact.sha256"),
+        ("two.patch", "return 2", "return 3", "patches.two.patch was 'two.patch (sha256"),
+        ("tiny-source/one.cpp", "one", "uno", "sources.main.artifact was 'tiny-source (sha256"),
     ],
 )
 def test_a_changed_input_is_refused_by_name(kiln, locked, tmp_path, file, old, new, named):
@@ -68,7 +68,9 @@ def test_a_package_with_another_checksum_is_refused_by_name(kiln, locked, tmp_pa
     assert "wrong sha256" in answer.error
 
 
-@pytest.mark.parametrize("flags", [("--arch", "V100"), ("--cuda", "11"), ("--without", "cuda"), ("--driver", "470")])
+@pytest.mark.parametrize(
+    "flags", [("--arch", "V100"), ("--cuda", "11"), ("--without", "cuda"), ("--driver", "470"), ("--gcc", "9")]
+)
 def test_a_flag_that_contradicts_the_lock_is_refused(kiln, hello, flags):
     answer = kiln("build", "--lock", hello.out / "mlkiln.lock", *flags)
     assert answer.status == 2
@@ -114,3 +116,23 @@ def test_a_locked_installer_is_not_downloaded_before_its_licence_is_accepted(mlk
     assert answer.status == 4
     assert "--accept-licenses" in answer.error
     assert server.requests == []
+
+
+def test_a_lock_outlives_a_change_to_a_check_that_mlkiln_ships(kiln, hello, tmp_path):
+    text = (hello.out / "mlkiln.lock").read_text()
+    (tmp_path / "old.lock").write_text(text.replace("range(100000)", "range(10)"))
+    built = kiln.build("--lock", "old.lock", "--until", "fetch", target=())
+    assert "range(10)" in (built.out / "mlkiln.lock").read_text()
+
+
+def test_but_not_to_a_check_of_the_users(kiln, tmp_path):
+    recipe = tiny_project(tmp_path, checks={"mine": {"script": "pass"}})
+    kiln.ok("lock", "--recipe", recipe, *CPU_ONLY)
+    recipe.write_text(recipe.read_text().replace("script: pass", "script: exit(1)"))
+    assert "checks.mine.script" in kiln("build", "--lock", "mlkiln.lock", "--recipe", recipe).error
+
+
+@pytest.mark.parametrize("flags", [("--arch", "6.1"), ("--driver", "535.54.03"), ("--cpu", "haswell")])
+def test_a_flag_for_a_machine_that_runs_the_locked_build_is_taken_as_audit_takes_it(kiln, hello, flags):
+    kiln.build("--lock", hello.out / "mlkiln.lock", "--until", "fetch", target=flags)
+    assert kiln.ok("audit", hello.wheel, "--arch", "6.0", *flags).data["runs"] is not False

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from mlkiln.files import write_text
+from mlkiln.base.files import write_text
 
 # Prints the asked fields of the rows in `cards`, and refuses a field that they lack, as nvidia-smi does.
 NVIDIA_SMI = r"""#!/bin/sh
@@ -36,7 +36,7 @@ class Machine:
 
     def nvidia_smi(self, driver, *cards, listing=""):
         """Each card is (name, PCI id, SM); without an SM, nvidia-smi is one that has no compute_cap."""
-        rows = ["driver_version|uuid|pci.bus_id|pci.device_id|name" + "|compute_cap" * bool(cards[0][2])]
+        rows = ["driver_version|uuid|pci.bus_id|pci.device_id|name" + ("|compute_cap" if cards[0][2] else "")]
         for index, (name, pci_id, sm) in enumerate(cards):
             device = f"0x{pci_id:04X}10DE" if pci_id else "[N/A]"
             rows.append(f"{driver}|GPU-{index}0ab|00000000:3{index}:00.0|{device}|{name}|{sm}")

@@ -2,9 +2,9 @@ import shutil
 
 import pytest
 
+from mlkiln.base.errors import BadInput
+from mlkiln.base.files import link, write_text
 from mlkiln.catalog.model import load_catalog
-from mlkiln.errors import BadInput
-from mlkiln.files import link, write_text
 from mlkiln.machine import toolkits
 from mlkiln.machine.apt import debian_archive
 from mlkiln.machine.detect import detect_builder

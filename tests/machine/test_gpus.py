@@ -2,8 +2,8 @@
 
 import pytest
 
+from mlkiln.base.errors import BadInput
 from mlkiln.catalog.model import load_catalog
-from mlkiln.errors import BadInput
 from mlkiln.machine import detect, probes, target
 from mlkiln.machine.gpus import driver_version, survey_gpus
 from mlkiln.options import TargetOptions

@@ -1,8 +1,8 @@
 import pytest
 
+from mlkiln.base.errors import NoSolution
 from mlkiln.catalog.model import load_catalog
 from mlkiln.catalog.spellings import parse_architectures
-from mlkiln.errors import NoSolution
 from mlkiln.machine.model import Builder, Gpu, Target
 from mlkiln.options import PlanOptions
 from mlkiln.plan.planner import plan_first_that_fits

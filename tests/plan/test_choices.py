@@ -4,8 +4,9 @@ from pathlib import Path
 
 import pytest
 
+from mlkiln.base.errors import BadInput
 from mlkiln.catalog.model import load_catalog
-from mlkiln.errors import BadInput
+from mlkiln.catalog.pairs import usable_pairs
 from mlkiln.machine.model import Builder, LocalToolkit
 
 ALL_PARTS = frozenset(load_catalog().cuda.parts)
@@ -21,18 +22,25 @@ def builder_with(version, parts=ALL_PARTS):
         ("6.1", "396.54", "2.17", "9.2", "7.5", "2.17"),
         ("7.5", "418.87.01", "2.27", "10.1", "8.5", "2.17"),
         ("3.0", None, "2.35", "10.2", "8.5", "2.17"),
-        ("8.0", "450.51.05", "2.17", "11.0", "9.5", "2.17"),  # its own driver is below the compatibility floor
-        ("8.6", "460.91.03", "2.31", "11.2", "9.5", "2.17"),  # nvcc takes GCC 10, and then fails on its <chrono>
-        ("3.5", None, "2.17", "11.4", "9.5", "2.17"),  # Kepler's last driver is 470
+        ("8.0", "450.51.05", "2.17", "11.0", "8.5", "2.17"),  # its own driver is below the compatibility floor
+        (
+            "8.6",
+            "460.91.03",
+            "2.31",
+            "11.2",
+            "8.5",
+            "2.17",
+        ),  # GCC 9 fails on <immintrin.h>, and some GCC 10 on <chrono>
+        ("3.5", None, "2.17", "11.4", "8.5", "2.17"),  # Kepler's last driver is 470
         ("8.6", "510.108.03", "2.31", "11.6", "10.4", "2.17"),
         ("8.9", "520.61.05", "2.35", "11.8", "11.4", "2.17"),
-        ("6.0", "535.183.01", "2.17", "12.2", "12.4", "2.17"),
-        ("9.0a", "550", "2.28", "12.4", "13.4", "2.17"),  # a branch alone is enough
-        ("8.0", "580.95.05", "2.17", "12.4", "13.4", "2.17"),  # the last that NVIDIA ships for CentOS 7
-        ("5.2", "580.95.05", "2.39", "12.9", "14.4", "2.28"),  # nvidia-smi says "CUDA Version: 13.0"
-        ("6.1 12.0", "580.95.05", "2.39", "12.9", "14.4", "2.28"),
+        ("6.0", "535.183.01", "2.17", "12.2", "11.4", "2.17"),
+        ("9.0a", "550", "2.28", "12.4", "11.4", "2.17"),  # a branch alone is enough
+        ("8.0", "580.95.05", "2.17", "12.4", "11.4", "2.17"),  # the last that NVIDIA ships for CentOS 7
+        ("5.2", "580.95.05", "2.39", "12.9", "13.4", "2.28"),  # nvidia-smi says "CUDA Version: 13.0"
+        ("6.1 12.0", "580.95.05", "2.39", "12.9", "13.4", "2.28"),
         ("12.0", "580.95.05", "2.39", "13.0", "15.3", "2.28"),
-        ("12.0", None, "2.39", "13.3", "15.3", "2.28"),  # the newest whose driver is confirmed
+        ("12.0", None, "2.39", "13.2", "15.3", "2.28"),  # the newest that has been tried
     ],
 )
 def test_the_newest_toolkit_that_runs_natively(plan, arch, driver, glibc, cuda, gcc, sysroot):
@@ -63,6 +71,39 @@ def test_minor_version_compatibility_drops_ptx_and_warns(plan):
     pinned = plan("hello-cuda", "8.0+PTX", "535.54.03", cuda="12.6").choice
     assert (pinned.cuda.version, pinned.ptx, pinned.min_driver) == ("12.6", (), "525.60.13")
     assert any("minor-version compatibility" in warning for warning in pinned.warnings)
+
+
+@pytest.mark.parametrize("spelling", ["13", "13.4", "13.4.0", "gcc-13", "GCC 13", "13.x"])
+def test_a_pinned_compiler_is_used_and_its_flaw_is_named(plan, spelling):
+    choice = plan("hello-cuda", "6.0", "550.54.15", gcc=spelling).choice
+    assert (choice.cuda.version, choice.gcc) == ("12.4", "13.4")
+    assert any("<immintrin.h>" in warning for warning in choice.warnings)
+
+
+def test_the_standard_decides_between_compilers(plan, tmp_path):
+    def gcc(standard):
+        (tmp_path / "own.yaml").write_text(f"extends: hello-cuda\ncxx_standard: {standard}\n")
+        return plan(str(tmp_path / "own.yaml"), "6.0", cuda="12.9").choice.gcc
+
+    assert [gcc(each) for each in ("11", "c++17", "null")] == ["13.4", "14.4", "13.4"]
+
+
+def test_each_toolkit_that_was_tried_defaults_to_a_pair_that_worked():
+    catalog = load_catalog()
+    for version in catalog.pairs:
+        assert usable_pairs(catalog, catalog.toolkit(version))[0].works, version
+
+
+@pytest.mark.parametrize(("cuda", "gcc"), [("11.4", "8.5"), ("12.3", "11.4"), ("12.5", "11.4")])
+def test_one_that_was_not_avoids_what_fails_on_either_side(plan, cuda, gcc):
+    assert plan("hello-cuda", "7.0", cuda=cuda).choice.gcc == gcc
+
+
+def test_mxnet_gets_the_compiler_that_needs_least_memory_or_room_for_another(plan):
+    default, pinned = plan("mxnet-cu102", "6.0"), plan("mxnet-cu102", "6.0", gcc="8")
+    assert (default.choice.gcc, default.estimate.largest_job_gb) == ("7.5", 4)
+    assert pinned.estimate.largest_job_gb > 11.3
+    assert pinned.estimate.cpu_minutes == default.estimate.cpu_minutes
 
 
 def test_a_major_version_pins_the_best_of_it(plan):
@@ -100,6 +141,11 @@ def test_apt_is_offered_only_on_debian(plan):
     assert plan("hello-cuda", "3.5", cuda="11.8", builder=debian).toolkit.providers == ("apt", "runfile")
 
 
+def test_debians_other_thrust_is_named(plan):
+    assert "Thrust" in " ".join(plan("hello-cuda", "3.5", cuda="11.8", builder=Builder(has_debian_apt=True)).warnings)
+    assert "Thrust" not in " ".join(plan("hello-cuda", "3.5", cuda="11.8").warnings)
+
+
 def test_the_builders_glibc_counts_too(plan):
     assert plan("hello-cuda", "8.0", "580.95.05", "2.39", builder=Builder(glibc="2.17")).toolkit.version == "12.4"
 
@@ -107,9 +153,9 @@ def test_the_builders_glibc_counts_too(plan):
 @pytest.mark.parametrize(
     ("arch", "driver", "python", "recipe"),
     [
-        ("7.0", "418.67", None, "pytorch-1.5"),
+        ("7.0", "418.67", None, "pytorch-1.9"),
         ("6.0", "440.64", None, "pytorch-1.13"),
-        ("3.5", "470.256.02", None, "pytorch-2.6"),
+        ("3.5", "470.256.02", None, "pytorch-2.7"),
         ("8.6", "580.95.05", None, "pytorch-2.14"),
         ("8.6", "580.95.05", "3.9", "pytorch-2.8"),
     ],
@@ -120,7 +166,7 @@ def test_a_family_gives_the_newest_release_that_fits(plan, arch, driver, python,
 
 def test_a_family_names_a_safer_release(plan):
     warnings = plan("pytorch", "6.0", "550.54.15", "2.17").warnings
-    assert any(warning.startswith("--recipe pytorch-2.6 (CUDA 12.4)") for warning in warnings)
+    assert any(warning.startswith("--recipe pytorch-2.7 (CUDA 12.4)") for warning in warnings)
     assert not any("--recipe" in warning for warning in plan("pytorch", "8.0", "580.95.05", "2.39").warnings)
 
 
@@ -130,6 +176,8 @@ def test_a_family_names_a_safer_release(plan):
         ({"with_": ["ncl"]}, "Did you mean nccl"),
         ({"with_": ["nccl"], "without": ["cuda"]}, "nccl requires cuda"),
         ({"cuda": "12.4", "without": ["cuda"]}, "without CUDA"),
+        ({"gcc": "13.2"}, "It has GCC 7.5, 8.5"),
+        ({"gcc": "clang"}, "no such compiler"),
         ({"cuda_provider": "runfiles"}, "Did you mean runfile"),
     ],
 )

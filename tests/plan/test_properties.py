@@ -12,16 +12,17 @@ import pytest
 import yaml
 from packaging.version import Version
 
+from mlkiln.base.errors import NoSolution
+from mlkiln.base.paths import TOOLCHAINS
 from mlkiln.catalog.model import load_catalog
-from mlkiln.errors import NoSolution
 from mlkiln.machine.model import Builder, Gpu, LocalToolkit, Target
-from mlkiln.paths import TOOLCHAINS
 from mlkiln.plan.fit import Request
 from mlkiln.plan.resolve import resolve
 from mlkiln.recipe.library import all_recipes
 
-CUDA, HOST, LIBRARIES = (
-    yaml.load((TOOLCHAINS / f"{name}.yaml").read_text(), yaml.BaseLoader) for name in ("cuda", "host", "libraries")
+CUDA, HOST, LIBRARIES, PAIRS = (
+    yaml.load((TOOLCHAINS / f"{name}.yaml").read_text(), yaml.BaseLoader)
+    for name in ("cuda", "host", "libraries", "pairs")
 )
 TOOLKITS = {row["version"]: row for row in CUDA["toolkits"]}
 SMS = sorted({"2.1", *(sm for row in TOOLKITS.values() for sm in row["sms"] if sm[-1].isdigit()), "9.0a", "12.0f"})
@@ -93,6 +94,7 @@ class Case:
 
     def allows_gcc(self, cuda, gcc):
         is_bad = any(matches(cuda, pair["cuda"]) and matches(gcc, pair["gcc"]) for pair in CUDA["bad_pairs"])
+        is_bad &= gcc not in PAIRS["results"].get(cuda, {})
         return matches(gcc, TOOLKITS[cuda]["gcc"]) and matches(gcc, self.recipe.recipe.accepts.gcc) and not is_bad
 
     def releases(self, name, cuda, glibc):
@@ -165,7 +167,9 @@ def check_plan(case, choice):
     assert version(choice.glibc) >= version(TOOLKITS[cuda].get("glibc", "2.17"))
     assert version(choice.min_driver) <= case.real_driver
     assert matches(choice.python, case.recipe.recipe.accepts.python)
-    assert bool(choice.ptx) == case.native(cuda) == any(map(case.native, solutions))
+    usual = [each for each in solutions if matches(each, case.recipe.recipe.prefers.toolkits)] or solutions
+    assert cuda in usual
+    assert bool(choice.ptx) == case.native(cuda) == any(map(case.native, usual))
     assert case.native(cuda) or any("no PTX" in warning for warning in choice.warnings)
 
 
@@ -179,6 +183,8 @@ def as_suggested(case, text):
         return [replace(case, glibc=match[1])]
     if dropped := re.findall(r"--without (\w+)", text):
         return [replace(case, libraries=tuple(name for name in case.libraries if name not in dropped))]
+    if "debian_mirror" in text:
+        return [replace(case, debian=True)]
     if text.startswith("Drop --cuda-provider"):
         return [replace(case, provider=None)]
     return [replace(case, sms=tuple(sms.split(";"))) for sms in re.findall(r"--arch '(.*?)'", text)]

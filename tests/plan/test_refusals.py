@@ -4,14 +4,14 @@ from pathlib import Path
 
 import pytest
 
-from mlkiln.errors import NoSolution
+from mlkiln.base.errors import NoSolution
 from mlkiln.machine.model import Builder, LocalToolkit
 
 
 def test_a_pin_that_has_dropped_the_card(refused):
     facts, ways = refused("hello-cuda", "6.1", cuda="13.0")
     assert facts == ["SM 6.1 (sm_61) is compiled by CUDA 9.2 to 12.9.", "--cuda asks for 13.0."]
-    assert ways == ["Use --cuda 12.9, or drop --cuda: that toolkit fits."]
+    assert ways == ["Use --cuda 12.4, or drop --cuda: that toolkit fits."]
 
 
 def test_a_driver_that_is_too_old_for_the_recipe(refused):
@@ -20,7 +20,7 @@ def test_a_driver_that_is_too_old_for_the_recipe(refused):
         "pytorch-2.8 accepts CUDA 12.6 to 12.9.",
         "Driver 470.82.01 runs CUDA 9.2 to 11.8; 12.6 needs 525.60.13.",
     ]
-    assert ways[0].startswith("These fit the target: --recipe pytorch-2.6 (CUDA 11.8), --recipe pytorch-1.13")
+    assert ways[0].startswith("These fit the target: --recipe pytorch-2.7 (CUDA 11.8), --recipe pytorch-2.6")
     assert "560.28.03" in ways[1]
 
 
@@ -60,7 +60,20 @@ def test_a_local_toolkit_that_lacks_parts(refused):
 
 
 def test_apt_away_from_debian(refused):
-    assert refused("hello-cuda", "3.5", cuda_provider="apt")[0] == ["This machine's apt does not point at Debian."]
+    facts, ways = refused("hello-cuda", "3.5", cuda_provider="apt")
+    assert facts == ["This machine's apt does not point at Debian, and no `debian_mirror` is set."]
+    assert "`debian_mirror: [" in ways[0]
+
+
+def test_a_pinned_compiler_that_fails_under_the_recipes_standard(refused):
+    facts, ways = refused("hello-cuda", "6.0", cuda="12.9", gcc="14")
+    assert any(fact.startswith("--gcc asks for 14.4, which works as C++11 with CUDA 13.0 to") for fact in facts)
+    assert "Use --gcc 13.4, or drop --gcc: that compiler fits." in ways
+
+
+def test_a_pinned_compiler_that_the_recipe_refuses(plan):
+    with pytest.raises(NoSolution, match=r"cannot be built with GCC 13\.4, only with 9\.5, 10\.4, 11\.4, 12\.4"):
+        plan("pytorch-2.6", "6.0", gcc="13")
 
 
 def test_a_family_states_each_fact_once(refused):

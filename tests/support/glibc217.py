@@ -10,10 +10,10 @@ from pathlib import Path
 
 import pytest
 
+from mlkiln.base.paths import Home
 from mlkiln.fetch import conda
 from mlkiln.fetch.supplier import Supplier
-from mlkiln.paths import Home
-from mlkiln.toolchain.prefixes import ensure_prefix
+from mlkiln.fetch.toolchain.prefixes import ensure_prefix
 
 _PROGRAMS = ["bubblewrap", "bash", "coreutils", "sed", "grep", "python 3.11.*", "pip"]
 _SYSTEM = ["sysroot_linux-64 2.17.*", "libstdcxx-ng 7.3.*", "libgcc-ng 7.3.*"]

@@ -1,7 +1,12 @@
 """Tiny real projects, written on the spot. They use the toolchain that hello-cuda installs."""
 
+import subprocess
+import sys
+import tempfile
 import textwrap
 import time
+import uuid
+import zipfile
 
 import yaml
 
@@ -25,7 +30,7 @@ def tiny_project(folder, *, name="tiny", files=None, cmake="", **recipe):
         (source / file).write_text(text)
     values = {
         "version": "1.0",
-        "accepts": {"gcc": "13"},
+        "accepts": {"gcc": "11"},
         "sources": {"main": {"path": source.name}},
         "needs": {"pypi": {"cmake": ">=3.20,<4", "ninja": ">=1.11"}},
         "wheel": {"files": {"tiny": "{{ paths.install }}/tiny"}},
@@ -59,3 +64,23 @@ def wait_until(condition):
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.02)
+
+
+def c_project(folder, code="int value(void) { return 1; }", *, files=None, cmake="", expects=None, **recipe):
+    """A package `tiny` whose `value()` is that of the C code. Each gets a build tree of its own."""
+    load = 'import ctypes, os\nhere = os.path.dirname(__file__)\nvalue = ctypes.CDLL(here + "/libtiny.so").value\n'
+    files = {"one.cpp": f"// {uuid.uuid4()}\n", "value.c": f"{code}\n", "__init__.py": load} | (files or {})
+    for name in files:
+        (folder / f"{recipe.get('name', 'tiny')}-source" / name).parent.mkdir(parents=True, exist_ok=True)
+    start = "enable_language(C)\ntarget_sources(tiny PRIVATE value.c)\ninstall(FILES __init__.py DESTINATION tiny)\n"
+    if expects is not None:
+        recipe["checks"] = {"value": {"script": f"import tiny\nassert tiny.value() == {expects}, tiny.value()"}}
+    return tiny_project(folder, files=files, cmake=start + textwrap.dedent(cmake), **recipe)
+
+
+def value_of(wheel, folder):
+    """What a user of such a project's wheel gets."""
+    site = tempfile.mkdtemp(dir=folder)
+    zipfile.ZipFile(wheel).extractall(site)
+    argv = [sys.executable, "-c", "import tiny; print(tiny.value())"]
+    return int(subprocess.run(argv, cwd=site, capture_output=True, check=True).stdout)

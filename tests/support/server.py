@@ -31,7 +31,7 @@ class Server:
         self._http = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
         self._http.handle_error = lambda *args: None  # clients hang up on purpose
         self.login, self.port = login, self._http.server_port
-        self.url = f"http{'s' * bool(tls)}://127.0.0.1:{self.port}"
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.port}"
         if tls:
             context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
             context.load_cert_chain(*tls)
@@ -106,7 +106,7 @@ def serve(handler, content):
     if content is None:
         reply(handler, 404)
     elif not start:
-        reply(handler, 200, content)
+        reply(handler, 200, content, Content_Type="text/html" if handler.path.endswith("/") else "application/x-any")
     elif start >= len(content):
         reply(handler, 416)
     else:

@@ -58,13 +58,13 @@ def _free_ports(count):
 
 
 @contextmanager
-def running_slurm(folder, *, pinned=False):
+def running_slurm(folder, *, pinned=False, more=""):
     """Yields the variables that point Slurm's commands at it. With `pinned`, each node has a core to itself."""
     for name in ("state", *NODES):
         (folder / name).mkdir()
     host = socket.gethostname().partition(".")[0]
     text = _CONFIGURATION.format(host=host, user=getpass.getuser(), folder=folder, ports=_free_ports(3))
-    (folder / "slurm.conf").write_text(text)
+    (folder / "slurm.conf").write_text(text + more)
     (folder / "gres.conf").write_text(
         "NodeName=n1 Name=gpu Type=p100 File=/dev/null\nNodeName=n2 Name=gpu File=/dev/null\n"
     )

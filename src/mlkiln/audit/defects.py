@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 from packaging.utils import canonicalize_name
 
-from mlkiln.audit.knowledge import Clash, Defect, Framework
-from mlkiln.audit.official import defects_of, release_of
-from mlkiln.audit.result import Facts, Problem
+from mlkiln.audit.official import defects_of
+from mlkiln.audit.result import Facts
 from mlkiln.audit.subject import Subject
-from mlkiln.versions import at_least
+from mlkiln.base.versions import at_least, release_of
+from mlkiln.catalog.wheels import Clash, Defect, Framework
+from mlkiln.machine.needs import Problem
 
 
 def find_defects(subject: Subject, facts: Facts, framework: Framework) -> Iterator[tuple[Defect, Problem]]:

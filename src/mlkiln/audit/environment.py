@@ -1,91 +1,143 @@
-"""Finds a framework in a Python environment, without importing it or running any of that environment's packages."""
+"""Lists what a Python environment holds, without importing or running any of it."""
 
+import json
 import os
 import re
-import shutil
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
+from urllib.parse import unquote, urlsplit
 
 from packaging.utils import canonicalize_name
 
-from mlkiln import process
-from mlkiln.audit.knowledge import Knowledge
+from mlkiln.audit.subject import is_library_name
+from mlkiln.base.errors import BadInput
+from mlkiln.binary.elf import newest_version, read_binary
+from mlkiln.lock.model import LOCK
+from mlkiln.lock.replay import read_lock
 
-# With -S no .pth file runs. This also works on Python 2, and sees through the shims of pyenv.
-_WHERE = "import sys; print('\\n'.join([sys.executable, sys.prefix, '%d.%d' % sys.version_info[:2]]))"
-
-
-@dataclass(frozen=True)
-class Installation:
-    package: Path
-    info: Path | None  # its .dist-info or .egg-info
+_INFO = re.compile(r"([^-]+)(?:-([^-]+)(?:-.*)?)?\.(?:dist|egg)-info")
 
 
-def sites_of(prefix: Path, python: str = "*") -> list[Path]:
-    patterns = (
-        f"lib*/python{python}/site-packages",
-        f"local/lib*/python{python}/*-packages",
-        "lib/python3/dist-packages",
-    )
-    sites = [site for pattern in patterns for site in sorted(prefix.glob(pattern))]
-    return [site for site in sites if not (site.parents[1].name == "lib64" and site.parents[1].is_symlink())]
+@dataclass
+class Installed:
+    """A distribution, or a package that none claims."""
+
+    name: str
+    folder: Path  # the one that is imported, as far as its name tells
+    version: str | None = None
+    info: Path | None = None  # its .dist-info or .egg-info
+    libraries: list[Path] = field(default_factory=list)
+    overwritten_by: "Installed | None" = None  # a later one, with libraries of the same paths
 
 
-def current_sites() -> list[Path]:
-    """Where the user's Python looks, which is not where ours does: `./invoke` has an environment of its own."""
-    sites = [Path(entry) for entry in os.environ.get("PYTHONPATH", "").split(os.pathsep) if entry]
-    for variable in ("VIRTUAL_ENV", "CONDA_PREFIX"):
-        sites += sites_of(Path(os.environ[variable])) if os.environ.get(variable) else []
-    return list(dict.fromkeys([*sites, *_sites_of_the_python_on_path()]))
+@dataclass
+class Environment:
+    sites: list[Path]
+
+    @cached_property
+    def packages(self) -> dict[str, Installed]:
+        """By canonical name. As for Python, the first folder that has one hides the others."""
+        found: dict[str, Installed] = {}
+        for site in filter(Path.is_dir, self.sites):
+            for folder, is_project in ((site, False), *((each, True) for each in _projects_in(site))):
+                for name, package in _packages_in(folder, is_project).items():
+                    if name not in found:
+                        found[name] = package
+                    elif is_project and not found[name].libraries:  # its record is in the site, and its code here
+                        found[name].folder, found[name].libraries = package.folder, package.libraries
+        return found
+
+    @cached_property
+    def libraries(self) -> dict[Path, Installed]:
+        return {path.resolve(): each for each in self.packages.values() for path in each.libraries}
+
+    @cached_property
+    def libraries_by_name(self) -> dict[str, Path]:
+        return {path.name: path for each in reversed(self.packages.values()) for path in each.libraries}
+
+    @cached_property
+    def prefix(self) -> Path | None:
+        above = (folder for site in self.sites for folder in site.parents[2:3])
+        return next((each for each in above if (each / "pyvenv.cfg").is_file() or (each / "conda-meta").is_dir()), None)
+
+    @cached_property
+    def conda_libraries(self) -> list[Path]:
+        """conda's Python has its prefix as RPATH, also when it runs a virtual environment."""
+        prefixes = [self.prefix] if self.prefix else []
+        if self.prefix and (settings := self.prefix / "pyvenv.cfg").is_file():
+            homes = re.findall(r"(?m)^home *= *(.+)", settings.read_text(errors="replace"))
+            prefixes += [Path(home).parent for home in homes]
+        return [each / "lib" for each in prefixes if (each / "conda-meta").is_dir()]
+
+    @cached_property
+    def installation(self) -> Path | None:
+        """The folder of this version, if `mlkiln install` made it."""
+        version = self.prefix and self.prefix.resolve().parent
+        return version if version and version.parent.name == "versions" and (version / "python").is_dir() else None
+
+    @cached_property
+    def private_glibc(self) -> str | None:
+        libc = self.installation and self.installation / "glibc/libc.so.6"
+        return newest_version(read_binary(libc).defines_versions, "GLIBC") if libc and libc.is_file() else None
+
+    @cached_property
+    def built_for_cpu(self) -> str | None:
+        """A wheel of mlkiln 0.1 does not name its CPU."""
+        with suppress(BadInput):
+            return read_lock(self.installation / LOCK).plan.choice.cpu if self.installation else None
+        return None
 
 
-def find_installations(sites: Iterable[Path], knowledge: Knowledge) -> list[Installation]:
-    """The frameworks; failing those, whatever mlkiln built."""
-    folders = [folder for site in sites for folder in (site, *_added_by_pth_files(site))]
-    found: dict[str, Installation] = {}
-    for folder in folders:
-        for framework in knowledge.frameworks.values():
-            if (folder / framework.package / "__init__.py").is_file():
-                info = _info(folder, framework.distributions)
-                found.setdefault(framework.package, Installation(folder / framework.package, info))
-    return list(found.values()) or [built for folder in folders for built in _built_by_mlkiln(folder)]
-
-
-def _sites_of_the_python_on_path() -> list[Path]:
-    sites = []
-    for python in filter(None, map(shutil.which, ("python", "python3"))):
-        answer = process.capture([python, "-S", "-c", _WHERE], timeout=20)
-        if answer.status or len(lines := answer.stdout.splitlines()) != 3:
-            continue
-        own, base, version = Path(lines[0]).parent.parent, Path(lines[1]), lines[2]
-        settings = own / "pyvenv.cfg"
-        if settings.is_file():
-            sites += sites_of(own, version)
-            if not re.search(r"include-system-site-packages *= *true", settings.read_text(errors="replace")):
-                continue
-        user = Path(os.environ.get("PYTHONUSERBASE") or os.path.expanduser("~/.local"))
-        sites += [*sites_of(user, version), *sites_of(base, version)]
-    return sites
-
-
-def _added_by_pth_files(site: Path) -> Iterator[Path]:
-    """Eggs, and the source trees of `setup.py develop`."""
+def _projects_in(site: Path) -> Iterator[Path]:
+    """Eggs, and the source trees of `setup.py develop` and `pip install -e`."""
     for listing in filter(Path.is_file, sorted(site.glob("*.pth"))):
         for line in listing.read_text(errors="replace").splitlines():
             if line and not line.startswith(("#", "import ")) and os.path.isdir(site / line):
                 yield site / line
+    for record in sorted(site.glob("*.dist-info/direct_url.json")):
+        with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
+            origin = json.loads(record.read_bytes())
+            if origin["dir_info"]["editable"] and (folder := Path(unquote(urlsplit(origin["url"]).path))).is_dir():
+                yield folder
 
 
-def _info(site: Path, distributions: str) -> Path | None:
-    infos = (*sorted(site.glob("*.dist-info")), *sorted(site.glob("*.egg-info")))
-    named = [info for info in infos if re.fullmatch(distributions, canonicalize_name(info.stem.partition("-")[0]))]
-    # mxnet and mxnet-cu102 install the same folder, so the later one's files are the ones there.
-    return max(named, key=lambda info: info.stat().st_mtime, default=None)
+def _packages_in(folder: Path, is_project: bool) -> dict[str, Installed]:
+    packages: dict[str, Installed] = {}
+    owners: dict[str, Installed] = {}  # by a library's path, or by a name at the top
+    entries = sorted(folder.iterdir())
+    infos = {entry: match for entry in entries if (match := _INFO.fullmatch(entry.name)) and entry.exists()}
+    # mxnet and mxnet-cu102 install the same files, so those of the later one are there.
+    for info, match in sorted(infos.items(), key=lambda each: each[0].stat().st_mtime):
+        name = canonicalize_name(match[1])
+        tops = [match[1], *_lines(info / "top_level.txt"), *([name.partition("-")[0]] if "mxnet" in name else [])]
+        place = next((folder / top for top in tops if (folder / top).is_dir()), folder / match[1])
+        package = packages[name] = Installed(name, place, match[2], info)
+        recorded = [line.rsplit(",", 2)[0].strip('"') for line in _lines(info / "RECORD") if ".so" in line]
+        for path in filter(is_library_name, recorded):
+            if path in owners:
+                owners[path].overwritten_by = package
+            owners[path] = package
+        owners |= {} if (info / "RECORD").exists() else dict.fromkeys(tops, package)
+    for entry in (each for each in entries if each not in infos):
+        if is_project and entry.is_dir() and not (entry / "__init__.py").is_file():
+            continue  # data, or a build folder
+        top = entry.name.partition(".")[0]
+        for library in _libraries_in(entry):
+            owner = owners.get(os.path.relpath(library, folder)) or owners.get(top)
+            owner = owner or packages.setdefault(canonicalize_name(top), Installed(canonicalize_name(top), entry))
+            owner.libraries.append(library)
+    return packages
 
 
-def _built_by_mlkiln(site: Path) -> Iterator[Installation]:
-    for bom in sorted(site.glob("*.dist-info/sboms/mlkiln.cdx.json")):
-        info = bom.parent.parent
-        if (package := site / info.name.partition("-")[0]).is_dir():
-            yield Installation(package, info)
+def _lines(path: Path) -> list[str]:
+    return path.read_text(errors="replace").splitlines() if path.is_file() else []
+
+
+def _libraries_in(entry: Path) -> Iterable[Path]:
+    if not entry.is_dir():
+        return [entry] if is_library_name(entry.name) and entry.is_file() else []
+    found = (Path(folder, name) for folder, _, names in os.walk(entry) for name in names if is_library_name(name))
+    return sorted(filter(Path.is_file, found))

@@ -5,44 +5,48 @@ import re
 from collections.abc import Iterator
 from fnmatch import fnmatch
 
+from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from mlkiln.audit.knowledge import Knowledge
-from mlkiln.audit.result import Facts, Kernels, Need
+from mlkiln.audit.result import Facts
 from mlkiln.audit.subject import Subject
+from mlkiln.base.versions import numbers
 from mlkiln.binary.contents import Contents, Link, search_path
 from mlkiln.binary.elf import is_of_driver, is_of_nvidia, newest_version
 from mlkiln.catalog.sm import in_order
-from mlkiln.versions import numbers
+from mlkiln.catalog.wheels import WheelData
+from mlkiln.machine.facts import glibc_of_tag
+from mlkiln.machine.needs import Kernels, Need
 
-_OLD_TAGS = {"manylinux1": "2.5", "manylinux2010": "2.12", "manylinux2014": "2.17"}
 
-
-def gather_facts(subject: Subject, knowledge: Knowledge) -> Facts:
-    contents = Contents(subject.binaries)
-    links = list(contents.links(by_name=True))
-    outside = {link.library for link in links if link.provider is None} - set(knowledge.always_present)
+def gather_facts(subject: Subject, wheel_data: WheelData) -> Facts:
+    links = [each for each in Contents(subject.binaries).links(by_name=True) if each.user not in subject.borrowed]
+    own = subject.without(subject.borrowed).binaries
+    outside = {link.library for link in links if link.provider is None} - set(wheel_data.always_present)
     outside -= {name for name in outside if name.startswith("libpython")}  # the interpreter brings it
-    from_pip = {name for name in outside if subject.is_wheel and _is_required(name, subject, knowledge)}
+    from_pip = {name for name in outside if subject.is_wheel and requirement_with(name, subject, wheel_data)}
     extensions = {path for path in subject.binaries if subject.is_wheel and _searches_a_requirement(path, subject)}
     from_pip |= {link.library for link in links if link.user in extensions and not is_of_driver(link.library)} & outside
-    framework = _framework(subject, knowledge)
+    framework = _framework(subject, wheel_data)
     kernels, cuda = _kernels(subject), _cuda(subject, links)
     return Facts(
-        name=subject.name or (knowledge.frameworks[framework].package if framework else os.path.basename(subject.path)),
+        name=subject.name
+        or (wheel_data.frameworks[framework].package if framework else os.path.basename(subject.path)),
         version=subject.version,
         framework=framework,
         python=_python(subject),
         cuda=cuda,
+        platform=subject.platform,
+        cpu=subject.cpu,
         sms=in_order(sm for each in kernels for sm in each.sms),
         ptx=in_order(sm for each in kernels for sm in each.ptx),
         kernels=kernels,
-        uses_cuda=bool(cuda or kernels or any(map(_is_of_cuda, (*subject.binaries, *outside)))),
+        uses_cuda=bool(cuda or kernels or any(map(_is_of_cuda, (*own, *(link.library for link in links))))),
         libraries=dict(_optional_libraries(subject, links)),
         cxx_abi=_cxx_abi(subject),
-        glibc=_newest([Need(version, path) for path, version in contents.glibc_needs().items()]),
+        glibc=_newest([Need(version, path) for path, version in Contents(own).glibc_needs().items()]),
         tagged_glibc=_tagged_glibc(subject.tags),
-        glibcxx=_newest(list(_glibcxx_needs(links, knowledge))),
+        glibcxx=_newest(list(_glibcxx_needs(links, wheel_data))),
         own_libstdcxx=any(link.provider and link.library.startswith("libstdc++") for link in links),
         target_supplies=tuple(sorted(outside - from_pip)),
         pip_supplies=tuple(sorted(from_pip)),
@@ -51,7 +55,7 @@ def gather_facts(subject: Subject, knowledge: Knowledge) -> Facts:
             for link in links
             if link.lacking and link.provider and link.provider.defines_versions  # else the loader only warns
         ),
-        executable_stack=tuple(path for path, binary in subject.binaries.items() if binary.asks_for_executable_stack),
+        executable_stack=tuple(path for path, binary in own.items() if binary.asks_for_executable_stack),
     )
 
 
@@ -59,8 +63,8 @@ def _is_of_cuda(library: str) -> bool:
     return is_of_nvidia(library) or is_of_driver(library)
 
 
-def _framework(subject: Subject, knowledge: Knowledge) -> str | None:
-    for family, framework in knowledge.frameworks.items():
+def _framework(subject: Subject, wheel_data: WheelData) -> str | None:
+    for family, framework in wheel_data.frameworks.items():
         if subject.name and re.fullmatch(framework.distributions, canonicalize_name(subject.name)):
             return family
         if not subject.name and any(fnmatch(os.path.basename(path), framework.library) for path in subject.traits):
@@ -81,7 +85,7 @@ def _cuda(subject: Subject, links: list[Link]) -> str | None:
     if compilers := [traits.toolkit for traits in subject.traits.values() if traits.toolkit]:
         return max(compilers, key=numbers)
     # From 11.0 on, the runtime's name has only the major version: libcudart.so.11.0 is any 11.x.
-    names = (*(link.library for link in links), *map(os.path.basename, subject.binaries))
+    names = (*(link.library for link in links), *map(os.path.basename, subject.binaries.keys() - subject.borrowed))
     runtimes = (re.match(r"libcudart\S*\.so\.(1[1-9]|\d{1,2}\.\d)", name) for name in names)
     return max((match[1] for match in runtimes if match), key=numbers, default=None)
 
@@ -112,36 +116,37 @@ def _newest(needs: list[Need]) -> Need | None:
     return need and Need(need.version, os.path.basename(need.library))
 
 
-def _glibcxx_needs(links: list[Link], knowledge: Knowledge) -> Iterator[Need]:
+def _glibcxx_needs(links: list[Link], wheel_data: WheelData) -> Iterator[Need]:
     """A target is described by its GLIBCXX alone, so a CXXABI counts as the GLIBCXX that came with it."""
     for link in links:
         if link.provider is None:
-            implied = knowledge.glibcxx_beside_cxxabi.get(newest_version(link.versions, "CXXABI") or "")
+            implied = wheel_data.glibcxx_beside_cxxabi.get(newest_version(link.versions, "CXXABI") or "")
             versions = (newest_version(link.versions, "GLIBCXX"), implied)
             yield from (Need(version, link.user) for version in versions if version)
 
 
-def _is_required(library: str, subject: Subject, knowledge: Knowledge) -> bool:
-    """Whether pip installs a package that has it: libcudart.so.12 is in nvidia-cuda-runtime-cu12."""
+def requirement_with(library: str, subject: Subject, wheel_data: WheelData) -> Requirement | None:
+    """The package that pip installs for it: libcudart.so.12 is in nvidia-cuda-runtime-cu12."""
     stem = library.partition(".so")[0].removeprefix("lib").lower()
-    words = {stem, stem.partition("_")[0], knowledge.pip_packages.get(stem, stem)}
+    words = {stem, stem.partition("_")[0], wheel_data.pip_packages.get(stem, stem)}
     for requirement in subject.requires:
         parts = {*canonicalize_name(requirement.name).split("-"), *requirement.extras}
         if words & parts and (parts & {"nvidia", "cuda"} or not _is_of_cuda(library)) and not is_of_driver(library):
-            return True
-    return False
+            return requirement
+    return None
 
 
 def _searches_a_requirement(path: str, subject: Subject) -> bool:
     """Whether its RPATH leads to what a required wheel bundles, as that of an extension built by mlkiln does."""
-    bundles = {f"{canonicalize_name(each.name).replace('-', '_')}.libs" for each in subject.requires}
+    names = (canonicalize_name(each.name).replace("-", "_") for each in subject.requires)
+    bundles = {folder for name in names for folder in (f"{name}.libs", f"{name}/lib")}
     return not bundles.isdisjoint(map(os.path.normpath, search_path(path, subject.binaries[path])))
 
 
 def _python(subject: Subject) -> str:
     for tag in subject.tags:
         if match := re.match(r"cp(\d)(\d{1,2})-(\w+)", tag):
-            return f"{'>=' * (match[3] == 'abi3')}{match[1]}.{match[2]}"
+            return f"{'>=' if match[3] == 'abi3' else ''}{match[1]}.{match[2]}"
     for path in subject.traits:
         if match := re.search(r"\.cpython-(\d)(\d{1,2})", os.path.basename(path)):
             return f"{match[1]}.{match[2]}"
@@ -150,6 +155,4 @@ def _python(subject: Subject) -> str:
 
 
 def _tagged_glibc(tags: list[str]) -> str | None:
-    matches = (re.search(r"manylinux(?:_(2)_(\d{1,3})|1|2010|2014)", tag) for tag in tags)
-    floors = (_OLD_TAGS.get(match[0]) or f"{match[1]}.{match[2]}" for match in matches if match)
-    return min(floors, key=numbers, default=None)
+    return min(filter(None, map(glibc_of_tag, tags)), key=numbers, default=None)

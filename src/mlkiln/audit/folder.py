@@ -1,51 +1,88 @@
 """Reads an installed package, or loose libraries, together with what they would load from around them."""
 
 import os
-import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from packaging.utils import canonicalize_name
-
-from mlkiln.audit.environment import Installation
+from mlkiln.audit.environment import Environment, Installed
 from mlkiln.audit.subject import LARGEST_RECORD, Subject, is_library_name
+from mlkiln.base.files import walk
 from mlkiln.binary.contents import search_path
-from mlkiln.binary.elf import is_elf, is_of_driver, is_of_glibc
-from mlkiln.files import walk
+from mlkiln.binary.elf import HEADER_SIZE, Binary, is_of_driver, is_of_glibc, platform_of, read_elf
+from mlkiln.catalog.wheels import load_wheel_data
 
 _RECORDS = ("METADATA", "PKG-INFO", "WHEEL", "sboms/mlkiln.cdx.json")
 
 
-def read_installation(installation: Installation) -> Subject:
-    package, site = installation.package, installation.package.parent
-    subject = Subject(str(package), name=package.name, installed=_installed_versions(site))
-    _add_records(subject, [package / "version.py"])
-    if installation.info:
-        _add_records(subject, [installation.info / name for name in _RECORDS])
-    prefix = next((folder for folder in site.parents[:3] if (folder / "conda-meta").is_dir()), None)
-    _add_libraries(subject, walk(package))
-    # PyTorch loads the libraries of NVIDIA's packages itself, and conda's python has its prefix as RPATH.
-    _add_dependencies(subject, [*sorted(site.glob("nvidia/*/lib")), *([prefix / "lib"] if prefix else [])])
-    return subject
+@dataclass
+class Reader:
+    environment: Environment
+    _dependencies: dict[Path, Binary] = field(default_factory=dict)  # many packages share them
 
+    def package(self, installed: Installed) -> Subject:
+        versions = {name: each.version for name, each in self.environment.packages.items() if each.version}
+        subject = Subject(str(installed.folder), name=installed.name, installed=versions)
+        _add_records(subject, [installed.folder / "version.py"] if installed.name == "torch" else [])
+        _add_records(subject, [installed.info / name for name in _RECORDS] if installed.info else [])
+        subject.version = subject.version or installed.version
+        if subject.recipe:
+            subject.name_cpu(self.environment.built_for_cpu)
+        return self._with_dependencies(_with_libraries(subject, installed.libraries), installed)
 
-def read_libraries(path: Path) -> Subject:
-    subject = Subject(str(path))
-    if path.is_file():
-        _add_library(subject, path, own=True)
-    else:
+    def libraries(self, path: Path) -> Subject:
+        subject = Subject(str(path))
+        if path.is_file():
+            with path.open("rb") as file:
+                subject.add_library(str(path), file)
+            return self._with_dependencies(subject)
         _add_records(subject, [info / name for info in sorted(path.glob("*.dist-info"))[:1] for name in _RECORDS])
-        _add_libraries(subject, walk(path))
         # A libtorch download states its version beside `lib`.
         for stamp in filter(Path.is_file, (path / "build-version", path.parent / "build-version")):
             subject.version = subject.version or stamp.read_text(errors="replace").strip()
-    _add_dependencies(subject, [])
-    return subject
+        libraries = [each for each in walk(path) if is_library_name(each.name) and each.is_file()]
+        return self._with_dependencies(_with_libraries(subject, libraries))
+
+    def _with_dependencies(self, subject: Subject, installed: Installed | None = None) -> Subject:
+        pending, known = list(subject.binaries), {_identity(Path(each)) for each in subject.binaries}
+        while pending:
+            user = pending.pop()
+            for library in subject.binaries[user].needed:
+                places = () if is_of_glibc(library) or is_of_driver(library) else self._places(library, user, subject)
+                place = next((each for each in places if each.is_file() and _platform(each) == subject.platform), None)
+                if place is None or _identity(place) in known:
+                    continue
+                known.add(_identity(place))
+                if (real := place.resolve()) not in self._dependencies:
+                    with place.open("rb") as file:
+                        self._dependencies[real] = read_elf(file, str(place), with_kernels=False)
+                subject.binaries[str(place)] = self._dependencies[real]
+                if self.environment.libraries.get(real, installed) is installed:
+                    pending.append(str(place))
+                else:
+                    subject.borrowed.add(str(place))
+        return subject
+
+    def _places(self, library: str, user: str, subject: Subject) -> Iterator[Path]:
+        """Not an absolute RPATH out of the environment, which may lead nowhere on the target."""
+        binary, environment = subject.binaries[user], self.environment
+        root = environment.installation or environment.prefix
+        for folder, entry in zip(search_path(user, binary), binary.rpath, strict=True):
+            if "ORIGIN" in entry or (root and Path(folder).is_relative_to(root.resolve())):
+                yield Path(os.path.normpath(Path(folder, library)))
+        yield from (folder / library for folder in environment.conda_libraries)
+        # Importing another package loads it, as PyTorch does those of NVIDIA's.
+        if library in environment.libraries_by_name and library not in load_wheel_data().always_present:
+            yield environment.libraries_by_name[library]
 
 
-def _installed_versions(site: Path) -> dict[str, str]:
-    matches = (re.fullmatch(r"([^-]+)-([^-]+)(-.*)?\.(dist|egg)-info", name) for name in sorted(os.listdir(site)))
-    return {canonicalize_name(match[1]): match[2] for match in matches if match}
+def _identity(path: Path) -> tuple[Path, str]:
+    return path.resolve(), path.name
+
+
+def _platform(path: Path) -> str | None:
+    with path.open("rb") as file:
+        return platform_of(file.read(HEADER_SIZE))
 
 
 def _add_records(subject: Subject, paths: list[Path]) -> None:
@@ -54,39 +91,12 @@ def _add_records(subject: Subject, paths: list[Path]) -> None:
             subject.add_record(path.name, file.read(LARGEST_RECORD))
 
 
-def _add_libraries(subject: Subject, paths: Iterable[Path]) -> None:
+def _with_libraries(subject: Subject, libraries: Iterable[Path]) -> Subject:
     """Each file once, however many links point at it."""
-    libraries = [path for path in paths if is_library_name(path.name) and path.is_file()]
     for path in {path.resolve(): path for path in sorted(libraries, key=Path.is_symlink, reverse=True)}.values():
-        if is_elf(path):
-            _add_library(subject, path, own=True)
+        if _platform(path):
+            with path.open("rb") as file:
+                subject.add_library(str(path), file)
         else:
             subject.foreign.append(path.name)
-
-
-def _add_library(subject: Subject, path: Path, *, own: bool) -> None:
-    with path.open("rb") as file:
-        subject.add_library(str(path), file, own=own)
-
-
-def _add_dependencies(subject: Subject, fallbacks: list[Path]) -> None:
-    """Not from absolute RPATHs, which may lead nowhere on the target."""
-    pending = list(subject.binaries)
-    while pending:
-        user = pending.pop()
-        binary = subject.binaries[user]
-        relative = [f for f, entry in zip(search_path(user, binary), binary.rpath, strict=True) if "ORIGIN" in entry]
-        for library in binary.needed:
-            if is_of_glibc(library) or is_of_driver(library):
-                continue
-            places = (Path(os.path.normpath(Path(folder, library))) for folder in (*relative, *map(str, fallbacks)))
-            place = next((place for place in places if place.is_file() and is_elf(place)), None)
-            if place and not any(
-                place.samefile(known) and _is_named(subject, known, library) for known in subject.binaries
-            ):
-                _add_library(subject, place, own=False)
-                pending.append(str(place))
-
-
-def _is_named(subject: Subject, path: str, library: str) -> bool:
-    return library in (os.path.basename(path), subject.binaries[path].soname)
+    return subject.of_one_platform()

@@ -1,37 +1,46 @@
 """Gives each problem a command to paste: pip for an official wheel if one cures it, else a build that plans."""
 
 import dataclasses
+import re
 import shlex
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 
 from packaging.utils import canonicalize_name
 
-from mlkiln.audit.knowledge import Defect, Framework
-from mlkiln.audit.official import Wish, find_offer, release_of
-from mlkiln.audit.result import Facts, Offer, Problem
+from mlkiln.audit.official import Wish, find_offer
+from mlkiln.audit.result import Facts, Offer
 from mlkiln.audit.subject import Subject
+from mlkiln.base.errors import MlkilnError
+from mlkiln.base.versions import at_least, major_minor, numbers, release_of, within
 from mlkiln.catalog.model import Catalog
-from mlkiln.errors import MlkilnError
+from mlkiln.catalog.packages import known_package
+from mlkiln.catalog.sm import plain
+from mlkiln.catalog.wheels import Defect, Framework, companion_series, load_wheel_data
 from mlkiln.machine.detect import detect_builder
 from mlkiln.machine.model import Builder, Gpu, Target
-from mlkiln.options import PlanOptions, TargetOptions
+from mlkiln.machine.needs import Problem
+from mlkiln.options import PlanOptions, TargetOptions, flag_of
 from mlkiln.plan.model import Plan
 from mlkiln.plan.planner import plan_recipe
 from mlkiln.recipe.library import LoadedRecipe, family_members, load_recipe, recipe_files
-from mlkiln.versions import at_least, major_minor, numbers
 
 _CURED_BY_ANOTHER_BUILD = {
     "built-without-cuda",
     "built-without-nccl",
+    "cxx-abi-mismatch",
     "driver-too-old",
+    "extension-torch-mismatch",
     "glibc-too-old",
+    "illegal-instruction",
     "libstdcxx-too-old",
     "no-kernel-image",
     "ptx-jit",
     "ptx-too-new",
     "python-mismatch",
+    "toolkit-mixed",
 }
 _SUPPORTED_LONGEST = "7.5"  # stands in for a GPU that was not named: every toolkit from 10.0 compiles for it
 
@@ -44,6 +53,7 @@ class Remedies:
     options: TargetOptions
     target: Target
     catalog: Catalog
+    torch: Subject | None  # the one that is installed beside it
     official: Offer | None = field(default=None, init=False)  # the first of each that was prescribed
     build: str | None = field(default=None, init=False)
 
@@ -58,7 +68,11 @@ class Remedies:
         cured = []
         for problem in problems:
             defect = curable.get(problem.cause)
-            if defect or problem.cause in _CURED_BY_ANOTHER_BUILD:
+            if problem.cause == "wrong-platform":
+                problem = replace(
+                    problem, fix="Install it on the target itself, where pip takes that platform's wheel."
+                )
+            elif defect or (problem.cause in _CURED_BY_ANOTHER_BUILD and self.subject.traits):
                 if defect not in commands:
                     commands[defect] = self._command(frozenset(features), defect)
                 if on_gpu or not problem.cause.startswith("built-without"):
@@ -69,7 +83,7 @@ class Remedies:
     def _command(self, features: frozenset[str], defect: Defect | None) -> str:
         offer = self._offer(features, defect)
         self.official = self.official or offer
-        if offer and at_least(offer.requirement.partition("==")[2], release_of(self.facts.version) or "0"):
+        if offer and at_least(offer.release, release_of(self.facts.version) or "0"):
             return f"Use the official wheel: {offer.pip}"
         line = self._build_that_cures(features, defect)
         self.build = self.build or line
@@ -79,9 +93,32 @@ class Remedies:
         if line:
             return f"Build it{unnamed}: {line}"
         if not self._recipes:
-            return "Build it again for this target. mlkiln has no recipe for it; docs/recipes.md says how to write one."
+            return self._for_a_package()
         plan = shlex.join(["invoke", "plan", "--recipe", self.facts.framework or self._recipes[0].name, *self._flags()])
         return f"No official wheel and no recipe cures it on this target. For the reasons: {plan}"
+
+    def _for_a_package(self) -> str:
+        name, version = canonicalize_name(self.facts.name), (self.facts.version or "").partition("+")[0]
+        if not re.fullmatch(r"[a-z0-9][a-z0-9-]*==\d[\w.]*", f"{name}=={version}"):  # they come from the audited file
+            return "Build it again for this target: `mlkiln build --package` takes its source."
+        torch = release_of(self.torch.version) if self.torch and self.subject.links_torch else None
+        if torch and name in ("torchvision", "torchaudio"):
+            variant = ((self.torch and self.torch.version) or "").partition("+")[2]
+            index = f"{load_wheel_data().frameworks['pytorch'].index}/{variant}"
+            where = ["--index-url", index] if re.fullmatch(r"cu\d+|cpu", variant) else []
+            pins = [f"torch=={torch}", f"{name}=={companion_series(name, torch)}.*"]
+            install = shlex.join(["pip", "install", *pins, *where])
+            return f"Install the one for this torch: pip uninstall -y {name} && {install}"
+        known = known_package(name, release_of(version))
+        if known and not all(within(plain(sm), known.sm) for sm in self.target.sms):
+            return f"No build of it runs there: it needs SM {known.sm}. {known.instead}".strip()
+        against = ["--against", str(Path(self.torch.path).parent)] if torch and self.torch else []
+        line = shlex.join(["invoke", "build", "--package", f"{name}=={version}", *against, *self._flags()])
+        self.build = self.build or line
+        other = (
+            "" if self.subject.links_torch else "\nOr let `mlkiln install --requirements` choose a release that fits."
+        )
+        return f"Build it: {line}{other}"
 
     def _build_that_cures(self, features: frozenset[str], defect: Defect | None) -> str | None:
         for loaded in self._recipes:
@@ -97,8 +134,8 @@ class Remedies:
         release = release_of(self.facts.version)
         python = self.facts.python if self.facts.python[:1].isdigit() else None
         wish = Wish(features=features, release=release, python=python, since=(defect and defect.fixed_in) or "0")
-        offer = find_offer(self.framework, self.target, wish)
-        if offer is None or self.subject.installed is None:
+        offer = find_offer(str(self.facts.framework), self.target, wish)
+        if offer is None or self.subject.installed is None or offer.source == "conda":
             return offer
         # pip takes 2.6.0+cpu for 2.6.0, and would put mxnet-cu102 on top of mxnet.
         name, _, version = offer.requirement.partition("==")
@@ -142,7 +179,7 @@ class Remedies:
         for each in dataclasses.fields(TargetOptions):
             if value := getattr(self.options, each.name):
                 text = ";".join(value) if isinstance(value, list | tuple) else str(value)
-                words += [f"--{each.name.replace('_', '-')}", text]
+                words += [flag_of(each.name), text]
         return words
 
 

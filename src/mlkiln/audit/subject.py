@@ -3,17 +3,19 @@
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from email.parser import HeaderParser
 from typing import IO
 
 from packaging.requirements import InvalidRequirement, Requirement
 
+from mlkiln.base.errors import BadInput
 from mlkiln.binary.elf import Binary, is_of_nvidia, read_elf
 from mlkiln.binary.traits import Traits, read_traits
-from mlkiln.errors import BadInput
+from mlkiln.machine.cpu import known_cpu
+from mlkiln.machine.model import OWN_PLATFORM
 
 LARGEST_RECORD = 8 << 20
 _LIBRARY = re.compile(r".*\.(so(\.[0-9][0-9a-z.]*)?|dylib|dll|pyd)")
@@ -23,6 +25,10 @@ _RUNTIME = re.compile(r"lib(stdc\+\+|gcc_s|gomp|gfortran)\b")
 
 def is_library_name(name: str) -> bool:
     return bool(_LIBRARY.fullmatch(name))
+
+
+def is_of_torch(library: str) -> bool:
+    return bool(re.fullmatch(r"lib(c10|torch|caffe2)(_(cpu|cuda(_\w+)?|gpu|hip|python|nvrtc))?\.so", library))
 
 
 def is_record_name(name: str) -> bool:
@@ -43,14 +49,37 @@ class Subject:
     requires_python: str = ""
     tags: list[str] = field(default_factory=list)
     recipe: str | None = None  # if mlkiln built it
+    cpu: str | None = None  # likewise
     components: dict[str, str] = field(default_factory=dict)  # its packages and patches, and their versions
     installed: dict[str, str] | None = None  # the packages beside it, if it is in an environment
-    notes: list[str] = field(default_factory=list)
+    borrowed: set[str] = field(default_factory=set)  # libraries of those, which are judged with them
 
-    def add_library(self, name: str, file: IO[bytes], *, own: bool = True) -> None:
-        binary = self.binaries[name] = read_elf(file, name)
-        if own and not (is_of_nvidia(name) or _RUNTIME.match(os.path.basename(name))):
+    @property
+    def platform(self) -> str:
+        return next(iter(self.binaries.values())).platform
+
+    @property
+    def links_torch(self) -> bool:
+        return any(is_of_torch(name) for path in self.traits for name in self.binaries[path].needed)
+
+    def add_library(self, name: str, file: IO[bytes]) -> None:
+        is_own = not (is_of_nvidia(name) or _RUNTIME.match(os.path.basename(name)))
+        binary = self.binaries[name] = read_elf(file, name, with_kernels=is_own)
+        if is_own:
             self.traits[name] = read_traits(file, binary)
+
+    def without(self, libraries: Collection[str]) -> "Subject":
+        return replace(
+            self,
+            binaries={name: each for name, each in self.binaries.items() if name not in libraries},
+            traits={name: each for name, each in self.traits.items() if name not in libraries},
+        )
+
+    def of_one_platform(self) -> "Subject":
+        """Some packages hold a helper for each."""
+        platforms = [each.platform for each in self.binaries.values()]
+        kept = OWN_PLATFORM if OWN_PLATFORM in platforms else next(iter(platforms), None)
+        return self.without([name for name, each in self.binaries.items() if each.platform != kept])
 
     def add_record(self, name: str, content: bytes) -> None:
         text = content.decode(errors="replace")
@@ -65,13 +94,13 @@ class Subject:
     def require_libraries(self) -> None:
         if self.foreign and not self.binaries:
             raise BadInput(
-                f"{self.path} is not for x86-64 Linux: {self.foreign[0]} is no library of that system.",
+                f"{self.path} is not for 64-bit Linux: {self.foreign[0]} is no library of that system.",
                 "Give a wheel whose name ends in linux_x86_64.whl or manylinux..._x86_64.whl.",
             )
         if not self.binaries:
             raise BadInput(
                 f"{self.path} holds no shared library, so there is nothing to audit.",
-                "Give a compiled wheel, an environment that has PyTorch or MXNet, or a folder of .so files.",
+                "Give a compiled wheel, a Python environment, or a folder of .so files.",
             )
 
     def _read_headers(self, text: str) -> None:
@@ -94,6 +123,11 @@ class Subject:
         properties = {each["name"]: str(each["value"]) for each in bom["metadata"]["component"]["properties"]}
         self.recipe = properties.get("mlkiln:recipe")
         self.cuda = self.cuda or properties.get("mlkiln:cuda")
+        self.name_cpu(properties.get("mlkiln:cpu"))
+
+    def name_cpu(self, name: str | None) -> None:
+        with suppress(BadInput):
+            self.cpu = self.cpu or (name and known_cpu(name))
 
 
 def _requirements(lines: list[str]) -> Iterator[Requirement]:

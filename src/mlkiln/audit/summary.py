@@ -6,8 +6,9 @@ from dataclasses import asdict
 from typing import Any
 
 from mlkiln.audit.official import offer_text
-from mlkiln.audit.result import AuditResult, Facts, Need
-from mlkiln.audit.verdict import in_words
+from mlkiln.audit.result import AuditResult, Facts, Judged
+from mlkiln.machine.needs import Need
+from mlkiln.machine.verdict import in_words
 
 _VERDICTS = {True: "It will run.", False: "It will not run.", None: "Nothing known stops it, but see what is open."}
 
@@ -33,6 +34,8 @@ def audit_json(result: AuditResult) -> dict[str, Any]:
         "glibcxx": facts.glibcxx and facts.glibcxx.version,
         "target_supplies": list(facts.target_supplies),
         "pip_supplies": list(facts.pip_supplies),
+        "platform": facts.platform,
+        "packages": [_package_json(each) for each in result.packages],
         "problems": [asdict(problem) for problem in result.problems],
         "unknowns": list(result.unknowns),
         "notes": list(result.notes),
@@ -41,8 +44,22 @@ def audit_json(result: AuditResult) -> dict[str, Any]:
     }
 
 
+def _package_json(package: Judged) -> dict[str, Any]:
+    facts = package.facts
+    return {
+        "name": facts.name,
+        "version": facts.version,
+        "runs": package.runs,
+        "cuda": facts.cuda,
+        "sms": list(facts.sms),
+        "glibc": facts.glibc and facts.glibc.version,
+    }
+
+
 def audit_text(result: AuditResult) -> str:
-    rows = {"Audited": result.path, **_rows(result.facts), "Target": result.target}
+    others = ", ".join(each.facts.name for each in result.packages[1:])
+    also = textwrap.fill(others, 100, subsequent_indent=" " * 11, break_on_hyphens=False)
+    rows = {"Audited": result.path, **_rows(result.facts), "Also": also, "Target": result.target}
     lines = [*(f"{label:<10} {value}" for label, value in rows.items() if value), "", _VERDICTS[result.runs]]
     for problem in result.problems:
         lines += ["", f"{'error' if problem.fatal else 'warning'}: {problem.cause}", f"  {problem.message}"]

@@ -2,15 +2,21 @@
 
 import os
 import re
+import shlex
 import shutil
+from functools import cache
 from pathlib import Path
 
-from mlkiln import process
-from mlkiln.audit.result import Facts, Problem, Verdict
-from mlkiln.audit.subject import Subject
+from mlkiln.audit.facts import requirement_with
+from mlkiln.audit.result import Facts
+from mlkiln.audit.subject import Subject, is_of_torch
+from mlkiln.base import process
 from mlkiln.binary.elf import is_of_driver, is_of_nvidia
+from mlkiln.catalog.wheels import load_wheel_data
 from mlkiln.machine.model import Target
+from mlkiln.machine.needs import Problem, Verdict
 
+_OPTIONAL = re.compile(r"lib(cutensor|cusparseLt|cupti|nvshmem|nvperf|cufile)")
 _SYSTEM_FOLDERS = ("/lib64", "/usr/lib64", "/lib/x86_64-linux-gnu", "/usr/lib/x86_64-linux-gnu")
 
 
@@ -19,20 +25,50 @@ def judge_supplies(subject: Subject, facts: Facts, target: Target, verdict: Verd
         cause = "libstdcxx-too-old" if "libstdc++" in text else "library-too-old"
         verdict.problems.append(Problem(cause, text, "Upgrade that library."))
     wanted = [name for name in facts.target_supplies if not is_of_driver(name)]  # the driver has its own rules
+    if subject.installed is not None:
+        wanted = [name for name in wanted if facts.framework or _is_essential(name, subject)]
+        for name in [*filter(is_of_nvidia, _not_on_this_machine(wanted, subject) if here else wanted)]:
+            if requirement := requirement_with(name, subject, load_wheel_data()):
+                wanted.remove(name)
+                message = f"It links {name} from {requirement.name}, which the environment lacks."
+                fix = shlex.join(
+                    ["pip", "install", "--force-reinstall", "--no-deps", str(requirement).partition(";")[0]]
+                )
+                verdict.problems.append(Problem("cuda-library-missing", message, fix))
     if wanted and here:
         verdict.problems += _missing(_not_on_this_machine(wanted, subject), facts)
     elif wanted:
         verdict.unknowns.append(f"The target must have {', '.join(wanted)}; run audit there to check that.")
-    if facts.uses_cuda and not any(map(is_of_nvidia, facts.target_supplies)):
-        verdict.notes.append("A CUDA toolkit on the target plays no part: this brings its own. Only the driver counts.")
+
+
+def _is_essential(library: str, subject: Subject) -> bool:
+    """Many packages hold plug-ins for libraries that few machines have, and do without them."""
+    if is_of_torch(library):  # judged with the torch beside it
+        return False
+    own = subject.without(subject.borrowed).binaries.values()
+    is_for_the_gpu = subject.links_torch or is_for_the_gpu_by_name(subject.name)
+    if is_of_nvidia(library):
+        return (is_for_the_gpu and not _OPTIONAL.match(library)) or all(library in each.needed for each in own)
+    return all(library in each.needed for each in own)
+
+
+def is_for_the_gpu_by_name(name: str) -> bool:
+    return bool(re.search(r"gpu|cuda|cu\d", name))
 
 
 def _not_on_this_machine(libraries: list[str], subject: Subject) -> list[str]:
+    if not libraries:
+        return []
     folders = [*os.environ.get("LD_LIBRARY_PATH", "").split(":"), *_SYSTEM_FOLDERS]
     folders += [entry for binary in subject.binaries.values() for entry in binary.rpath if entry.startswith("/")]
-    cache = process.capture([shutil.which("ldconfig") or "/sbin/ldconfig", "-p"], timeout=20).stdout
-    cached = set(re.findall(r"^\s*(\S+) \(libc6,x86-64", cache, re.MULTILINE))
+    cached = _known_to_the_loader()
     return [n for n in libraries if n not in cached and not any(os.path.exists(Path(f, n)) for f in folders if f)]
+
+
+@cache
+def _known_to_the_loader() -> set[str]:
+    listing = process.capture([shutil.which("ldconfig") or "/sbin/ldconfig", "-p"], timeout=20).stdout
+    return set(re.findall(r"^\s*(\S+) \(libc6,(?:x86-64|AArch64|64bit)", listing, re.MULTILINE))
 
 
 def _missing(libraries: list[str], facts: Facts) -> list[Problem]:

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import IO
 
 from mlkiln.audit.subject import LARGEST_RECORD, Subject, is_library_name, is_record_name
-from mlkiln.binary.elf import HEADER_SIZE, is_elf_header
-from mlkiln.errors import BadInput
+from mlkiln.base.errors import BadInput
+from mlkiln.binary.elf import HEADER_SIZE, platform_of
 
 _CHUNK = 1 << 20
 # RuntimeError is zipfile's answer to an encrypted member and to an unknown compression.
@@ -31,7 +31,7 @@ def read_wheel(path: Path) -> Subject:
             raise _damaged(path, error) from None
         raise
     subject.tags += ["-".join(path.stem.split("-")[-3:])]  # pip goes by the file's name
-    return subject
+    return subject.of_one_platform()
 
 
 def _damaged(path: Path, error: Exception) -> BadInput:
@@ -47,7 +47,7 @@ def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo, subject: Sub
     elif is_library_name(name):
         with archive.open(member) as content:
             header = content.read(HEADER_SIZE)
-            if not is_elf_header(header):
+            if not platform_of(header):
                 subject.foreign.append(name)
                 return
             with tempfile.TemporaryFile() as scratch:

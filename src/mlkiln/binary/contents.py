@@ -1,12 +1,11 @@
 """A set of libraries, and how they link to each other."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from mlkiln.binary.elf import Binary, is_elf, is_of_driver, is_of_glibc, read_binary
-from mlkiln.files import walk
 
 
 @dataclass(frozen=True)
@@ -24,19 +23,26 @@ class Link:
 @dataclass(frozen=True)
 class Contents:
     binaries: dict[str, Binary]  # by path
-    bundled: str = ""  # the folder of what mlkiln copied in rather than compiled
+    bundled: frozenset[str] = frozenset()  # those that mlkiln copied in rather than compiled
     beside: Path | None = None  # a folder that holds what will be installed next to it
     _read_beside: dict[str, Binary] = field(default_factory=dict, init=False, compare=False)
 
     @classmethod
-    def of(cls, folder: Path, bundled: str, beside: Path | None = None) -> "Contents":
-        binaries = {str(path.relative_to(folder)): read_binary(path) for path in walk(folder) if is_elf(path)}
-        return cls(binaries, bundled, beside)
+    def of(cls, folder: Path, names: Iterable[str], bundled: Iterable[str] = ()) -> "Contents":
+        """Of the files `names`. The folder may hold others."""
+        binaries = {name: read_binary(folder / name) for name in names if is_elf(folder / name)}
+        return cls(binaries, frozenset(bundled), folder)
+
+    @property
+    def compiled(self) -> dict[str, Binary]:
+        return {name: binary for name, binary in self.binaries.items() if name not in self.bundled}
 
     def provider_of(self, library: str, user: str) -> Binary | None:
         """What the loader would find through the user's RPATH."""
-        places = (os.path.normpath(f"{folder}/{library}") for folder in search_path(user, self.binaries[user]))
-        return next(filter(None, map(self._binary_at, places)), None)
+        places = [f"{folder}/{library}" for folder in search_path(user, self.binaries[user])]
+        if library.startswith("$ORIGIN/"):
+            places = [library.replace("$ORIGIN", os.path.dirname(user) or ".")]
+        return next(filter(None, map(self._binary_at, map(os.path.normpath, places))), None)
 
     def _binary_at(self, place: str) -> Binary | None:
         if place not in self.binaries and self.beside and (self.beside / place).is_file():

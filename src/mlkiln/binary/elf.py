@@ -14,22 +14,26 @@ from elftools.elf.dynamic import DynamicSection
 from elftools.elf.elffile import ELFFile
 from elftools.elf.gnuversions import GNUVerDefSection, GNUVerNeedSection
 
+from mlkiln.base.errors import BadInput
+from mlkiln.base.versions import numbers
 from mlkiln.binary.fatbin import DeviceCode, read_fatbins
-from mlkiln.errors import BadInput
-from mlkiln.versions import numbers
 
-_GLIBC = re.compile(r"(ld-linux-x86-64|lib(c|m|mvec|dl|rt|pthread|util|resolv|anl))\.so\.\d|libnsl\.so\.1")
+_GLIBC = re.compile(
+    r"(ld-linux-(x86-64|aarch64)|ld64|lib(c|m|mvec|dl|rt|pthread|util|resolv|anl))\.so\.\d|libnsl\.so\.1"
+)
 _DRIVER = re.compile(r"lib(cuda|nvidia-ml|nvcuvid)\.so(\.1)?")
 _NVIDIA = re.compile(
     r"lib(cu(dart|blas|dnn|fft|file|pti|rand|solver|sparse|dss|tensor)|nccl|npp|nv(rtc|ToolsExt|JitLink|jpeg|shmem|perf))"
 )
 # Version names that stand for a feature, and the release that brought it.
 _NAMED_VERSIONS = {"GLIBC_ABI_DT_RELR": "GLIBC_2.36"}
+_PLATFORMS = {b"\x3e\0": "x86_64", b"\xb7\0": "aarch64", b"\x15\0": "ppc64le"}
 HEADER_SIZE = 20
 
 
 @dataclass
 class Binary:
+    platform: str = "x86_64"
     soname: str = ""
     needed: list[str] = field(default_factory=list)
     rpath: list[str] = field(default_factory=list)
@@ -70,7 +74,13 @@ def is_elf(path: Path) -> bool:
 
 
 def is_elf_header(header: bytes) -> bool:
-    return header[:5] == b"\x7fELF\x02" and header[16:20] in (b"\x02\0\x3e\0", b"\x03\0\x3e\0")
+    return platform_of(header) == "x86_64"
+
+
+def platform_of(header: bytes) -> str | None:
+    """Of a 64-bit library or program."""
+    is_linked = header[:5] == b"\x7fELF\x02" and header[16:18] in (b"\x02\0", b"\x03\0")
+    return _PLATFORMS.get(header[18:20]) if is_linked else None
 
 
 def read_binary(path: Path) -> Binary:
@@ -78,16 +88,17 @@ def read_binary(path: Path) -> Binary:
         return read_elf(file, str(path))
 
 
-def read_elf(file: IO[bytes], name: str) -> Binary:
+def read_elf(file: IO[bytes], name: str, *, with_kernels: bool = True) -> Binary:
     try:
-        return _read_sections(file)
+        return _read_sections(file, with_kernels)
     # pyelftools reports nonsense in a file's tables in all of these ways.
     except (ELFError, struct.error, ValueError, OverflowError, LookupError, AssertionError, AttributeError) as error:
         raise BadInput(f"{name} is truncated or damaged: {error}.", "Download, copy or build it again.") from None
 
 
-def _read_sections(file: IO[bytes]) -> Binary:
-    binary = Binary()
+def _read_sections(file: IO[bytes], with_kernels: bool) -> Binary:
+    file.seek(0)
+    binary = Binary(platform_of(file.read(HEADER_SIZE)) or "unknown")
     size = file.seek(0, os.SEEK_END)
     elf = ELFFile(file)
     if not 0 < elf["e_shoff"] <= size - elf["e_shnum"] * elf["e_shentsize"]:
@@ -107,7 +118,7 @@ def _read_sections(file: IO[bytes]) -> Binary:
                 binary.needs_versions[library.name or ""] = {version.name for version in versions}
         elif isinstance(section, GNUVerDefSection):
             binary.defines_versions = {version.name for _, names in section.iter_versions() for version in names}
-        elif section.name == ".nv_fatbin":
+        elif section.name == ".nv_fatbin" and with_kernels:
             binary.device_code = read_fatbins(file, place.start, len(place))
     binary.asks_for_executable_stack = _asks_for_executable_stack(elf)
     return binary

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import IO
 
 from mlkiln.binary.elf import Binary
-from mlkiln.binary.fatbin import DeviceCode
-from mlkiln.binary.toolkit import toolkit_of
+from mlkiln.binary.fatbin import DeviceCode, toolkit_of
+from mlkiln.catalog.sm import generated_code
 
 _CHUNK, _OVERLAP = 8 << 20, 4096
 _GENCODE = re.compile(rb"-gencode[; =]arch=compute_\d+[af]?,code=[ -~]+\0")
@@ -15,6 +15,9 @@ _NCCL_BANNER = re.compile(rb"NCCL version (\d+\.\d+\.\d+)\+cuda")
 _NCCL_CALL = re.compile(rb"\0ncclCommInit")
 _CUDNN_CALL = re.compile(rb"\0cudnnCreate\0")
 _CUDNN_INSIDE = re.compile(rb"CUDNN_STATUS_ALLOC_FAILED\0")
+_MODULE = re.compile(rb"\0PyInit_")
+_IMPORT_ARRAY = re.compile(rb"module compiled against ABI version")
+_NUMPY_2 = re.compile(rb"numpy\._core")  # Rust modules add the rest of the name at run time
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,7 @@ class Traits:
     cudnn: bool = False
     new_abi: int = 0  # how many symbols name each of the two std::string types
     old_abi: int = 0
+    for_numpy_1: bool = False
 
 
 def read_traits(file: IO[bytes], binary: Binary) -> Traits:
@@ -44,13 +48,19 @@ def read_traits(file: IO[bytes], binary: Binary) -> Traits:
         cudnn=bool(_search(file, symbols, _CUDNN_CALL) or _search(file, strings, _CUDNN_INSIDE)),
         new_abi=_count(file, symbols, b"St7__cxx1112basic_string"),
         old_abi=_count(file, symbols, b"_ZNSs", b"_ZNKSs", b"RKSs"),
+        for_numpy_1=bool(_search(file, symbols, _MODULE)) and _is_for_numpy_1(file, binary),
     )
 
 
+def _is_for_numpy_1(file: IO[bytes], binary: Binary) -> bool:
+    """NumPy's import_array is compiled into each module that uses it, and from NumPy 2 it asks for numpy._core."""
+    strings = binary.sections.get(".rodata", range(0))
+    return bool(_search(file, strings, _IMPORT_ARRAY)) and not _search(file, strings, _NUMPY_2)
+
+
 def _from_flags(flags: str) -> DeviceCode | None:
-    codes = re.findall(r"(sm|compute)_(\d+)(\d[af]?)", " ".join(re.findall(r"code=([^; ]+)", flags)))
-    sms, ptx = (frozenset(f"{a}.{b}" for kind, a, b in codes if kind == wanted) for wanted in ("sm", "compute"))
-    return DeviceCode(sms, ptx) if codes else None
+    sms, ptx = generated_code(flags.replace(";", " "))
+    return DeviceCode(frozenset(sms), frozenset(ptx)) if sms or ptx else None
 
 
 def _chunks(file: IO[bytes], section: range, overlap: int) -> Iterator[bytes]:

@@ -34,6 +34,14 @@ def sms_of_card(name: str, catalog: Catalog) -> tuple[str, ...]:
     return match.sms if match else ()
 
 
+def sms_of_cut_name(name: str, catalog: Catalog) -> tuple[str, ...]:
+    """Of every card whose name could start so. nvidia-smi's table has `GeForce GTX 108...`."""
+    start = "".join(name_words(name))
+    cards = catalog.gpus.cards.items()
+    longer = [sm for sm, names in cards for card in names if "".join(name_words(card)).startswith(start)]
+    return in_order([*longer, *sms_of_card(name, catalog)])
+
+
 def first_card(words: Words, catalog: Catalog) -> CardMatch | None:
     names = _sms_by_name(tuple(catalog.gpus.cards.items()))
     longest = max(map(len, names))

@@ -1,15 +1,17 @@
 """The catalog's rows."""
 
+import re
 from dataclasses import dataclass
 from functools import cache
-from typing import Literal
+from typing import Annotated, Literal
 
-from mlkiln.artifact import Artifact, Sha256
-from mlkiln.catalog.gpu_data import GpuData
-from mlkiln.documents.validation import load
-from mlkiln.model import Model
-from mlkiln.paths import TOOLCHAINS
-from mlkiln.versions import Version, VersionRange, numbers
+from pydantic import AfterValidator
+
+from mlkiln.base.artifact import Artifact, Sha256
+from mlkiln.base.model import Model
+from mlkiln.base.paths import TOOLCHAINS
+from mlkiln.base.validation import load
+from mlkiln.base.versions import Version, VersionRange, at_least, numbers
 
 ProviderName = Literal["local", "conda", "apt", "runfile"]
 
@@ -17,10 +19,27 @@ CUDA_LICENSE = "LicenseRef-NVIDIA-End-User-License-Agreement"
 CUDNN_LICENSE = "LicenseRef-cuDNN-Software-License-Agreement"
 
 
+def _standard(text: str) -> str:
+    number = re.sub(r"^(c|gnu)\+\+ ?", "", text.lower())
+    if number not in ("11", "14", "17", "20"):
+        raise ValueError(f"{text!r} is not a C++ standard that nvcc has: write 11, 14, 17 or 20")
+    return number
+
+
+Standard = Annotated[str, AfterValidator(_standard)]
+
+
 class BadPair(Model):
     cuda: VersionRange
     gcc: VersionRange
     symptom: str
+
+
+class StandardSupport(Model):
+    """The compilers that have one C++ standard."""
+
+    cuda: VersionRange = ""
+    gcc: VersionRange = ""
 
 
 class Toolkit(Model):
@@ -33,12 +52,19 @@ class Toolkit(Model):
     tested_glibc: Version | None = None  # below this they should load, but NVIDIA does not ship for it
     conda: bool = False
     apt: bool = False
+    apt_differs: str = ""  # how Debian's packages differ from NVIDIA's own release
     runfile: bool = False
 
     @property
     def oldest_driver(self) -> str | None:
         """The oldest that runs its machine code, natively or by compatibility."""
         return min(filter(None, (self.driver, self.compatible_driver)), key=numbers, default=None)
+
+    def runs_on(self, driver: str | None) -> bool:
+        return driver is None or at_least(driver, self.oldest_driver or "0")
+
+    def runs_natively_on(self, driver: str | None) -> bool:
+        return self.driver is not None and (driver is None or at_least(driver, self.driver))
 
 
 class Part(Model):
@@ -51,8 +77,13 @@ class Part(Model):
 class CudaData(Model):
     parts: dict[str, Part]
     internals: tuple[str, ...]
+    standards: dict[str, StandardSupport]
     bad_pairs: tuple[BadPair, ...]
     toolkits: tuple[Toolkit, ...]
+
+
+class PairData(Model):
+    results: dict[Version, dict[Version, dict[str, tuple[Standard, ...]]]]  # by toolkit, GCC and outcome
 
 
 class Library(Model):
@@ -62,7 +93,9 @@ class Library(Model):
     cuda: VersionRange
     sms: VersionRange = ""
     glibc: Version = "2.17"
-    conda: bool = True  # without it, only NVIDIA's archive has this release
+    parts: tuple[str, ...] = ()  # of the toolkit, which it links or opens
+    conda: bool = True  # without it, only NVIDIA's own wheel and archive have this release
+    seen: bool = True  # without it, no package has been seen to resolve, and it is used only when asked for
 
 
 class LibraryData(Model):
@@ -70,11 +103,34 @@ class LibraryData(Model):
     nccl: tuple[Library, ...]
 
 
+class Generation(Model):
+    name: str
+    sms: tuple[str, ...]  # what the name stands for in an architecture list
+    range: VersionRange
+    last_driver: Version | None = None
+
+
+class GpuData(Model):
+    generations: tuple[Generation, ...]
+    exact_only: tuple[str, ...]
+    beside_arm: tuple[str, ...]  # SMs and cards
+    cards: dict[str, tuple[str, ...]]
+    pci: dict[str, tuple[str, ...]]  # ranges of device ids, in hexadecimal
+
+
 class HostData(Model):
     gcc: tuple[Version, ...]
     sysroots: tuple[Version, ...]
     python: tuple[Version, ...]
     tools: tuple[str, ...]
+
+
+class DownloadSizes(Model):
+    """In MB."""
+
+    host: int
+    toolkit: dict[ProviderName, dict[str, int]]  # by provider and part
+    libraries: dict[str, int]
 
 
 class DebianPackage(Model):
@@ -114,20 +170,28 @@ class NvidiaFile(Model):
         )
 
 
+class NvidiaWheel(Model):
+    file: str
+    sha256: Sha256
+
+
 class Downloads(Model):
     """The pinned files behind the catalog's rows. Apart from them, because planning does not need these."""
 
     debian: dict[Version, dict[str, tuple[DebianPackage, ...]]]  # by toolkit and part
     runfiles: dict[Version, NvidiaFile]
     archives: dict[str, dict[Version, dict[VersionRange, NvidiaFile]]]  # by library, its version, and toolkit
+    wheels: dict[str, dict[Version, dict[VersionRange, NvidiaWheel]]]  # likewise
 
 
 @dataclass(frozen=True)
 class Catalog:
     cuda: CudaData
     libraries: dict[str, tuple[Library, ...]]
+    pairs: dict[str, dict[str, dict[str, tuple[Standard, ...]]]]
     host: HostData
     gpus: GpuData
+    download_mb: DownloadSizes
 
     @property
     def toolkits(self) -> list[Toolkit]:
@@ -146,8 +210,10 @@ def load_catalog() -> Catalog:
     return Catalog(
         cuda=load(TOOLCHAINS / "cuda.yaml", CudaData),
         libraries=dict(load(TOOLCHAINS / "libraries.yaml", LibraryData)),
+        pairs=load(TOOLCHAINS / "pairs.yaml", PairData).results,
         host=load(TOOLCHAINS / "host.yaml", HostData),
         gpus=load(TOOLCHAINS / "gpus.yaml", GpuData),
+        download_mb=load(TOOLCHAINS / "sizes.yaml", DownloadSizes),
     )
 
 

@@ -5,12 +5,11 @@ import unicodedata
 from dataclasses import dataclass
 from itertools import accumulate, chain, takewhile
 
+from mlkiln.base.errors import BadInput, did_you_mean
+from mlkiln.base.versions import within
 from mlkiln.catalog.cards import SERIES, Words, first_card, name_words, sms_of_card
-from mlkiln.catalog.gpu_data import Generation
-from mlkiln.catalog.model import Catalog
+from mlkiln.catalog.model import Catalog, Generation
 from mlkiln.catalog.sm import compact, in_order, parse_sm, plain
-from mlkiln.errors import BadInput, did_you_mean
-from mlkiln.versions import within
 
 _ARCH_HELP = "Give --arch SMs such as 6.0 or sm_86, a card such as P100, or a generation such as Pascal."
 _WITH_PTX = re.compile(r"\+ptx$", re.IGNORECASE)
@@ -147,6 +146,14 @@ def _unknown(name: str, catalog: Catalog) -> BadInput:
     names += [generation.name for generation in catalog.gpus.generations]
     without_brand = re.sub(r"(?i)(nvidia|tesla|geforce)[ _-]*", "", name)
     return BadInput(f"Unknown GPU or architecture {name!r}.", did_you_mean(without_brand, names), _ARCH_HELP)
+
+
+def parse_gcc(text: str, catalog: Catalog) -> str:
+    """`11`, `11.4`, `11.4.0` or `gcc-11` gives the release that mlkiln has of it."""
+    match = re.fullmatch(r"(?:gcc|g\+\+)?[-_ /=@:]*v?([0-9]{1,2}(?:\.[0-9])?)(?:\.[0-9x*])?", normalise(text).lower())
+    if gcc := match and next((each for each in catalog.host.gcc if within(each, match[1])), None):
+        return gcc
+    raise BadInput(f"--gcc {text}: mlkiln has no such compiler.", f"It has GCC {', '.join(catalog.host.gcc)}.")
 
 
 def parse_cuda(text: str, catalog: Catalog) -> str:

@@ -1,122 +1,196 @@
-"""Runs what `build` was asked for: one build or a matrix, here or through Slurm."""
+"""The commands that lead up to a build. Each imports its work when it runs, so that all start quickly."""
 
 import logging
-import shlex
-import textwrap
-from collections.abc import Callable
-from dataclasses import fields, replace
-from functools import partial
-from pathlib import Path
-from typing import Any
+from dataclasses import asdict
 
-from mlkiln.build import pipeline
-from mlkiln.cli.commands.build import BuildFlags
+from mlkiln.base.errors import BadInput
+from mlkiln.base.files import write_named
+from mlkiln.base.paths import Home
+from mlkiln.cli.command import Command
 from mlkiln.cli.output import Output
-from mlkiln.errors import BadInput, MlkilnError
-from mlkiln.options import BuildOptions, SlurmOptions
-from mlkiln.report.publish import BuildResult
+from mlkiln.options import (
+    CacheKeyOptions,
+    DetectOptions,
+    FetchOptions,
+    LockOptions,
+    MatrixOptions,
+    Options,
+    PlanOrListOptions,
+)
 
 log = logging.getLogger(__name__)
 
-Pending = Callable[[], Output]
+
+def recipes(options: Options) -> Output:
+    """List the recipes, and how far each has been proven.
+
+    mlkiln recipes
+    """
+    from mlkiln.recipe.library import all_recipes
+    from mlkiln.recipe.releases import releases_of
+
+    rows, lines = [], []
+    for loaded in all_recipes():
+        recipe = loaded.recipe
+        rows.append(
+            {
+                "name": loaded.name,
+                "version": recipe.version,
+                "family": recipe.family,
+                "releases": (releases := releases_of(loaded.name)),
+                "summary": recipe.summary,
+                "features": list(recipe.features),
+                "proven": recipe.proof.level,
+                "note": recipe.proof.note,
+            }
+        )
+        others = f" Also {', '.join(releases[:-1])}." if releases[1:] else ""
+        lines.append(f"{loaded.name:<24} {recipe.proof.level:<12} {recipe.summary}{others}")
+        if recipe.proof.note:
+            lines.append(f"{'':<37} {recipe.proof.note}")
+    return Output({"recipes": rows}, "\n".join([f"{'RECIPE':<24} {'PROVEN':<12} WHAT", *lines]))
 
 
-def run_builds(flags: BuildFlags) -> Output:
-    stray = [each.name for each in fields(SlurmOptions) if getattr(flags, each.name) != each.default]
-    if stray and not flags.slurm:
-        raise BadInput(f"--{stray[0].replace('_', '-')} goes with --slurm.", "Add --slurm.")
-    cells = _cells(flags)
-    if len(cells) == 1:
-        return _begin(next(iter(cells.values())), flags)()
-    # Every job is submitted before any is followed.
-    pending = {label: _guarded(partial(_begin, options, flags)) for label, options in cells.items()}
-    outputs = {label: each if isinstance(each, Output) else _guarded(each) for label, each in pending.items()}
-    return _summary(outputs)
+def detect(options: DetectOptions) -> Output:
+    """Describe this machine: its GPUs, driver, libraries, CPU, limits and CUDA toolkits.
+
+    mlkiln detect --save gpu-node.yaml
+    mlkiln detect --slurm --partition pascal
+    """
+    if options.slurm or options.partition:
+        return _on_partition(options)
+    from mlkiln.catalog.model import load_catalog
+    from mlkiln.machine.description import describe_machine, description_json, description_text, save_profile
+
+    description = describe_machine(load_catalog())
+    for warning in description.warnings:
+        log.warning("%s", warning)
+    if options.save:
+        save_profile(description, options.save)
+        log.info("Saved %s. Give it as --target to plan, build, lock or audit.", options.save)
+    return Output(description_json(description), description_text(description))
 
 
-def _cells(flags: BuildFlags) -> dict[str, BuildOptions]:
-    """By label, which in a matrix is also the name of the output folder."""
-    common = BuildOptions(**{each.name: getattr(flags, each.name) for each in fields(BuildOptions)})
-    places: list[dict[str, Any]] = [{"target": path, "partition": None} for path in flags.target]
-    if len(flags.target) == len(flags.partition) == 1:
-        places[0]["partition"] = flags.partition[0]  # the profile describes it, and the GPU checks run there
-    else:
-        places += [{"target": None, "partition": name} for name in flags.partition]
-    cells = {}
-    recipes: list[str | None] = [*flags.recipe] or [None]
-    for recipe in recipes:
-        for place in places or [{"target": None, "partition": None}]:
-            parts = [_stem(recipe), _stem(place["target"]) or place["partition"] if len(places) > 1 else None]
-            label = "-".join(filter(None, parts))
-            if label in cells:
-                raise BadInput(f"Two builds of this matrix would both be named {label}.", "Rename one of the files.")
-            cells[label] = replace(common, recipe=recipe, **place)
-    if len(cells) == 1:
-        return cells
-    return {label: replace(options, out=Path(flags.out or "dist", label)) for label, options in cells.items()}
+def _on_partition(options: DetectOptions) -> Output:
+    from mlkiln.machine.partition import detect_on, profile_path
+    from mlkiln.machine.slurm import site_options
+
+    if not (options.slurm and options.partition):
+        raise BadInput("--slurm and --partition go together.", "Run `mlkiln detect --slurm --partition NAME`.")
+    log.info("Waiting for a node of %s", options.partition)
+    description = detect_on(options.partition, site_options(options.sbatch))
+    for warning in description["warnings"]:
+        log.warning("%s", warning)
+    profile = profile_path(options.partition).read_text()
+    if options.save:
+        write_named(options.save, profile)
+    return Output(description, f"{profile}\n--partition {options.partition} now uses these facts.")
 
 
-def _stem(path: str | Path | None) -> str | None:
-    return Path(path).name.removesuffix(".yaml").removesuffix(".yml") if path else None
+def plan(options: PlanOrListOptions) -> Output:
+    """Say what would be built, with what, and why. Installs nothing, and for a recipe needs no network.
+
+    mlkiln plan --recipe pytorch --arch P100 --driver 550.54.15
+    mlkiln plan --recipe mxnet-cu102 --target gpu-node.yaml --with nccl
+    mlkiln plan --requirements requirements.txt --arch V100 --glibc 2.17
+    """
+    if options.requirements:
+        from mlkiln.cli.environments import environment_output
+        from mlkiln.workflows.environments.commands import plan_environment
+
+        return environment_output(plan_environment(options))
+    from mlkiln.audit.official import advice_not_to_build, offer_for_plan
+    from mlkiln.plan.cost import cost_of
+    from mlkiln.plan.summary import plan_json, plan_text
+    from mlkiln.workflows.planning import make_plan
+
+    planned = make_plan(options)
+    offer = offer_for_plan(planned, options)
+    cost = cost_of(planned)
+    advice = f"\n\n{advice_not_to_build(offer)}" if offer else ""
+    data = plan_json(planned) | {"cost": asdict(cost), "official": offer and asdict(offer)}
+    return Output(data, plan_text(planned, cost=cost) + advice)
 
 
-def _begin(options: BuildOptions, flags: BuildFlags) -> Pending:
-    if not flags.slurm:
-        return lambda: _result(pipeline.build(options, shares=flags.shares), options)
-    from mlkiln.cluster import submit
+def build(options: MatrixOptions) -> Output:
+    """Build a recipe or a package, and hand back a verified wheel. The same command resumes an interrupted build.
 
-    jobs, lock = submit.describe_jobs(options, flags)
-    data = {"job_name": jobs.name, "scripts": str(jobs.folder)}
-    if flags.cancel:
-        submit.cancel(jobs)
-        return lambda: Output(data, f"Cancelled the jobs {jobs.name}. What they compiled is kept.")
-    submit.start(jobs, lock, rebuild=options.rebuild)
-    if flags.detach:
-        return lambda: Output(data, f"The jobs are named {jobs.name}. Run this without --detach to follow them.")
-    log.info("Ctrl-C leaves the jobs running; add --cancel to stop them.")
-    return lambda: _result(submit.follow(jobs), options)
+    mlkiln build --recipe hello-cuda --arch 6.0
+    mlkiln build --package torch-scatter==2.1.2 --against torch==2.4.1 --arch P100
+    mlkiln build --recipe pytorch-2.6-debian --partition pascal --slurm --sbatch='-A lab'
+    mlkiln build --lock hello.lock --mirror inputs --offline
+    """
+    from mlkiln.cli.outcomes import outcomes_output
+    from mlkiln.workflows.matrix import run_builds
+
+    return outcomes_output(run_builds(options), options)
 
 
-def _guarded(action: Callable[[], Any]) -> Any:
-    """One failed build does not stop the rest of a matrix."""
-    try:
-        return action()
-    except MlkilnError as error:
-        log.error("%s", "\n  -> ".join([f"error: {error.message}", *error.suggestions]))
-        return Output({"error": {"message": error.message, "suggestions": error.suggestions}}, "", error.exit_status)
+def cache_key(options: CacheKeyOptions) -> Output:
+    """Print a key for a CI cache. It changes with the recipe, its files, the target and mlkiln. Needs no network.
+
+    mlkiln cache-key --recipe hello-cuda --arch P100
+    """
+    from mlkiln.workflows import planning
+
+    key, prefix = planning.cache_key(options)
+    home = Home.from_environment()
+    paths = (home.downloads, home.indexes / "answers", home.ccache, home.history)
+    return Output({"key": key, "prefix": prefix, "paths": list(map(str, paths))}, key)
 
 
-def _result(result: BuildResult, options: BuildOptions) -> Output:
-    data: dict[str, Any] = {
-        "out": str(result.out),
-        "tree": str(result.tree),
-        "wheel": result.wheel and str(result.wheel),
-        "required_wheels": list(map(str, result.required_wheels)),
-        "checks": [check.model_dump() for check in result.checks],
-    }
-    lines = []
-    for check in result.checks:
-        lines.append(f"{check.status:<8} {check.name}")
-        lines += [textwrap.indent(check.message, " " * 11)] if check.message else []
-    if result.wheel is None:
-        lines.append(f"Stopped after {options.until}. The build tree is {result.tree}")
-    elif result.failed_checks:
-        names = ", ".join(check.name for check in result.failed_checks)
-        message = f"The wheel failed these checks: {names}. It is kept, as unverified: {result.wheel}"
-        data["error"] = {"message": message, "suggestions": [f"See {result.out / 'raw.log'}"]}
-        lines += ["", message]
-    else:
-        lines += ["", f"pip install {shlex.join(map(str, [*result.required_wheels, result.wheel]))}"]
-    return Output(data, "\n".join(lines), int(bool(result.failed_checks)))
+def lock(options: LockOptions) -> Output:
+    """Pin every input of a build or an environment by name and sha256.
+
+    mlkiln lock --recipe hello-cuda --arch P100 --out hello.lock
+    """
+    from mlkiln.fetch.supplier import Supplier
+    from mlkiln.lock.solve import make_lock
+    from mlkiln.plan.summary import plan_json, plan_text
+    from mlkiln.workflows.planning import make_plan
+
+    if options.out.is_dir():
+        raise BadInput(f"--out {options.out} is a folder.", f"Name a file, such as {options.out / 'mlkiln.lock'}.")
+    if options.requirements:
+        from mlkiln.cli.environments import environment_output
+        from mlkiln.workflows.environments.commands import lock_environment
+
+        planned = environment_output(lock_environment(options))
+        return Output({"lock": str(options.out), "plan": planned.data}, f"{planned.text}\n\nPinned in {options.out}")
+    supplier = Supplier(Home.from_environment(), options.mirror, options.offline, options.refresh)
+    locked = make_lock(make_plan(options, fetches=True), supplier, download=False)
+    locked = locked.with_free_folders() if options.toolchain_only else locked
+    write_named(options.out, locked.text())
+    data = {"lock": str(options.out), "digest": locked.digest, "plan": plan_json(locked.plan)}
+    summary = plan_text(locked.plan, settings=False)
+    return Output(
+        data, f"{summary}\n\nPinned {len({each.sha256 for each in locked.all_artifacts})} inputs in {options.out}"
+    )
 
 
-def _summary(outputs: dict[str, Output]) -> Output:
-    width = max(map(len, outputs))
-    lines = []
-    for label, output in outputs.items():
-        detail = output.data["error"]["message"].splitlines()[0] if output.status else output.data.get("wheel")
-        lines.append(f"{label:<{width}}  {'failed' if output.status else 'ok':<6}  {detail or output.text}")
-    data: dict[str, Any] = {"builds": [{"name": name, "status": o.status, **o.data} for name, o in outputs.items()]}
-    if failed := [label for label, output in outputs.items() if output.status]:
-        data["error"] = {"message": f"These builds failed: {', '.join(failed)}.", "suggestions": []}
-    return Output(data, "\n".join(lines), outputs[failed[0]].status if failed else 0)
+def fetch(options: FetchOptions) -> Output:
+    """Download every input of a lock into a folder that can be carried to an offline machine.
+
+    mlkiln fetch --lock hello.lock --mirror inputs
+    """
+    from mlkiln.fetch.supplier import Supplier
+    from mlkiln.fetch.toolchain import licenses
+    from mlkiln.lock.environment import is_environment_lock, read_environment_lock
+    from mlkiln.lock.mirror import fill_mirror, left_behind
+    from mlkiln.lock.replay import read_lock
+
+    if not (options.lock and options.mirror):
+        raise BadInput("fetch needs both --lock FILE and --mirror DIR.", "`mlkiln lock` writes the lock.")
+    locked = (read_environment_lock if is_environment_lock(options.lock) else read_lock)(options.lock)
+    home = Home.from_environment()
+    licenses.accept(locked.all_artifacts, home, by_flag=options.accept_licenses)
+    files = fill_mirror(locked, options.mirror, Supplier(home))
+    size = sum(path.stat().st_size for path in files)
+    warnings = left_behind(locked)
+    for warning in warnings:
+        log.warning("%s", warning)
+    data = {"mirror": str(options.mirror), "files": len(files), "bytes": size, "warnings": warnings}
+    return Output(data, f"{options.mirror} holds the {len(files)} files of this lock, {size / 1e6:.0f} MB")
+
+
+COMMANDS = [Command(each) for each in (recipes, detect, plan, build, lock, fetch, cache_key)]

@@ -45,7 +45,7 @@ class GitHub(Plain):
 
     def end_group(self) -> str:
         was_open, self._is_open = self._is_open, False
-        return "::endgroup::" * was_open
+        return "::endgroup::" if was_open else ""
 
     def warning(self, message: str) -> str:
         return f"::warning title=mlkiln::{_escaped(message)}"
@@ -90,7 +90,12 @@ def summary(data: Mapping[str, Any]) -> str:
     failure, wheel = failure_text(data), data.get("wheel") if "checks" in data else None
     if not (failure or wheel):
         return ""
-    lines = [f"<h3>{'❌ mlkiln failed' if failure else '✅ mlkiln built a verified wheel'}</h3>"]
+    success = (
+        "⏳ mlkiln built a wheel that is not yet verified"
+        if "finish_with" in data
+        else "✅ mlkiln built a verified wheel"
+    )
+    lines = [f"<h3>{'❌ mlkiln failed' if failure else success}</h3>"]
     lines += [f"<p><code>{_html(Path(wheel).name)}</code></p>"] if wheel else []
     lines += [f"<pre>{_html(failure)}</pre>"] if failure else []
     if checks := data.get("checks"):

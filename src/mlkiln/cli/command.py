@@ -1,83 +1,68 @@
-"""Makes an invoke task from a function that takes one dataclass of options."""
+"""A command: a function from one class of options to its output."""
 
-import dataclasses
 import inspect
-import os
-import sys
 import typing
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
-from pathlib import Path
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import Field, dataclass, fields
 from typing import Any
 
-from invoke.context import Context
-from invoke.exceptions import Exit
-from invoke.tasks import Task
+from mlkiln.base.errors import BadInput
+from mlkiln.cli.output import Output
+from mlkiln.options import Options, flag_of, parse_options
 
-from mlkiln.cli.output import Output, present
-from mlkiln.errors import BadInput
-
-
-@dataclasses.dataclass(frozen=True)
-class NoOptions:
-    pass
+_MAY_HOLD_FLAGS = ("sbatch", "gpu_sbatch", "command")
 
 
-def command(function: Callable[[Any], Output]) -> Task[Callable[..., None]]:
-    """Each field of the options becomes a flag, and --json is added."""
-    options_type = typing.get_type_hints(function)["options"]
-    fields = dataclasses.fields(options_type)
-
-    def body(context: Context, json: bool = False, **given: Any) -> None:
-        def run() -> Output:
-            values = {
-                field.name: _parsed(field, given[field.name]) for field in fields if _is_set(given.get(field.name))
-            }
-            with _standard_output_kept_clear() if json else nullcontext():
-                return function(options_type(**values))
-
-        if status := present(run, as_json=json):
-            raise Exit(code=status)
-
-    # invoke reads the flags from the signature. It gets text only, so that bad values are ours to report.
-    defaults = {field.name: False if field.type is bool else None for field in fields} | {"json": False}
-    kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
-    flags = [inspect.Parameter(name, kind, default=default) for name, default in defaults.items()]
-    body.__signature__ = inspect.Signature([inspect.Parameter("context", kind), *flags])  # type: ignore[attr-defined]
-    body.__name__, body.__doc__ = function.__name__, function.__doc__
-    return Task(
-        body,
-        auto_shortflags=False,
-        iterable=[field.name for field in fields if typing.get_origin(field.type) is Sequence],
-        help={field.name: field.metadata["help"] for field in fields} | {"json": "Print one JSON object."},
-    )
+def split_at_dashes(words: list[str]) -> tuple[list[str], list[str]]:
+    """What follows `--` is never a flag of mlkiln's."""
+    end = words.index("--") if "--" in words else len(words)
+    return words[:end], words[end + 1 :]
 
 
-@contextmanager
-def _standard_output_kept_clear() -> Iterator[None]:
-    """With --json, even a program that the user runs through a command writes to standard error."""
-    kept = os.dup(1)
-    os.dup2(2, 1)
-    try:
-        yield
-    finally:
-        sys.stdout.flush()
-        os.dup2(kept, 1)
-        os.close(kept)
+@dataclass(frozen=True)
+class Command:
+    """The function's docstring is its summary, and after a blank line its examples."""
 
+    function: Callable[[Any], Output]
+    positional: str = ""  # the option that may be given without its flag
 
-def _is_set(value: object) -> bool:
-    return value not in (None, [])
+    @property
+    def name(self) -> str:
+        return self.function.__name__.replace("_", "-")
 
+    @property
+    def has_json(self) -> bool:
+        return self.positional != "command"
 
-def _parsed(field: dataclasses.Field[Any], value: Any) -> Any:
-    kinds = typing.get_args(field.type) or (field.type,)
-    if typing.get_origin(field.type) is Sequence:
-        return tuple(Path(item).expanduser() if Path in kinds else item for item in value)
-    if Path in kinds:
-        return Path(value).expanduser()
-    if int in kinds:
-        if not (str(value).isdecimal() and int(value) > 0):
-            raise BadInput(f"--{field.name.replace('_', '-')} takes a whole number above 0, not {value!r}.")
-        return int(value)
-    return value
+    @property
+    def summary(self) -> str:
+        return " ".join((inspect.getdoc(self.function) or "").partition("\n\n")[0].split())
+
+    @property
+    def examples(self) -> list[str]:
+        return (inspect.getdoc(self.function) or "").partition("\n\n")[2].splitlines()
+
+    @property
+    def options(self) -> type[Options]:
+        return typing.cast(type[Options], typing.get_type_hints(self.function)["options"])
+
+    @property
+    def flags(self) -> dict[str, list[Field[Any]]]:
+        """By the heading of the class that first has each."""
+        groups: dict[str, list[Field[Any]]] = {}
+        for each in fields(self.options):
+            owner = next(kind for kind in reversed(self.options.__mro__) if each.name in inspect.get_annotations(kind))
+            heading = owner.__doc__ or ""
+            groups.setdefault("Options" if heading.startswith(owner.__name__) else heading, []).append(each)
+        return dict(sorted(groups.items(), key=lambda group: (group[0] != "Options", group[0] != "What to build")))
+
+    def refuse_missing_values(self, words: Sequence[str]) -> None:
+        """As after an unset shell variable. A parser would take the next flag for the value, or drop the last flag."""
+        takes_value = {flag_of(each.name): each.name for each in fields(self.options) if each.type is not bool}
+        for word, value in zip(words, [*words[1:], None], strict=False):
+            is_flag = value and value.startswith("--") and takes_value.get(word) not in _MAY_HOLD_FLAGS
+            if word in takes_value and (value is None or is_flag):
+                raise BadInput(f"{word} needs a value.", "If it comes from a variable, check that this is set.")
+
+    def run(self, given: Mapping[str, Any]) -> Output:
+        return self.function(parse_options(self.options, given))

@@ -1,18 +1,18 @@
 """The one place that prints results and errors, and chooses the exit status."""
 
-import errno
 import json
 import logging
+import os
 import signal
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from typing import Any
 
+from mlkiln.base.credentials import without_credentials
+from mlkiln.base.errors import MlkilnError, from_os_error
 from mlkiln.cli import ci
-from mlkiln.errors import MlkilnError
-from mlkiln.fetch.credentials import without_credentials
 
 INTERRUPTED = 130
 
@@ -47,19 +47,59 @@ def present(command: Callable[[], Output], *, as_json: bool) -> int:
         if signal.getsignal(number) is signal.SIG_DFL:  # nohup stays in force
             signal.signal(number, signal.default_int_handler)
     try:
-        with _ending_its_group(style):
+        with _ending_its_group(style), _standard_output_kept_clear() if as_json else nullcontext():
             output = command()
     except MlkilnError as error:
         output = _failure(error, error.exit_status, style)
     except OSError as error:
-        output = _failure(_from_os_error(error), 1, style)
+        output = _failure(from_os_error(error), 1, style)
     except KeyboardInterrupt:
         output = _failure(MlkilnError("Interrupted.", "Run the same command again to resume."), INTERRUPTED, style)
-    with suppress(BrokenPipeError):
-        if as_json or output.text:
-            print(json.dumps(output.data, indent=2) if as_json else style.text(output.text), flush=True)
+    output = Output(_shown(output.data), _shown(output.text), output.status)
+    printed = _print(json.dumps(output.data, indent=2) if as_json else style.text(output.text))
     _tell_the_job(output, style)
-    return output.status
+    return output.status or int(not printed)
+
+
+def error_data(error: MlkilnError) -> dict[str, Any]:
+    return {"error": {"message": error.message, "suggestions": error.suggestions, **error.details}}
+
+
+def _shown(value: Any) -> Any:
+    """A result may quote a user's log or a wheel's metadata."""
+    if isinstance(value, dict):
+        return {key: _shown(inner) for key, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_shown, value))
+    return without_credentials(value) if isinstance(value, str) else value
+
+
+def _print(text: str) -> bool:
+    """A reader that has seen enough, such as `head`, is no failure."""
+    if not (text and sys.stdout):
+        return True
+    try:
+        # A log's curly quotes must not stop the answer under an ASCII or Latin-1 locale.
+        print(text.encode(sys.stdout.encoding, "replace").decode(sys.stdout.encoding), flush=True)
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or Python tries again as it exits
+        if not isinstance(error, BrokenPipeError):
+            _say(f"error: Cannot write to standard output: {error.strerror}.")
+            return False
+    return True
+
+
+@contextmanager
+def _standard_output_kept_clear() -> Iterator[None]:
+    """With --json, even a program that the user runs through a command writes to standard error."""
+    kept = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        yield
+    finally:
+        sys.stdout.flush()
+        os.dup2(kept, 1)
+        os.close(kept)
 
 
 def _say(*lines: str) -> None:
@@ -89,16 +129,7 @@ def _tell_the_job(output: Output, style: ci.Plain) -> None:
             _say(style.warning(f"Cannot write the job's summary to {file}: {error.strerror}."))
 
 
-def _from_os_error(error: OSError) -> MlkilnError:
-    message = f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}."
-    if error.errno in (errno.ENOSPC, errno.EDQUOT):
-        return MlkilnError(message, "Free some space, or set MLKILN_HOME to scratch space, and run the command again.")
-    return MlkilnError(message, "Check that MLKILN_HOME and the folders you named exist and can be written.")
-
-
 def _failure(error: MlkilnError, status: int, style: ci.Plain) -> Output:
-    """Any message may quote a URL with a password in it, such as a recipe's line."""
-    message, *suggestions = map(without_credentials, (error.message, *error.suggestions))
-    data = {"error": {"message": message, "suggestions": suggestions, **error.details}}
+    data = error_data(error)
     _say(style.text(f"error: {ci.failure_text(data)}"))
     return Output(data, "", status)

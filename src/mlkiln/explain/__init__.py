@@ -1,31 +1,60 @@
 """Names the cause of a failed build or a run-time error from its log, and the fix."""
 
+import io
 import os
 from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
-from mlkiln.errors import BadInput
+from mlkiln.base.errors import BadInput
 from mlkiln.explain.findings import Finding, findings_of
+from mlkiln.explain.first_error import FirstError
 from mlkiln.explain.reading import windows
 from mlkiln.explain.scanning import scan
 
-__all__ = ["Finding", "explain_log", "explain_step", "explain_stream"]
+__all__ = [
+    "Explanation",
+    "Finding",
+    "FirstError",
+    "explain_check",
+    "explain_log",
+    "explain_step",
+    "explain_stream",
+    "read_log",
+    "read_stream",
+]
+
+
+@dataclass(frozen=True)
+class Explanation:
+    findings: list[Finding]
+    first_error: FirstError | None  # only where no cause is certain
 
 
 def explain_log(path: str | os.PathLike[str]) -> list[Finding]:
     """The known causes in a log file, root cause first. Empty if there is none."""
+    return read_log(path).findings
+
+
+def explain_stream(stream: BinaryIO, name: str = "The log") -> list[Finding]:
+    return read_stream(stream, name).findings
+
+
+def read_log(path: str | os.PathLike[str]) -> Explanation:
     try:
         with open(path, "rb") as file:
-            return explain_stream(file, str(path))
+            return read_stream(file, str(path))
     except OSError as error:
         raise BadInput(
             f"Cannot read {path}: {error.strerror}.", "Give the path of a log file, or - for standard input."
         ) from None
 
 
-def explain_stream(stream: BinaryIO, name: str = "The log") -> list[Finding]:
-    return findings_of(scan(windows(stream, name)), {})
+def read_stream(stream: BinaryIO, name: str = "The log") -> Explanation:
+    scanned = scan(windows(stream, name))
+    findings = findings_of(scanned, {})
+    return Explanation(findings, None if any(each.certain for each in findings) else scanned.errors.best)
 
 
 def explain_step(output: Path, offset: int, earlier: Iterable[Path]) -> list[Finding]:
@@ -37,3 +66,9 @@ def explain_step(output: Path, offset: int, earlier: Iterable[Path]) -> list[Fin
     with output.open("rb") as file:
         skipped = sum(file.read(min(1 << 20, offset - done)).count(b"\n") for done in range(0, offset, 1 << 20))
         return findings_of(scan(windows(file, str(output), skipped)), known, in_build=True)
+
+
+def explain_check(message: str) -> list[Finding]:
+    """For the message of a wheel's failed check."""
+    text = io.BytesIO(b" " + message.encode(errors="replace"))  # the space, lest it begin like an archive
+    return findings_of(scan(windows(text, "The check's message")), {}, in_build=True)

@@ -1,4 +1,4 @@
-# What is read from a log besides the errors themselves. docs/explain.md describes the notation.
+# What is read from a log besides the errors themselves. docs/how-to/contribute.md describes the notation.
 format: 1
 
 # What a blank can hold: regular expressions of bounded length, matched against lower-cased text.
@@ -7,6 +7,7 @@ kinds:
   dotted: '[0-9]{1,4}(?:\.[0-9]{1,4}){1,3}'
   driver_code: '[0-9]{4,5}(?![0-9])'
   number: '[0-9]{1,12}'
+  minor: '[0-9]{1,3}(?![0-9])'
   tag: '(?:80|9[0-2]|1[0-9]{2})(?![0-9])'
   sm: '[1-9][0-9]?\.?[0-9][af]?(?![0-9])'
   word: '[a-z0-9_.+-]{1,80}'
@@ -31,6 +32,8 @@ kinds:
   line_or_colon: '(?![a-z0-9_./-])'
   vendored: '[a-z0-9_./+@~-]{0,200}?(?:third_party|3rdparty|thirdparty|third-party|external|extern)/[a-z0-9_./+-]{1,200}+'
   tmp: tmp
+  triton: triton
+  driver_function: '(?:tensormap|getprocaddress|launchkernelex|library(?:load|get)|kernelget|memcreate|memaddress|multicast|greenctx|deviceprimaryctx)[a-z0-9_]{0,60}+'
   six: six
   not_false: '(?!["'' :=]{1,4}false)'
   range_end: '[0-9.]{0,12}'
@@ -42,6 +45,36 @@ kinds:
   opening: '[ {]{0,2}'
   brace: '[{]'
   c23_math: '(?:cospi|sinpi|rsqrt)f?'
+  qualified: '[a-z_][a-z0-9_]{0,200}+(?:::[a-z0-9_]{1,100}+){0,6}+'
+  scope: '[a-z_][a-z0-9_:]{0,200}+(?:<[a-z0-9_:<>, *]{0,200}>)?'
+  closing: '\}?'
+  header: '[a-z0-9_][a-z0-9_./+-]{0,200}+'
+  program: '(?<![a-z0-9_./+@~=-])[a-z0-9_./+@~=-]{1,400}+'
+  module: '[a-z_][a-z0-9_.]{0,100}+'
+  package: '[a-z0-9](?:[a-z0-9_.-]{0,80}[a-z0-9])?'
+  shared_library: 'lib[a-z0-9_+-]{1,80}+(?:\.[0-9]{1,4}){0,3}\.so(?:\.[0-9]{1,4}){0,3}'
+  generation: '(?:maxwell|pascal|volta|turing|ampere|ada|hopper|blackwell|a100|h100)'
+  capability: '[1-9][0-9]?[. _]?[0-9]a?(?![0-9])'
+  at_least: '(?:>=?|=|:|of|is|at least|version|v|[ (]){0,6}'
+  or_newer: '(?:\+| (?:or|and) (?:later|newer|higher|above|greater|up))'
+  old_standard: '(?:11|14)'
+  in_a_sentence: '[0-9]{2}(?= or )'  # not the -std flag that ends the line before
+  standard_name: 'c\+\+(?:14|17|20|23)'
+  newer_flag: '-{0,2}(?:threads|t(?![a-z-])|generate-dependencies-with-compile|forward-unknown-to-host-compiler|extended-lambda|allow-unsupported-compiler|compress-mode|split-compile|diag-suppress|static-global-template-stub|list-gpu-arch|md|mmd|mf)(?![a-z])'
+  newer_arch: '(?:native|all-major|all)'
+  texture_fetch: '(?:tex[123]d(?:fetch|layered)?|surf[123]d(?:read|write))'
+  changed_call: '(?:cuctxcreate(?:_v4)?|cudamemadvise|cudamemprefetchasync|cudagraphgetedges|cudastreamgetcaptureinfo)'
+  atomic_add: atomicadd
+  operator: '[-+*/<>=!]{1,2}'
+  newer_torch: '(?:float8_[a-z0-9]{1,12}|uint(?:16|32|64)|int[1-7]|compile|compiler|library|inference_mode|autocast|amp|xpu|accelerator|get_default_device|_six|_dynamo|rfft|irfft)(?![a-z0-9_])'
+  config_program: '(?:pg|mysql|mariadb|gdal|geos|xml2|curl|sdl2?)[_-]config'
+  system_package: '(?:zlib|boost|openssl|curl|opengl|x11|glew|glut|png|jpeg|tiff|hdf5|mpi|blas|lapack|eigen3|protobuf|gflags|glog|openmp|bzip2|libxml2|freetype|gmp|vulkan|alsa)(?:_[a-z]{1,7})?'
+  torch_library: 'lib(?:torch(?:_python|_cpu|_cuda|_global_deps)?|c10(?:_cuda)?|shm|caffe2(?:_gpu)?)\.so(?:\.1)?'
+  mkl_library: 'lib(?:mkl_[a-z0-9_]{1,40}|iomp5)\.so(?:\.[0-9])?'
+  nonzero: '-?[1-9][0-9]{0,2}(?![0-9])'
+  value: '["'']?[a-z0-9/$]'
+  exception: 'error(?<=[a-z]error)(?=:|\r|\n|\Z)'
+  other_exception: 'exception(?=:)'
   compiler: '(?:cc1plus|cc1|cicc|ptxas|cudafe\+\+|lto1|f951|as|ld)(?![a-z])'
 
 # Each fact's wordings, the most trusted first. A wording with no blank of the fact's name gives "yes".
@@ -60,6 +93,7 @@ facts:
   wheel_cuda:  # what the framework was built with
     - "CUDA used to build PyTorch: {wheel_cuda:dotted}"
     - "torch.version.cuda{:| =|=} '{wheel_cuda:dotted}"
+    - "- CUDA Runtime {wheel_cuda:dotted}"
   cuda_tag: ["+cu{cuda_tag:tag}", "mxnet{-|_}cu{cuda_tag:tag}"]
   driver:
     - "Driver Version: {driver:dotted}"
@@ -88,14 +122,110 @@ facts:
   cmake: ["cmake version {cmake:dotted}", "share/cmake-{cmake:dotted}"]
   jobs: ["MAX_JOBS={jobs:number}", "ninja{...} -j{| }{jobs:number}", "-j', '{jobs:number}", "make -j{| }{jobs:number}"]
   fallback_list: ["Automatic GPU detection failed"]
+  nvrtc: ["NVRTC Version : ({nvrtc:number}", "cupy{-|_}cuda{nvrtc:number}x"]  # its major version
+  setuptools: ["setuptools{-|==| }{setuptools:dotted}"]
+  mkl: ["mkl{-|==|=| }{mkl:dotted}"]
+
+  # What was being built.
+  resolved: ["Failed to {download and |}build '{resolved:package}=="]
+  collected: ["Collecting {collected:package}"]
+  failed_wheel: ["Failed building {wheel|editable} for {failed_wheel:package}"]
+  not_from_an_index: ["Processing {/|./}", "Obtaining {file|git}", "Collecting git+", "@ git+", "pip-req-build-"]
+  python_project: ["setup.py", "pyproject.toml", "running build_ext", "subprocess-exited-with-error", "build backend"]
+  uses_torch: ["-packages/torch/", cpp_extension, "-DTORCH_EXTENSION_NAME", "Error compiling objects for extension"]
+  at_run_time: ["/torch_extensions", _jit_compile, "Error building extension '", "Building extension module"]
+  builds_torch: ["-- Building version {:dotted}", "caffe2/CMakeFiles", "nccl_external"]
+
+  # What is so already, and so must not be advised.
+  under_run: ["GCC {:version}, to match torch", "mlkiln run {...}-- "]
+  isolated: ["pip-build-env-", "/builds-v0/", "Installing build dependencies", "/build-env-"]
+  isolation_off: ["{install|sync|wheel|add}{...} --no-build-isolation", "NO_BUILD_ISOLATION="]
+  arch_list: ["{TORCH_CUDA_ARCH_LIST|MXNET_CUDA_ARCH|TCNN_CUDA_ARCHITECTURES}={:value}"]
+  force_cuda: ["FORCE_CUDA='1"]
+  cuda_home: ["CUDA_HOME='/"]
+  host_compiler: ["CUDAHOSTCXX={:value}"]
+  tmpdir: ["TMPDIR={:value}"]
+  proxy: ["{http|https}_proxy={:value}", ProxyError, "Cannot connect to proxy"]
+  policy_minimum: ["export CMAKE_POLICY_VERSION_MINIMUM=", "cmake -{...}DCMAKE_POLICY_VERSION_MINIMUM="]
+  fetched_submodules: ["{$|+} git submodule update", "{$|+} git clone {...}--recursive"]
+  no_library_path: ["unset LD_LIBRARY_PATH"]
+  visible_devices: ["CUDA_VISIBLE_DEVICES="]
+  compile_off: ["{TORCHDYNAMO|TORCH_COMPILE}_DISABLE=1"]
+  threading_layer: ["export MKL_THREADING_LAYER=GNU"]
+
+# Families of wordings that say that something is lacking, each with the blank `name`. A signature picks a family with
+# `lacks`, and lists under `names` regular expressions for the whole name, in the log's own case. One with no `names`
+# gets the names that no other lists. A member's name is `scope::name`.
+lacking:
+  declaration:
+    - "identifier '{name:qualified}' is undefined"
+    - "error: '{name:qualified}' {was not declared|has not been declared|does not name a|undeclared|is not a template}"
+    - "{undeclared identifier|unknown type name|no template named|the global scope has no} '{name:qualified}"
+    - "error: implicit declaration of function '{name:qualified}"
+    - "no arguments to '{name:qualified}' that depend on a template parameter"
+    - "{namespace|class|enum} '{scope}' has no member {class |}'{name:symbol}"
+    - "{class|struct} {scope}'{:closing} has no member named '{name:symbol}"
+    - "error: '{name:symbol}' {is not a member of|in namespace} '{scope}"
+    - "no {member|type|template} named '{name:symbol}' in {namespace |}'{scope}"
+  header:
+    - "error: {name:header}: {No such file|没有那个|Aucun fichier|Datei oder|No existe|そのような|그런 파일}"
+    - "致命错误：{name:header}："
+    - "error: '{name:header}' file not found"
+    - "error: include file '{name:header}' not found"
+    - "{cannot|could not} open {source|include} file{|:} '{name:header}"
+  library:
+    - "{cannot find|library not found for|unable to find library} -l{name:word}"
+    - "找不到 -l{name:word}"
+  program:
+    - "{name:program}: {command not found|not found}"
+    - "make{|[1]|[2]|[3]}: {name:program}: No such file"
+    - "{env|sh}: '{name:program}': No such file"
+    - "line {:number}: {name:program}: No such file"
+    - "{unable to execute|cannot execute|error trying to exec} '{name:program}'"
+    - "No such file or directory: '{name:program}'"
+    - "command '{name:program}' {failed: No such file|failed: None|not found}"
+    - "Command '['which', '{name:program}']' returned non-zero"
+    - "{linker|program} '{name:program}' not found"
+    - "Is '{name:program}' installed?"
+  module: ["No module named '{name:module}"]
+
+# For the first error of a log with no known cause. A line with a cue is an error if a regular expression finds it.
+# A vague one only says that something before it failed, and is shown if there is no other.
+errors:
+  cues:
+    - "error{:| :| [|[| at| in}"
+    - "] Error {:number}"
+    - "{:exception}"
+    - "{:other_exception}"
+    - "{fatal|FAILED}{:| :}"
+    - "{undefined reference|undefined symbol|multiple definition|cannot find -l|No rule to make target}"
+    - "{Segmentation fault|core dumped|terminate called|command not found|build stopped|killed by signal}"
+    - "Assertion {...}failed"
+  telling:
+    - '^(?:E +|ERROR (?:\S+ ){0,4})?(?:\w+\.)*(?:[A-Z]\w*)?(?:Error|Exception):(?! *[-+]?\d[\d.e+%-]*(?:$|[ ,]))(?: |$)'
+    - '^(?:\w+\.)*[A-Z]\w+Error$'
+    - '(?:^|[:;] ?|\] )(?:(?:[Ff]atal|FATAL|catastrophic|internal compiler|Fatal Python) )?(?:error|ERROR)(?:\[\w+\])? *: (?!\d)'
+    - '\.s:\d+: Error: '
+    - '^(?:nvcc|ptxas|nvlink|fatbinary|cicc) .*\b(?:fatal|error) *: |^fatal: |^CMake Error\b'
+    - 'undefined (?:reference to|symbol:)|multiple definition of|cannot find -l|No rule to make target'
+    - 'Segmentation fault|core dumped|^terminate called|: command not found|Assertion .* failed'
+  vague:
+    - 'error: (?:subprocess-exited-with-error|metadata-generation-failed|legacy-install-failure|ld returned|command .* failed)'
+    - '^ERROR: (?:Command errored out|Failed building|Could not build wheels|Failed to build)'
+    - 'CalledProcessError|Error compiling objects|Error building extension .*:$|ChildFailedError'
+    - '^FAILED: |^ninja: build stopped|\*\*\* .*\] Error \d|^killed by signal \d'
 
 succeeded:
   - "Successfully {installed|built}"
   - "Finished processing dependencies"
   - "Build {succeeded|successful|completed successfully}"
+not_succeeded: ["Failed to build"]  # pip lists those that it built, and on the next line the others
 failed:
+  - "{exited with|exit} {status|code}{|:} {:nonzero}"
+  - "{Segmentation fault|killed by signal|terminate called}"
   - "Traceback (most recent call last)"
   - "{error|ImportError|RuntimeError|OSError|AttributeError|NameError|AssertionError|ModuleNotFoundError}: "
+  - "{ValueError|NotImplementedError}: "
   - "FAILED: "
   - "errors occurred"
   - "CMake Error"
@@ -109,6 +239,9 @@ quoting:
   - '^(?:(?:-+>|>|E)? *\d* +)?(?:raise \w+\(|assert |warnings\.warn\(|print\(|(?:el)?if .*["'']$)'
   - '^\d+ +\| '
   - '^# (?!error)'
+  - '^[│|] +(?:❱ *)?\d+ +[│|]'
+  - '^except\b'
+  - '(?:Cause|Possible cause) \([\w-]+, line \d+\): '  # mlkiln's own advice
   - '^[$+] .*\b(?:echo|grep|printf|sed|git)\b'
   - '(?:TORCH_CHECK|AT_ERROR|message)\((?:FATAL_ERROR|[^()]*")'
 
@@ -120,11 +253,21 @@ harmless:
   - "-- Looking for"
   - "-- Could NOT find"
   - "Unable to load {...}libnvinfer"
+  - "fatal: {not a git repository|No names found|No tags can describe|no tag exactly matches}"  # a version from git
+  - "pip's dependency resolver does not currently"
+  - "Could not determine CMake version via"  # scikit-build-core then fetches its own
+  - "Error {:number} (ignored)"
+  # DeepSpeed probing for optional operators
+  - "libcufile.so: undefined reference"
+  - "needed by {...}libcufile.so, not found"
+  - "ld: cannot find -l{aio|cufile}"
+  - "undefined reference to 'io_pgetevents"
 
 # Regular expressions for the start of a line that make it a warning.
 warning:
   - '(?i:warning)\b(?!.*\berror: )'
   - '\bWARN\b'
+  - '\b(?:INFO|DEBUG)\b(?!.*(?i:error|fatal))'
   - '(?:^|\[| )W(?:\d{3,4})? '
 
 # Regular expressions for what CI systems, containers and job launchers put before each line.

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from mlkiln.explain import lookups, templates
-from mlkiln.explain.model import load_knowledge
+from mlkiln.explain.model import load_signatures
 from mlkiln.explain.scanning import Hit, Scan
 
 _RANK = {"error": 0, "notice": 1, "suspect": 2}
@@ -42,11 +42,13 @@ def _stands(hit: Hit, scan: Scan, chosen: Iterable[Hit]) -> bool:
     if hit.strength == "suspect":
         unexplained = all(other.strength == "suspect" for other in chosen)
         return unexplained and scan.last_success < hit.position <= scan.last_failure
-    return not (hit.signature.passing and hit.position < scan.last_success)
+    passing = hit.signature.passing or load_signatures().causes[hit.cause].passing
+    return not (passing and hit.position < scan.last_success)
 
 
 def _explains(root: Hit, other: Hit, scan: Scan) -> bool:
-    return other.cause in load_knowledge().causes[root.cause].explains and _weight(root, scan) <= _weight(other, scan)
+    follow_on = load_signatures().causes[root.cause].explains + root.signature.explains
+    return other.cause in follow_on and _weight(root, scan) <= _weight(other, scan)
 
 
 def _values(hit: Hit, scan: Scan, known: Mapping[str, str]) -> dict[str, str]:
@@ -54,17 +56,19 @@ def _values(hit: Hit, scan: Scan, known: Mapping[str, str]) -> dict[str, str]:
 
 
 def _finding(hit: Hit, values: dict[str, str], in_build: bool) -> Finding:
-    cause, signature = load_knowledge().causes[hit.cause], hit.signature
+    cause, signature = load_signatures().causes[hit.cause], hit.signature
     fix, command = signature.fix or cause.fix, cause.command if signature.command is None else signature.command
-    if in_build and cause.in_build:
-        fix, command = cause.in_build, ""
+    if in_build:
+        # A build ignores the user's environment, and is already what most commands would lead to.
+        fix, command = (cause.in_build if signature.in_build is None else signature.in_build) or fix, ""
+    worded = templates.with_phrases(values)
     return Finding(
         cause=hit.cause,
         line=hit.line,
         evidence=hit.evidence,
-        summary=templates.render(signature.summary or cause.summary, values),
-        fix=templates.render(fix, values),
-        command=templates.render(command, values) or None,
+        summary=templates.render(signature.summary or cause.summary, worded),
+        fix=templates.render(fix, worded),
+        command=templates.render(command, worded) or None,
         certain=hit.strength != "suspect",
         facts={name: value for name, value in sorted(values.items()) if value},
     )

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Callable, Mapping
 
+from mlkiln.base.versions import at_least, major_minor, numbers, within
 from mlkiln.catalog.cards import sms_of_card
 from mlkiln.catalog.model import Toolkit, load_catalog
+from mlkiln.catalog.pairs import Pair, usable_pairs
 from mlkiln.catalog.sm import last_driver, parse_sm
-from mlkiln.explain.model import load_knowledge
-from mlkiln.versions import at_least, major_minor, numbers, within
+from mlkiln.catalog.wheels import official_builds
+from mlkiln.explain.model import load_signatures
 
 
 def completed(values: Mapping[str, str]) -> dict[str, str]:
@@ -25,7 +27,7 @@ def completed(values: Mapping[str, str]) -> dict[str, str]:
         sms = sms_of_card(known["card"], load_catalog())
         known["gpu_sm"] = sms[0] if len(sms) == 1 else ""
     if "driver" in known and "driver_cuda" not in known:
-        known["driver_cuda"] = _newest(lambda kit: bool(kit.driver and at_least(known["driver"], kit.driver)))
+        known["driver_cuda"] = _newest(lambda kit: kit.runs_natively_on(known["driver"]))
     return known
 
 
@@ -37,14 +39,18 @@ def _newest(fits: Callable[[Toolkit], bool]) -> str:
     return next((kit.version for kit in reversed(load_catalog().toolkits) if fits(kit)), "")
 
 
+def dotted_sm(written: str) -> str:
+    return parse_sm(re.sub("[ _]", ".", written or "")) or ""
+
+
 def first_toolkit(sm: str) -> str:
     in_catalog = [kit.version for kit in load_catalog().toolkits_for(sm)]
-    return load_knowledge().history.first_toolkit.get(sm) or "".join(in_catalog[:1])
+    return load_signatures().milestones.first_toolkit.get(sm) or "".join(in_catalog[:1])
 
 
 def last_toolkit(sm: str) -> str:
     """Empty while the newest toolkit still compiles for it."""
-    last = _newest(lambda kit: sm in kit.sms) or load_knowledge().history.last_toolkit.get(sm, "")
+    last = _newest(lambda kit: sm in kit.sms) or load_signatures().milestones.last_toolkit.get(sm, "")
     return "" if last == load_catalog().toolkits[-1].version else last
 
 
@@ -68,28 +74,39 @@ def compiles(cuda: str, sm: str) -> bool:
 
 def driver_for(cuda: str) -> str:
     toolkit = _toolkit(cuda)
-    return (toolkit and toolkit.driver) or load_knowledge().history.driver.get(cuda, "")
+    return (toolkit and toolkit.driver) or load_signatures().milestones.driver.get(cuda, "")
 
 
 def last_driver_for(sm: str) -> str:
-    return (sm and last_driver(sm, load_catalog())) or ""
+    return (sm and last_driver([sm], load_catalog())) or ""
 
 
 def newest_gcc(cuda: str) -> str:
-    """The newest major release of GCC that works with this toolkit, known clashes left out."""
-    toolkit = _toolkit(cuda)
-    majors = [gcc.split(".")[0] for gcc in load_catalog().host.gcc if toolkit and _works(toolkit, gcc)]
-    return max(majors, key=int, default="")
+    """The newest major release of GCC that this toolkit takes, reported clashes left out."""
+    return max((_major(each.gcc) for each in _pairs(_toolkit(cuda))), key=int, default="")
 
 
-def first_toolkit_for_gcc(gcc: str, after: str = "") -> str:
-    later = [kit for kit in load_catalog().toolkits if not after or numbers(kit.version) > numbers(after)]
-    return next((kit.version for kit in later if gcc and _works(kit, gcc)), "")
+def older_gcc(cuda: str, gcc: str, otherwise: str) -> str:
+    """The major release to try after `gcc` clashed with this toolkit: never that one, nor a newer."""
+    clean = [_major(each.gcc) for each in _pairs(_toolkit(cuda)) if not each.rejected] or [otherwise]
+    return next((major for major in clean if major and (not gcc or int(major) < int(_major(gcc)))), "")
 
 
-def _works(toolkit: Toolkit, gcc: str) -> bool:
-    clashes = (within(toolkit.version, pair.cuda) and within(gcc, pair.gcc) for pair in load_catalog().cuda.bad_pairs)
-    return within(gcc, toolkit.gcc) and not any(clashes)
+def first_toolkit_for_gcc(gcc: str, after: str = "", flawless: bool = False) -> str:
+    """The first later toolkit that takes it; with `flawless`, one with which nothing is known to fail."""
+    for kit in load_catalog().toolkits if gcc else ():
+        pairs = [each for each in _pairs(kit) if _major(each.gcc) == _major(gcc) and not (flawless and each.rejected)]
+        if pairs and (not after or numbers(kit.version) > numbers(after)):
+            return kit.version
+    return ""
+
+
+def _pairs(toolkit: Toolkit | None) -> list[Pair]:
+    return [each for each in usable_pairs(load_catalog(), toolkit) if not each.suspect] if toolkit else []
+
+
+def _major(version: str) -> str:
+    return version.partition(".")[0]
 
 
 def newest_toolkit_for_glibc(glibc: str) -> str:
@@ -105,15 +122,33 @@ def cuda_of_library(library: str) -> str:
 
 
 def first_torch(sm: str) -> str:
-    return load_knowledge().history.first_torch.get(sm, "")
+    """The first release with an official build for that generation, made with a toolkit that knows the SM."""
+    if not re.fullmatch(r"[0-9.]+", sm or "") or sm in load_catalog().gpus.beside_arm:
+        return ""  # no official build is for these, so the table does not tell
+    builds = (each for each in official_builds("pytorch") if _major(sm) in map(_major, each.sms))
+    fitting = (each.version for each in builds if each.cuda and compiles(each.cuda, sm))
+    return major_minor(min(fitting, key=numbers, default=""))
+
+
+def nccl_is_possible(driver: str, driver_cuda: str, cuda: str) -> bool:
+    """Whether a build for this machine can have NCCL. A driver that runs no toolkit in the catalog is too old."""
+    newest = driver_cuda or cuda
+    if not newest:
+        return not driver
+    return at_least(newest, first_toolkit_with_nccl())
+
+
+def first_toolkit_with_nccl() -> str:
+    ranges = [each.cuda for each in load_catalog().libraries["nccl"] if each.seen]
+    return next(kit.version for kit in load_catalog().toolkits if any(within(kit.version, each) for each in ranges))
 
 
 def gcc_of(symbol_version: str) -> str:
-    return load_knowledge().history.gcc_of_symbol_version.get(symbol_version, "")
+    return load_signatures().milestones.gcc_of_symbol_version.get(symbol_version, "")
 
 
 def nccl_of(symbol: str) -> str:
-    return load_knowledge().history.nccl_of_symbol.get(symbol, "")
+    return load_signatures().milestones.nccl_of_symbol.get(symbol, "")
 
 
 def cudnn_version(written: str) -> str:
@@ -136,24 +171,5 @@ def mentions_old_string(symbol: str) -> bool:
 
 def extension(module: str) -> str:
     """The package behind a file in site-packages, as far as its name tells."""
-    return re.sub(r"(_\d)?(_cuda|_C)$", "", re.split(r"[/.]", module or "")[0].lstrip("-"))
-
-
-FOR_TEMPLATES: tuple[Callable[..., object], ...] = (
-    first_toolkit,
-    last_toolkit,
-    was_dropped,
-    compiles,
-    driver_for,
-    last_driver_for,
-    newest_gcc,
-    first_toolkit_for_gcc,
-    newest_toolkit_for_glibc,
-    cuda_of_library,
-    first_torch,
-    gcc_of,
-    nccl_of,
-    cudnn_version,
-    mentions_old_string,
-    extension,
-)
+    name = re.sub(r"(_\d)?(_cuda|_C)$", "", re.split(r"[/.]", module or "")[0])
+    return name if re.fullmatch(r"[A-Za-z0-9]\w*", name) else ""

@@ -5,9 +5,9 @@ from functools import cache
 from pathlib import Path
 from typing import Literal
 
-from mlkiln.documents.validation import load
-from mlkiln.model import Model
-from mlkiln.versions import Version
+from mlkiln.base.model import Model
+from mlkiln.base.validation import load
+from mlkiln.base.versions import Version
 
 _HERE = Path(__file__).parent
 
@@ -16,7 +16,9 @@ Strength = Literal["error", "notice", "suspect"]
 
 
 class Signature(Model):
-    says: tuple[str, ...]  # wordings, any one of which is enough
+    says: tuple[str, ...] = ()  # wordings, any one of which is enough
+    lacks: str = ""  # or a family of wordings under `lacking` in context.yaml,
+    names: tuple[str, ...] = ()  # with regular expressions for what is lacking; if none, whatever no other lists
     on_line: tuple[str, ...] = ()  # one of these must be on the same line
     near: tuple[str, ...] = ()  # one of these must be close by
     unless_near: tuple[str, ...] = ()
@@ -25,9 +27,11 @@ class Signature(Model):
     implies: dict[str, str] = {}
     strength: Strength = "error"
     passing: bool = False  # no finding if the log goes on to succeed
+    explains: tuple[str, ...] = ()  # besides those of its cause
     summary: str = ""  # these replace the cause's own
     fix: str = ""
     command: str | None = None
+    in_build: str | None = None  # empty: the fix holds there too
 
 
 class Cause(Model):
@@ -36,6 +40,7 @@ class Cause(Model):
     command: str = ""
     in_build: str = ""  # the fix inside an mlkiln build, which ignores the user's environment
     explains: tuple[str, ...] = ()  # causes that are mere follow-on errors beside this one
+    passing: bool = False  # for all its signatures
     in_a_warning: Strength = "notice"  # what an error counts as on a line that is marked as a warning
     signatures: tuple[Signature, ...]
 
@@ -45,11 +50,20 @@ class CauseFile(Model):
     causes: dict[str, Cause]
 
 
+class Errors(Model):
+    cues: tuple[str, ...]
+    telling: tuple[str, ...]
+    vague: tuple[str, ...]
+
+
 class Context(Model):
     format: int = 1
     kinds: dict[str, str]
     facts: dict[str, tuple[str, ...]]
+    lacking: dict[str, tuple[str, ...]]
+    errors: Errors
     succeeded: tuple[str, ...]
+    not_succeeded: tuple[str, ...]
     failed: tuple[str, ...]
     quoting: tuple[str, ...]
     harmless: tuple[str, ...]
@@ -57,28 +71,34 @@ class Context(Model):
     prefixes: tuple[str, ...]
 
 
-class History(Model):
+class Phrases(Model):
+    format: int = 1
+    phrases: dict[str, str]
+
+
+class Milestones(Model):
     """Which release brought or dropped what, where the catalog does not say."""
 
     format: int = 1
     first_toolkit: dict[str, Version]
     last_toolkit: dict[str, Version]
     driver: dict[str, Version]
-    first_torch: dict[str, Version]
     gcc_of_symbol_version: dict[str, Version]
     nccl_of_symbol: dict[str, Version]
 
 
 @dataclass(frozen=True)
-class Knowledge:
+class Signatures:
     causes: dict[str, Cause]
     context: Context
-    history: History
+    milestones: Milestones
+    phrases: dict[str, str]
 
 
 @cache
-def load_knowledge() -> Knowledge:
+def load_signatures() -> Signatures:
     causes: dict[str, Cause] = {}
     for path in sorted((_HERE / "signatures").glob("*.yaml")):
         causes |= load(path, CauseFile).causes
-    return Knowledge(causes, load(_HERE / "context.yaml", Context), load(_HERE / "history.yaml", History))
+    context, milestones = load(_HERE / "context.yaml", Context), load(_HERE / "milestones.yaml", Milestones)
+    return Signatures(causes, context, milestones, load(_HERE / "phrases.yaml", Phrases).phrases)

@@ -1,19 +1,20 @@
 """A log's bytes as overlapping windows of clean text, so that neither its size nor its longest line matters."""
 
 import bz2
-import codecs
 import gzip
 import io
 import logging
 import lzma
 import re
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import BinaryIO
 
-from mlkiln.errors import BadInput
+import webencodings
+
+from mlkiln.base.errors import BadInput
 
 log = logging.getLogger(__name__)
 
@@ -98,9 +99,9 @@ class Window:
 def windows(stream: BinaryIO, name: str, lines_skipped: int = 0) -> Iterator[Window]:
     before = pending = b""
     offset, line_feeds, returns = 0, lines_skipped, 0
-    for chunk in _as_utf8(_unpacked(stream, name)):
+    for chunk in webencodings.iter_decode(_unpacked(stream, name), "utf-8")[0]:
         # The pending tail is cleaned again, because a colour code may be cut in two.
-        pending = _without_escapes(pending + chunk)
+        pending = _without_escapes(pending + chunk.encode())
         if len(pending) <= 2 * MARGIN:
             continue
         text = before + pending
@@ -163,12 +164,3 @@ def _until_damaged(unpacking: io.BufferedIOBase, name: str) -> Iterator[bytes]:
             raise BadInput(f"Cannot unpack {name}: {error}.", "Copy the log again, or give the plain text.") from None
         log.warning("%s is damaged or cut off after %d bytes of text; only those were read.", name, total)
     yield bytes(gathered)
-
-
-def _as_utf8(chunks: Iterable[bytes]) -> Iterator[bytes]:
-    decoder = None
-    for index, chunk in enumerate(chunks):
-        if index == 0 and chunk.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-            # Text in UTF-16 is full of NULs. Without them, the mark is just two broken bytes.
-            decoder = codecs.getincrementaldecoder("utf-16")("replace") if b"\0" in chunk[:64] else None
-        yield decoder.decode(chunk).encode() if decoder else chunk

@@ -1,4 +1,4 @@
-"""A message as a tool words it, with blanks. docs/explain.md describes the notation.
+"""A message as a tool words it, with blanks. docs/how-to/contribute.md describes the notation.
 
 Every blank has a longest length, so matching takes time linear in the log. The fixed words are known, so a
 wording costs next to nothing wherever one of them is absent.
@@ -7,8 +7,9 @@ wording costs next to nothing wherever one of them is absent.
 import itertools
 import re
 from collections.abc import Iterator, Mapping
-from functools import cached_property
+from functools import cache, cached_property
 
+from mlkiln.explain.model import load_signatures
 from mlkiln.explain.reading import Window
 
 _SPACE = r"[ \t\xc2\xa0]{1,80}+"
@@ -40,7 +41,7 @@ class Wording:
         # Whole words only. The check stands after the first word, so that `re` can still scan for that quickly.
         if first := re.match(r"[a-z]+", parts[0].lower()):
             pattern = f"{first[0]}(?<![a-z]{first[0]}){pattern[first.end() :]}"
-        return re.compile((pattern + "(?![a-z])" * parts[-1][-1:].isalpha()).encode())
+        return re.compile((f"{pattern}(?![a-z])" if parts[-1][-1:].isalpha() else pattern).encode())
 
     def _fixed(self, text: str) -> str:
         return "".join(self._special.get(character) or re.escape(character) for character in text.lower())
@@ -69,6 +70,25 @@ def wordings(texts: tuple[str, ...], kinds: Mapping[str, str], *, wraps: bool = 
         options = [part.split("|") if index % 2 else [part] for index, part in enumerate(_CHOICE.split(text))]
         made += [Wording("".join(chosen), kinds, wraps=wraps) for chosen in itertools.product(*options)]
     return made
+
+
+@cache
+def wrapping(texts: tuple[str, ...]) -> list[Wording]:
+    return wordings(texts, load_signatures().context.kinds)
+
+
+@cache
+def one_line(texts: tuple[str, ...]) -> list[Wording]:
+    """Within one line: a fact's few words would otherwise join up with any number on the next."""
+    return wordings(texts, load_signatures().context.kinds, wraps=False)
+
+
+def first_of(texts: tuple[str, ...], window: Window, start: int, end: int) -> dict[str, str] | None:
+    """The blanks of the first of these wordings that is found there."""
+    for wording in wrapping(texts):
+        if match := wording.search(window, start, end):
+            return filled_blanks(match, window)
+    return None
 
 
 def filled_blanks(match: re.Match[bytes], window: Window) -> dict[str, str]:

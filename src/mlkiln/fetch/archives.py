@@ -11,8 +11,8 @@ import zlib
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-from mlkiln.errors import BadInput
-from mlkiln.files import walk
+from mlkiln.base.errors import BadInput
+from mlkiln.base.files import walk
 
 # zipfile raises RuntimeError for encryption and for compression that it lacks.
 _DAMAGED = (tarfile.TarError, zipfile.BadZipFile, EOFError, lzma.LZMAError, zlib.error, RuntimeError, ValueError)

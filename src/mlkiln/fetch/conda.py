@@ -4,7 +4,7 @@ import asyncio
 import glob
 import os
 import tempfile
-from collections.abc import Coroutine, Iterator, Sequence
+from collections.abc import Callable, Coroutine, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import replace
@@ -16,18 +16,19 @@ from rattler import exceptions
 from rattler.package_streaming import extract as extract_package
 
 from mlkiln import __version__
-from mlkiln.artifact import Artifact
-from mlkiln.errors import BadInput, StepFailed, Unavailable
-from mlkiln.fetch.credentials import without_credentials
+from mlkiln.base.artifact import Artifact
+from mlkiln.base.credentials import without_credentials
+from mlkiln.base.errors import BadInput, StepFailed, Unavailable
+from mlkiln.base.files import remove
 from mlkiln.fetch.download import NETWORK_HINT
 from mlkiln.fetch.route import Route, login_header, without_login
 from mlkiln.fetch.site import CHANNEL, Site
-from mlkiln.files import remove
 
 T = TypeVar("T")
+Question = Callable[[str, rattler.Gateway], list[rattler.RepoDataRecord]]
 
 INDEX_SECONDS = 600  # for one request; a mirror's whole index can be 300 MB
-_SUBDIRS = (rattler.Subdir("linux-64"), rattler.Subdir("noarch"))
+_SUBDIRS = (rattler.Platform("linux-64"), rattler.Platform("noarch"))
 
 
 def public_channel() -> str:
@@ -39,37 +40,15 @@ def package_urls(artifact: Artifact, site: Site) -> list[str]:
 
 
 def solve(specs: Sequence[str], glibc: str, cache: Path, site: Site) -> list[Artifact]:
-    """The packages for `specs` that all load on `glibc`, from the first of the site's channels that has them."""
-    problems: list[Unavailable] = []
-    for channel in site.conda_channels:
-        try:
-            return _solve_in(channel, specs, glibc, cache, site)
-        except Unavailable as error:
-            problems.append(error)
-    why = without_credentials("\n".join(problem.message for problem in problems))
-    hints = dict.fromkeys(hint for problem in problems for hint in problem.suggestions)
-    raise Unavailable(f"conda-forge packages {', '.join(specs)} for glibc {glibc}: {why}", *hints)
-
-
-def _solve_in(channel: str, specs: Sequence[str], glibc: str, cache: Path, site: Site) -> list[Artifact]:
-    site.downloader("conda").reach(f"{channel}/noarch/repodata.json")
-    url = without_login(channel)  # the login travels in a header
+    """The packages for `specs` that all load on `glibc`."""
     system = [
-        rattler.GenericVirtualPackage(rattler.PackageName(name), rattler.Version(version), rattler.BuildString("0"))
+        rattler.GenericVirtualPackage(rattler.PackageName(name), rattler.Version(version), "0")
         for name, version in (("__glibc", glibc), ("__unix", "0"), ("__linux", "3.10"))
     ]
-    try:
-        with _client(channel, site.conda_route) as client, _index_cache(url, cache) as folder:
-            gateway = rattler.Gateway(cache_dir=Path(folder), client=client)
-            records = _run(rattler.solve([url], specs, gateway, platforms=_SUBDIRS, virtual_packages=system))
-    except exceptions.InvalidMatchSpecError as error:
-        raise BadInput(f"One of these is not a conda spec: {', '.join(specs)}: {error}") from None
-    except exceptions.SolverError as error:
-        raise Unavailable("\n".join(str(error).splitlines()[:12])) from None
-    except (exceptions.GatewayError, exceptions.FetchRepoDataError) as error:
-        raise Unavailable(f"{channel}: {' '.join(str(error).split())}", NETWORK_HINT) from None
-    except (exceptions.InvalidChannelError, exceptions.InvalidUrlError, ValueError):
-        raise Unavailable(f"{channel}, or the proxy for it, is not a valid URL", NETWORK_HINT) from None
+
+    def work(url: str, gateway: rattler.Gateway) -> list[rattler.RepoDataRecord]:
+        return _run(rattler.solve([url], specs, gateway, platforms=_SUBDIRS, virtual_packages=system))
+
     return [
         Artifact(
             kind="conda",
@@ -80,8 +59,58 @@ def _solve_in(channel: str, specs: Sequence[str], glibc: str, cache: Path, site:
             license=record.license or "",
             channel=f"{CHANNEL}/{record.subdir}",
         )
-        for record in sorted(records, key=lambda record: record.file_name)
+        for record in sorted(_ask(work, specs, f" for glibc {glibc}", cache, site), key=lambda each: each.file_name)
     ]
+
+
+def are_for_python(names: Sequence[str], cache: Path, site: Site) -> dict[str, bool]:
+    """Of those that the channel has, by their newest builds."""
+
+    def work(url: str, gateway: rattler.Gateway) -> list[rattler.RepoDataRecord]:
+        return [each for found in _run(gateway.query([url], _SUBDIRS, names, recursive=False)) for each in found]
+
+    records = sorted(_ask(work, names, "", cache, site), key=lambda record: record.version)
+    return {each.name.normalized: any(spec.split()[0] == "python" for spec in each.depends) for each in records}
+
+
+def _ask(work: Question, specs: Sequence[str], what_for: str, cache: Path, site: Site) -> list[rattler.RepoDataRecord]:
+    """The first of the site's channels that has an answer gives it."""
+    problems: list[Unavailable] = []
+    for channel in site.conda_channels:
+        try:
+            return _ask_in(channel, work, specs, cache, site)
+        except Unavailable as error:
+            problems.append(error)
+    why = without_credentials("\n".join(problem.message for problem in problems))
+    hints = dict.fromkeys(hint for problem in problems for hint in problem.suggestions)
+    raise Unavailable(f"conda-forge packages {', '.join(specs)}{what_for}: {why}", *hints)
+
+
+def _ask_in(
+    channel: str, work: Question, specs: Sequence[str], cache: Path, site: Site
+) -> list[rattler.RepoDataRecord]:
+    site.downloader("conda").reach(f"{channel}/noarch/repodata.json")
+    url = without_login(channel)  # the login travels in a header
+    try:
+        with _client(channel, site.conda_route) as client, _index_cache(url, cache) as folder:
+
+            def ask(*, sharded: bool) -> list[rattler.RepoDataRecord]:
+                gateway = rattler.Gateway(Path(folder), rattler.SourceConfig(sharded_enabled=sharded), client=client)
+                return work(url, gateway)
+
+            try:
+                return ask(sharded=True)
+            except exceptions.GatewayError:
+                # A mirror without shards need not answer 404 for them: https://github.com/conda/rattler/issues/2726
+                return ask(sharded=False)
+    except exceptions.InvalidMatchSpecError as error:
+        raise BadInput(f"One of these is not a conda spec: {', '.join(specs)}: {error}") from None
+    except exceptions.SolverError as error:
+        raise Unavailable("\n".join(str(error).splitlines()[:12])) from None
+    except (exceptions.GatewayError, exceptions.FetchRepoDataError) as error:
+        raise Unavailable(f"{channel}: {' '.join(str(error).split())}", NETWORK_HINT) from None
+    except (exceptions.InvalidChannelError, exceptions.InvalidUrlError, ValueError):
+        raise Unavailable(f"{channel}, or the proxy for it, is not a valid URL", NETWORK_HINT) from None
 
 
 def _index_cache(url: str, cache: Path) -> AbstractContextManager[str]:

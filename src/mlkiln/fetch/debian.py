@@ -1,33 +1,33 @@
 """Debian's packages, through apt with a private state folder: no root, and the system's own lists stay untouched."""
 
 import shlex
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from urllib.parse import quote, unquote
 
-from mlkiln import process
-from mlkiln.artifact import Artifact
-from mlkiln.errors import Unavailable
-from mlkiln.exclusive import exclusive
-from mlkiln.fetch.settings import load_settings
-from mlkiln.files import write_text
-from mlkiln.machine.apt import debian_archive
-from mlkiln.paths import Home
+from mlkiln.base import process
+from mlkiln.base.artifact import Artifact
+from mlkiln.base.errors import Unavailable
+from mlkiln.base.exclusive import exclusive
+from mlkiln.base.files import write_text
+from mlkiln.base.paths import Home
+from mlkiln.base.settings import debian_mirror_advice, load_settings
+from mlkiln.machine.apt import debian_archives
 
 
-def file_url(artifact: Artifact, home: Home) -> str:
-    mirror = load_settings().debian_mirror
-    archive = mirror or debian_archive()
-    if archive is None:
-        raise Unavailable("this machine's apt does not point at Debian", "Set debian_mirror in mlkiln's settings.")
+def file_urls(artifact: Artifact, home: Home) -> Iterator[str]:
+    if not (places := debian_archives()):
+        raise Unavailable("this machine's apt does not point at Debian", debian_mirror_advice())
     suite, _, component = artifact.channel.partition("/")
-    if not (mirror or artifact.file.endswith(".deb")):
-        for url in _source_urls(archive, suite, component, artifact.package, home):
+    if not (load_settings().debian_mirror or artifact.file.endswith(".deb")):
+        for url in _source_urls(places[0], suite, component, artifact.package, home):
             if unquote(url.rpartition("/")[2]) == artifact.file:
-                return url
+                yield url
+                return
     # The pool keeps a file for a while after its suite has moved on to a later version.
     initial = artifact.package[: 4 if artifact.package.startswith("lib") else 1]
-    return f"{archive}/pool/{component}/{initial}/{artifact.package}/{quote(artifact.file)}"
+    yield from (f"{place}/pool/{component}/{initial}/{artifact.package}/{quote(artifact.file)}" for place in places)
 
 
 def _source_urls(archive: str, suite: str, component: str, package: str, home: Home) -> list[str]:

@@ -17,9 +17,9 @@ import urllib3
 from urllib3 import exceptions
 
 from mlkiln import __version__
-from mlkiln.errors import Unavailable
-from mlkiln.fetch.credentials import without_credentials
-from mlkiln.fetch.progress import download_progress
+from mlkiln.base.credentials import without_credentials
+from mlkiln.base.errors import Unavailable
+from mlkiln.base.progress import progress
 from mlkiln.fetch.route import Route, login_header, login_in, server_of, without_login
 
 log = logging.getLogger(__name__)
@@ -33,11 +33,12 @@ FIRST_PAUSE_SECONDS = 1.0
 LONGEST_PAUSE_SECONDS = 60.0
 CONNECT_SECONDS = 10.0
 STALL_SECONDS = 60.0
+BYTES_FOR_A_BAR = 20_000_000
 _FILES_BEFORE_GIVING_UP = 2
 _WORTH_RETRYING = {408, 429, 500, 502, 503, 504}
 _MAX_REDIRECTS = 10
 
-NETWORK_HINT = "If this site has a mirror or a proxy, name it in conda's, pip's or mlkiln's settings (docs/offline.md)."
+NETWORK_HINT = "If this site has a mirror or a proxy, name it in a tool's settings: docs/reference/settings.md."
 _CERTIFICATE_HINT = "If this site has its own certificate authority, name its file in SSL_CERT_FILE."
 _LOGIN_HINT = "If the server needs a login, put it in ~/.netrc."
 _PROXY_HINT = "Give the proxy as http://USER:PASSWORD@HOST:PORT, with signs in the password percent-encoded."
@@ -117,11 +118,12 @@ class Downloader:
             length = response.headers.get("Content-Length", "")
             total = start + int(length) if length.isdecimal() else None
             name = destination.name.removesuffix(".partial")
-            with destination.open("ab" if start else "wb") as file, download_progress(name, total) as update:
+            shown = progress(name, in_bytes=True, bar=(total or 0) >= BYTES_FOR_A_BAR)
+            with destination.open("ab" if start else "wb") as file, shown as update:
                 # Not decoded: some servers label a .tar.gz as gzip-encoded, and the checksum is of the file.
                 for chunk in response.stream(1 << 16, decode_content=False):
                     file.write(chunk)
-                    update(file.tell())
+                    update(file.tell(), total)
         return final
 
     def _get(self, url: str, headers: dict[str, str]) -> tuple[str, urllib3.BaseHTTPResponse]:

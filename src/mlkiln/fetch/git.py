@@ -7,13 +7,13 @@ import tarfile
 import tempfile
 from pathlib import Path
 
-from mlkiln import process
-from mlkiln.errors import BadInput, Unavailable
-from mlkiln.fetch.credentials import without_credentials
+from mlkiln.base import process
+from mlkiln.base.credentials import without_credentials
+from mlkiln.base.errors import BadInput, Unavailable, did_you_mean
+from mlkiln.base.files import walk
 from mlkiln.fetch.download import STALL_SECONDS
 from mlkiln.fetch.route import server_of, without_login
 from mlkiln.fetch.site import Site
-from mlkiln.files import walk
 
 # The user's own settings stay in force for reaching a server, but must not change the files.
 _SAME_EVERYWHERE = {
@@ -38,6 +38,27 @@ def archive_commit(url: str, commit: str, destination: Path, site: Site) -> None
         with tarfile.open(destination, "w", format=tarfile.GNU_FORMAT) as archive:
             for path in walk(checkout, skip={".git"}):
                 archive.add(path, f"source/{path.relative_to(checkout)}", filter=_anonymous)
+
+
+def commit_of(url: str, revision: str, site: Site) -> str:
+    """Of a branch, a tag or HEAD. As for pip, a branch comes before a tag of the same name."""
+    if re.fullmatch("[0-9a-f]{40}", revision):
+        return revision
+    with site.source_route.environment("GIT_SSL_CAINFO") as route:
+        remote = without_login(url) if _is_http(url) else url
+        answer = process.capture(["git", "ls-remote", "--", remote], env=_environment(url, site) | route)
+    if answer.status:
+        hint = "A git source needs git on PATH." if answer.status == process.NOT_RUNNABLE else ""
+        raise Unavailable(f"{url}: {answer.output}", hint)
+    commits = {name: commit for commit, _, name in (line.partition("\t") for line in answer.stdout.splitlines())}
+    names = (f"refs/heads/{revision}", f"refs/tags/{revision}^{{}}", f"refs/tags/{revision}", revision)
+    abbreviated = (each for each in commits.values() if len(revision) >= 7 and each.startswith(revision))
+    if commit := next((commits[name] for name in names if name in commits), None) or next(abbreviated, None):
+        return commit
+    known = (name.split("/", 2)[-1] for name in commits)
+    raise BadInput(
+        f"{url} has no branch or tag {revision}.", did_you_mean(revision, known), "A commit takes all its 40 digits."
+    )
 
 
 def _anonymous(member: tarfile.TarInfo) -> tarfile.TarInfo:

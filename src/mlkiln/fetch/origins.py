@@ -3,13 +3,18 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from mlkiln.artifact import Artifact
-from mlkiln.errors import Unavailable
+from mlkiln.base.artifact import Artifact
+from mlkiln.base.credentials import without_credentials
+from mlkiln.base.errors import Unavailable
+from mlkiln.base.files import file_digest
+from mlkiln.base.paths import Home
 from mlkiln.fetch import git, pypi
-from mlkiln.fetch.credentials import without_credentials
 from mlkiln.fetch.site import Site
-from mlkiln.files import file_digest
-from mlkiln.paths import Home
+
+_MOVED_HINT = (
+    "Debian moves a release's files to its archive when the release ends. List a mirror of each in mlkiln's settings: "
+    "`debian_mirror: [https://HOST/debian, https://ARCHIVE-HOST/debian]`"
+)
 
 
 class Origins:
@@ -35,14 +40,16 @@ class Origins:
             problems.append(error)
         if not problems:
             raise Unavailable("no index that pip is configured with lists it")
-        hints = (hint for problem in problems for hint in problem.suggestions)
+        hints = [hint for problem in problems for hint in problem.suggestions]
+        if artifact.kind == "debian" and all(problem.message.endswith("HTTP 404") for problem in problems):
+            hints.append(_MOVED_HINT)
         raise type(problems[0])("\n  ".join(problem.message for problem in problems), *hints)
 
     def _download(self, artifact: Artifact, url: str, destination: Path) -> None:
         """The damage may be in what an earlier run left, or have happened on the way, so it gets a second chance."""
         downloader = self._site.downloader(artifact.kind)
         downloader.download(url, destination)
-        if file_digest(destination) != artifact.sha256:
+        if artifact.sha256 and file_digest(destination) != artifact.sha256:
             destination.unlink()
             downloader.download(url, destination)
             _verify(artifact, destination, without_credentials(url))
@@ -54,9 +61,9 @@ class Origins:
             case "conda":
                 yield from conda.package_urls(artifact, self._site)
             case "pypi":
-                yield from pypi.file_urls(artifact.file, self._site)
+                yield from [artifact.found_at] if artifact.found_at else pypi.file_urls(artifact.file, self._site)
             case "debian":
-                yield debian.file_url(artifact, self._home)
+                yield from debian.file_urls(artifact, self._home)
             case _:
                 yield self._site.settings.rewritten(artifact.url)
 

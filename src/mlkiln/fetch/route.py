@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from mlkiln.errors import BadInput
+from mlkiln.base.errors import BadInput
 
 # A Python from conda or uv may look for the system's authorities where this system does not keep them.
 _SYSTEM_BUNDLES = ("/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem")
@@ -57,7 +57,7 @@ class Route:
         system = filter(os.path.isfile, (ssl.get_default_verify_paths().openssl_cafile, *_SYSTEM_BUNDLES))
         files = [Path(path).resolve() for path in system][:1]
         for setting, name in self.bundles.items():
-            path = Path(name).expanduser()
+            path = Path(os.path.expanduser(name))
             if not os.access(path, os.R_OK):
                 raise BadInput(f"{setting} names the CA bundle {path}, which cannot be read.", "Correct or unset it.")
             files += sorted(path.glob("*.[0-9]")) + sorted(path.glob("*.pem")) if path.is_dir() else [path]

@@ -12,10 +12,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from mlkiln.base.settings import SiteSettings, load_settings
 from mlkiln.fetch import tool_settings
 from mlkiln.fetch.download import Downloader
 from mlkiln.fetch.route import Route
-from mlkiln.fetch.settings import SiteSettings, load_settings
 
 log = logging.getLogger(__name__)
 
@@ -74,7 +74,7 @@ class Site:
         unverified = self._ssl_verify.lower() in _NO
         if unverified:
             log.warning("conda's ssl_verify is off, so the certificate of its channel is not checked.")
-        return self._route(self._conda_proxies, self._conda_bundle, ["*"] * unverified, self.conda_channels)
+        return self._route(self._conda_proxies, self._conda_bundle, ["*"] if unverified else [], self.conda_channels)
 
     @cached_property
     def pypi_route(self) -> Route:
@@ -95,8 +95,8 @@ class Site:
         return self._route(
             proxies,
             {"apt's Acquire::https::CaInfo": apt.get("acquire::https::cainfo")},
-            ["*"] * (apt.get("acquire::https::verify-peer", "").lower() in _NO),
-            _urls(self.settings.debian_mirror),
+            ["*"] if apt.get("acquire::https::verify-peer", "").lower() in _NO else [],
+            self.settings.debian_mirror,
             [etc / apt.get("dir::etc::netrc", "auth.conf"), *sorted(parts.glob("*.conf"))],
         )
 

@@ -11,16 +11,19 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from mlkiln.artifact import Artifact
-from mlkiln.errors import Unavailable
-from mlkiln.exclusive import exclusive
-from mlkiln.fetch.credentials import public_url, without_credentials
-from mlkiln.fetch.gaps import Gaps
-from mlkiln.files import file_digest, remove, replacing, value_digest, write_text
-from mlkiln.paths import Home
+from mlkiln.base.artifact import Artifact
+from mlkiln.base.credentials import public_url, without_credentials
+from mlkiln.base.errors import MissingInputs, Unavailable
+from mlkiln.base.exclusive import exclusive
+from mlkiln.base.files import file_digest, remove, replacing, value_digest, write_text
+from mlkiln.base.paths import Home
+from mlkiln.base.settings import load_settings
 
 if TYPE_CHECKING:
+    from packaging.requirements import Requirement
+
     from mlkiln.fetch.origins import Origins
+    from mlkiln.fetch.releases import Releases
     from mlkiln.fetch.site import Site
 
 log = logging.getLogger(__name__)
@@ -41,17 +44,26 @@ class Supplier:
 
     def ensure(self, artifacts: Iterable[Artifact]) -> None:
         """Obtains those that are absent, and names all that cannot be had."""
-        gaps = Gaps()
+        missing = MissingInputs()
         absent = [artifact for artifact in artifacts if not self.has(artifact)]
         if len(absent) > 1 and not self.offline:
             log.info("Fetching %d files", len(absent))
         for artifact in absent:
-            with gaps.noted():
+            with missing.noted():
                 self.get(artifact)
-        gaps.raise_if_any()
+        missing.raise_if_any()
 
     def has(self, artifact: Artifact) -> bool:
         return artifact.path is not None or (self.home.downloads / stored_name(artifact)).is_file()
+
+    def copies(self, artifact: Artifact) -> list[Path]:
+        """Those that the user has supplied. They are not verified yet."""
+        mirrored = (folder / name for folder in self._mirrors for name in (stored_name(artifact), artifact.file))
+        return list(filter(os.path.isfile, (self.home.downloads / artifact.file, *mirrored)))
+
+    @cached_property
+    def _mirrors(self) -> list[Path]:
+        return [Path(folder) for folder in (self.mirror, load_settings().mirror) if folder]
 
     def get(self, artifact: Artifact) -> Path:
         """The file, with its checksum verified in this run. A damaged copy is replaced."""
@@ -72,28 +84,66 @@ class Supplier:
         def solve() -> list[Artifact]:
             from mlkiln.fetch import conda
 
-            return conda.solve(specs, glibc, self.home.indexes / "conda", self._site)
+            return conda.solve(specs, glibc, self.home.indexes / "conda", self.site)
 
         return self._answer(f"conda-forge packages {', '.join(specs)} for glibc {glibc}", solve)
 
     def solve_pypi(
-        self, requirements: Sequence[str], glibc: str, version: str, python: Callable[[], Path]
+        self, requirements: Sequence[str], glibc: str, version: str, python: Callable[[], Path], torch: str = ""
     ) -> list[Artifact]:
-        """`python` installs and returns the interpreter of that `version`; it is called only if pip must be asked."""
+        """`python` installs and returns the interpreter of that `version`; it is called only if pip must be asked.
+
+        `torch` is the version of a PyTorch that is at hand: the answer fits it, and leaves it out.
+        """
 
         def solve() -> list[Artifact]:
             from mlkiln.fetch import pypi
 
             wheels = []
             with tempfile.TemporaryDirectory(dir=self.home.indexes) as folder:
-                pypi.download_wheels(requirements, python(), glibc, Path(folder), self._site)
-                for wheel in sorted(Path(folder).iterdir()):
+                at_hand = [str(pypi.write_stand_in("torch", torch, Path(folder)))] if torch else []
+                pypi.download_wheels([*at_hand, *requirements], python(), glibc, Path(folder, "wheels"), self.site)
+                for wheel in sorted(Path(folder, "wheels").iterdir()):
                     name, release = pypi.name_and_version(wheel.name)
-                    wheels.append(self._keep(Artifact(kind="pypi", file=wheel.name, name=name, version=release), wheel))
+                    artifact = Artifact(kind="pypi", file=wheel.name, name=name, version=release)
+                    wheels += [] if torch and name == "torch" else [self._keep(artifact, wheel)]
             return wheels
 
         question = f"PyPI packages {', '.join(requirements)} for Python {version} and glibc {glibc}"
-        return self._answer(question, solve) if requirements else []
+        return self._answer(question + (torch and f", beside torch {torch}"), solve) if requirements else []
+
+    def find_release(self, question: str, wanted: "Requirement", choose: "Callable[[Releases], Artifact]") -> Artifact:
+        """Downloads nothing, so its sha256 is known only if the index states it."""
+
+        def find() -> list[Artifact]:
+            from mlkiln.fetch.releases import releases
+
+            return [choose(releases(wanted, self.site))]
+
+        return self._answer(question, find)[0]
+
+    def pin_file(self, artifact: Artifact) -> Artifact:
+        """One whose checksum nobody has stated is pinned as it first arrives."""
+
+        def download() -> list[Artifact]:
+            with tempfile.TemporaryDirectory(dir=self.home.indexes) as folder:
+                self._origins.bring(artifact, Path(folder, "file"))
+                return [self._keep(artifact, Path(folder, "file"))]
+
+        if artifact.sha256:
+            return artifact
+        found = self._answer(f"the checksum of {public_url(artifact.url) or artifact.file}", download)[0]
+        return artifact.model_copy(update={"sha256": found.sha256})
+
+    def commit_of(self, url: str, revision: str) -> str:
+        """A branch moves, so its repository is asked each time, unless there is no network."""
+        from mlkiln.fetch import git
+
+        def ask() -> list[Artifact]:
+            commit = git.commit_of(url, revision, self.site)
+            return [Artifact(kind="git", file=f"{commit}.tar", commit=commit)]
+
+        return self._answer(f"{revision} of {public_url(url)}", ask, anew=not self.offline)[0].commit
 
     def pin_commit(self, artifact: Artifact) -> Artifact:
         def archive() -> list[Artifact]:
@@ -101,14 +151,14 @@ class Supplier:
 
             with tempfile.TemporaryDirectory(dir=self.home.indexes) as folder:
                 file = Path(folder, artifact.file)
-                git.archive_commit(artifact.url, artifact.commit, file, self._site)
+                git.archive_commit(artifact.url, artifact.commit, file, self.site)
                 return [self._keep(artifact.model_copy(update={"url": public_url(artifact.url)}), file)]
 
         return self._answer(f"git commit {artifact.commit}", archive)[0].model_copy(update={"url": artifact.url})
 
     # Both are made on first use, so that a build that has all its inputs imports no network library.
     @cached_property
-    def _site(self) -> "Site":
+    def site(self) -> "Site":
         from mlkiln.fetch.site import Site
 
         return Site()
@@ -117,7 +167,7 @@ class Supplier:
     def _origins(self) -> "Origins":
         from mlkiln.fetch.origins import Origins
 
-        return Origins(self._site, self.home)
+        return Origins(self.site, self.home)
 
     def _keep(self, artifact: Artifact, file: Path) -> Artifact:
         pinned = artifact.model_copy(update={"sha256": file_digest(file)})
@@ -125,18 +175,15 @@ class Supplier:
             file.rename(draft)
         return pinned
 
-    def _answer(self, question: str, ask: Callable[[], list[Artifact]]) -> list[Artifact]:
+    def _answer(self, question: str, ask: Callable[[], list[Artifact]], *, anew: bool = False) -> list[Artifact]:
         """Answers are kept, so that a new release in a registry does not restart a half-done build."""
         key = value_digest(question)[:16]
         path = self.home.indexes / "answers" / f"{key}.json"
         with exclusive(self.home, f"answer-{key}"):
-            if not self.refresh and (kept := _read_answer(path)):
+            if not (self.refresh or anew) and (kept := _read_answer(path)) is not None:
                 return kept
             if self.offline:
-                raise Unavailable(
-                    question,
-                    "Run `mlkiln lock` and `mlkiln fetch` on a connected machine, then build with --lock and --mirror.",
-                )
+                raise Unavailable(question)
             log.info("Resolving %s", question)
             self.home.indexes.mkdir(parents=True, exist_ok=True)
             answer = ask()
@@ -147,15 +194,13 @@ class Supplier:
         from mlkiln.fetch.download import NotTried
 
         dropped = self.home.downloads / artifact.file
-        mirrors = [Path(folder) for folder in (self.mirror, self._site.settings.mirror) if folder]
-        copies = [dropped, *(folder / name for folder in mirrors for name in (stored_name(artifact), artifact.file))]
-        problems = [f"the mirror {folder} is not a folder" for folder in mirrors if not os.path.isdir(folder)]
-        for copy in filter(os.path.isfile, copies):
+        problems = [f"the mirror {folder} is not a folder" for folder in self._mirrors if not os.path.isdir(folder)]
+        for copy in self.copies(artifact):
             try:
                 return _copy_verified(artifact, copy, path)
             except Unavailable as error:
                 problems.append(error.message)
-        hints = ["Run `mlkiln fetch` with this lock on a connected machine, and pass its folder as --mirror."]
+        hints: list[str] = []
         if not self.offline:
             try:
                 return self._download(artifact, path)

@@ -9,10 +9,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from mlkiln import process
-from mlkiln.documents.reader import read_document
-from mlkiln.errors import BadInput
-from mlkiln.fetch.settings import config_home, no_excerpt
+from mlkiln.base import process
+from mlkiln.base.documents import read_document
+from mlkiln.base.errors import BadInput
+from mlkiln.base.settings import config_home, no_excerpt
 
 log = logging.getLogger(__name__)
 
@@ -44,7 +44,7 @@ def _condarc_files() -> Iterator[Path]:
     yield from (home / ".condarc", home / ".mambarc")
     if env.get("CONDA_PREFIX"):
         yield from _condarc_files_in(Path(env["CONDA_PREFIX"]))
-    yield from (Path(env[name]).expanduser() for name in ("CONDARC", "MAMBARC") if env.get(name))
+    yield from (Path(os.path.expanduser(env[name])) for name in ("CONDARC", "MAMBARC") if env.get(name))
 
 
 def _condarc_files_in(folder: Path) -> list[Path]:

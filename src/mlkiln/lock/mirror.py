@@ -3,35 +3,40 @@
 import shutil
 from pathlib import Path
 
-from mlkiln.artifact import Artifact
-from mlkiln.fetch.gaps import Gaps
+from mlkiln.base.artifact import Artifact
+from mlkiln.base.errors import MissingInputs
+from mlkiln.base.files import file_digest, replacing
 from mlkiln.fetch.supplier import Supplier, stored_name
-from mlkiln.files import file_digest, replacing
+from mlkiln.lock.environment import EnvironmentLock
 from mlkiln.lock.model import Lock
 
 
-def fill_mirror(lock: Lock, mirror: Path, supplier: Supplier) -> list[Path]:
+def fill_mirror(lock: Lock | EnvironmentLock, mirror: Path, supplier: Supplier) -> list[Path]:
     """One folder can serve many locks. Files that it already has are checked and left alone."""
-    gaps = Gaps()
+    missing = MissingInputs()
     carried: dict[Path, Artifact] = {
         mirror / stored_name(each): each for each in lock.all_artifacts if each.kind != "local"
     }
     for path, artifact in carried.items():
         if not (path.is_file() and file_digest(path) == artifact.sha256):
-            with gaps.noted(), replacing(path) as draft:
+            with missing.noted(), replacing(path) as draft:
                 shutil.copyfile(supplier.get(artifact), draft)
-    gaps.raise_if_any(f"{mirror} lacks these inputs, which cannot be had:")
+    missing.raise_if_any(f"{mirror} lacks these inputs, which cannot be had:")
     return list(carried)
 
 
-def left_behind(lock: Lock) -> list[str]:
+def left_behind(lock: Lock | EnvironmentLock) -> list[str]:
     """What a mirror cannot carry. Patches and local sources are not listed: they travel with their recipe."""
+    if isinstance(lock, EnvironmentLock):
+        return [f"{each.name} is at {each.local}: carry it with the lock." for each in lock.members if each.local]
     notes = [
         f"CUDA {each.version} is the builder's own, and cannot be carried: the offline machine needs the same toolkit. "
         "Lock with --cuda-provider conda, apt or runfile to carry one."
         for each in lock.packages.get("cuda", ())
         if each.kind == "local"
     ]
+    if lock.plan.torch and lock.plan.torch.origin.kind == "local":
+        notes.append("PyTorch was given as a file or a folder: carry it yourself, and give it again with --against.")
     if lock.plan.sources["main"].artifact.file == "own-source":
         notes.append("The main source was given with --source: carry it yourself, and give it again there.")
     return notes

@@ -5,10 +5,13 @@ from typing import Any
 import yaml
 from pydantic import Field
 
-from mlkiln.artifact import Artifact
-from mlkiln.files import value_digest
-from mlkiln.model import Model
+from mlkiln import __version__
+from mlkiln.base.artifact import Artifact
+from mlkiln.base.files import value_digest
+from mlkiln.base.model import Model
 from mlkiln.plan.model import Plan
+
+LOCK = "mlkiln.lock"  # its name in an output folder
 
 # What only packaging and verification read. Changing it reuses the compiled tree.
 _AFTER_COMPILING: dict[str, Any] = {
@@ -17,7 +20,7 @@ _AFTER_COMPILING: dict[str, Any] = {
         "license": True,
         "checks": True,
         "estimate": True,
-        "choice": {"reasons", "warnings", "min_driver"},
+        "choice": {"reasons", "warnings", "min_driver", "cxx_standard"},
         "settings": {"wheel": True, "prefix": True, "confirm": True, "warnings": True, "needs": True},
     },
     "packages": {"checks"},
@@ -27,8 +30,9 @@ _AFTER_COMPILING: dict[str, Any] = {
 class Lock(Model):
     format: int = 1
     plan: Plan
-    packages: dict[str, list[Artifact]]  # by role
-    required: "Lock | None" = None
+    packages: dict[str, list[Artifact]]  # by role, such as `gcc` or `cuda`: each file's name, channel and sha256
+    required: "Lock | None" = None  # with `require`: the whole lock of that recipe
+    toolchain_only: bool = False  # then a local source folder has no sha256, and may hold anything
     required_wheels: tuple[Artifact, ...] = Field(default=(), exclude=True)  # once they are built
 
     @property
@@ -43,6 +47,7 @@ class Lock(Model):
     @property
     def artifacts(self) -> list[Artifact]:
         sources = [source.artifact for source in self.plan.sources.values()]
+        sources += [self.plan.torch.origin] if self.plan.torch else []
         return [*sources, *self.plan.patches, *(each for group in self.packages.values() for each in group)]
 
     # Defaults are left out of both keys, so that a new optional field orphans no build tree.
@@ -52,12 +57,36 @@ class Lock(Model):
 
     @property
     def tree_key(self) -> str:
-        """Changes with anything that could change a compiled file, so no configuration meets a stale CMake cache."""
-        return value_digest(self.model_dump(mode="json", exclude_defaults=True, exclude=_AFTER_COMPILING))[:12]
+        """Changes with anything that could change a compiled file, but for what a user's source folder holds."""
+        values = self.model_dump(mode="json", exclude_defaults=True, exclude=_AFTER_COMPILING)
+        for name, source in self.plan.sources.items():
+            if source.is_users_folder:
+                # By its place instead, so that two checkouts do not take turns in one tree.
+                values["plan"]["sources"][name]["artifact"]["sha256"] = str(source.artifact.path)
+        return value_digest(values)[:12]
+
+    def with_free_folders(self) -> "Lock":
+        free = Artifact(kind="local", file="any-folder")
+        sources = {
+            name: source.model_copy(update={"artifact": free}) if source.is_users_folder else source
+            for name, source in self.plan.sources.items()
+        }
+        return self.model_copy(
+            update={"plan": self.plan.model_copy(update={"sources": sources}), "toolchain_only": True}
+        )
+
+    @property
+    def packaging_key(self) -> str:
+        """The inputs of the package stage. Several locks may share a compiled tree, but never a wheel."""
+        return value_digest([self.digest, __version__])
 
     def text(self) -> str:
-        values = {"format": self.format, **self.model_dump(mode="json", exclude_defaults=True)}
-        return yaml.dump(values, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=120)
+        return lock_text(self)
+
+
+def lock_text(lock: Model) -> str:
+    values = lock.model_dump(mode="json", include={"format"}) | lock.model_dump(mode="json", exclude_defaults=True)
+    return yaml.dump(values, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=120)
 
 
 class _Dumper(yaml.SafeDumper):

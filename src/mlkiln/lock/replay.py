@@ -1,34 +1,54 @@
 """Takes up a stored lock. Nothing is solved again; whatever has changed since is named and refused."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
+from packaging.utils import canonicalize_name
+
+from mlkiln.base.errors import BadInput, NoSolution, Unavailable
+from mlkiln.base.paths import RECIPES
+from mlkiln.base.validation import load
+from mlkiln.base.versions import at_least, within
 from mlkiln.catalog.model import load_catalog
-from mlkiln.catalog.spellings import parse_cuda
-from mlkiln.documents.validation import load
-from mlkiln.errors import BadInput, NoSolution, Unavailable
+from mlkiln.catalog.spellings import parse_cuda, parse_gcc
 from mlkiln.fetch.supplier import Supplier
-from mlkiln.lock.model import Lock
+from mlkiln.fetch.toolchain.providers import provider
+from mlkiln.fetch.toolchain.torch_site import active_torch, local_torch
+from mlkiln.lock.differences import Change, changes, flattened
+from mlkiln.lock.environment import is_environment_lock
+from mlkiln.lock.model import LOCK, Lock
 from mlkiln.machine.detect import detect_builder
 from mlkiln.machine.system import glibc_version
 from mlkiln.machine.target import describe_target
-from mlkiln.options import PlanOptions
-from mlkiln.plan.features import choose_features
-from mlkiln.plan.model import Plan
-from mlkiln.plan.render import render_plan
+from mlkiln.machine.verdict import judge
+from mlkiln.options import PlanOptions, as_list
+from mlkiln.plan.features import named_features
+from mlkiln.plan.model import Plan, Torch
+from mlkiln.plan.render import local_artifact, render_plan
+from mlkiln.recipe.inference import setting
 from mlkiln.recipe.library import LoadedRecipe, find_recipes, recipe_files
-from mlkiln.report.manifest import read_manifest
-from mlkiln.toolchain.providers import provider
-from mlkiln.versions import at_least, major_minor, within
+from mlkiln.recipe.project import requirements
 
+# What a flag's value can be to blame for.
+_CAUSES_BY_FLAG = {
+    "arch": {"no-kernel-image", "ptx-too-new"},
+    "driver": {"driver-too-old", "ptx-too-new"},
+    "glibc": {"glibc-too-old"},
+    "cpu": {"illegal-instruction"},
+    "python": {"python-mismatch"},
+}
 _RELOCK = "To build with the change, write a new lock with `mlkiln lock`."
+_LEAVE_FREE = "`mlkiln lock --toolchain-only` writes one that leaves the source free."
 
 
 def read_lock(path: Path) -> Lock:
+    if is_environment_lock(path):
+        raise BadInput(f"{path} is the lock of an environment.", "Give it to `mlkiln install --lock`.")
     lock = load(path, Lock)
-    if unpinned := [artifact.file for artifact in lock.all_artifacts if artifact.sha256 is None]:
+    pinned = (each for each in lock.all_artifacts if not (lock.toolchain_only and each.kind == "local"))
+    if unpinned := [artifact.file for artifact in pinned if artifact.sha256 is None]:
         raise BadInput(f"{path} has no sha256 for {', '.join(unpinned)}.", "Write it again with `mlkiln lock`.")
     if lacking := {name for each in lock.chain for name in _lacking(each)}:
         raise BadInput(f"{path} is cut short: it lacks {', '.join(sorted(lacking))}.", "Get a whole copy of it.")
@@ -45,6 +65,7 @@ def _lacking(lock: Lock) -> set[str]:
         "checks",
         *plan.choice.libraries,
         *(["cuda"] if plan.choice.cuda else []),
+        *(["torch"] if plan.torch else []),
     }
     return roles - lock.packages.keys() | ({"required"} if plan.require and not lock.required else set())
 
@@ -53,24 +74,91 @@ def replay_lock(path: Path, options: PlanOptions, supplier: Supplier) -> Lock:
     """The lock, with this machine's paths for its local files."""
     lock = read_lock(path)
     locked = lock.plan
-    loaded = _locked_recipe(locked, options)
-    if clashes := list(clashing_flags(locked, loaded, options)):
+    loaded = None if locked.inferred else _locked_recipe(locked, options)
+    if clashes := [*clashing_flags(locked, loaded, options), *_other_package(locked, options)]:
         raise BadInput(f"{path} was made for another {', '.join(clashes)}.", "Drop those flags.", _RELOCK)
     if (glibc := glibc_version()) and not at_least(glibc, locked.choice.glibc):
         raise NoSolution(
             f"The toolchain of {path} needs glibc {locked.choice.glibc}, and this machine has {glibc}.",
             f"Write the lock with --glibc {glibc}.",
         )
-    return _replayed(lock, loaded, path, options, supplier)
+    if loaded is None:
+        return _replayed_package(lock, path, options, supplier)
+    return _replayed(lock, replace(loaded, required=None) if locked.torch else loaded, path, options, supplier)
+
+
+def _other_package(locked: Plan, options: PlanOptions) -> Iterator[str]:
+    """A path is judged later, by what it holds."""
+    main = locked.sources["main"].artifact
+    if options.recipe if locked.inferred else options.package:
+        yield "--recipe or --package"
+    elif main.kind == "pypi" and options.package and not _meets(options.package, main.name or locked.recipe, main.file):
+        yield "--package"
+    wheel = locked.torch.origin if locked.torch and locked.torch.origin.kind == "pypi" else None
+    if wheel and options.against and not _meets(str(options.against), "torch", wheel.file):
+        yield "--against"
+    values = locked.settings.env | {name: each[-1] for name, each in locked.settings.config_settings.items()}
+    given = map(setting, as_list(options.set))
+    if any(values.get(name) != value and f"-D{name}={value}" not in str(locked.settings) for name, value in given):
+        yield "--set"
+
+
+def _meets(requirement: str, name: str, file: str) -> bool:
+    from mlkiln.fetch.pypi import name_and_version
+
+    wanted = requirements([requirement])
+    return any(
+        canonicalize_name(each.name) == name and each.specifier.contains(name_and_version(file)[1], prereleases=True)
+        for each in wanted
+    )
+
+
+def _replayed_package(lock: Lock, path: Path, options: PlanOptions, supplier: Supplier) -> Lock:
+    """The lock is all that there is of an inferred recipe."""
+    main = lock.plan.sources["main"]
+    if main.artifact.kind == "local":
+        if not (options.package and Path(options.package).expanduser().exists()):
+            raise BadInput(f"{path} was made from a local source.", "Give the same one again with --package.")
+        here = local_artifact(Path(options.package).expanduser().resolve())
+        if main.artifact.sha256 not in (None, here.sha256):
+            raise BadInput(f"{options.package} has changed since {path} was written.", _RELOCK, _LEAVE_FREE)
+        main = main.model_copy(update={"artifact": here.model_copy(update={"file": "own-source"})})
+    if lock.required and not (options.against_build and _is_built_in(options.against_build, lock.required)):
+        raise BadInput(f"{path} was made against a build of {lock.plan.require}.", "Name that build with --against.")
+    update = {"sources": {"main": main}, "accept_licenses": options.accept_licenses}
+    return _on_this_machine(lock, lock.plan.model_copy(update=update), path, options, supplier)
+
+
+def _is_built_in(folder: Path, lock: Lock) -> bool:
+    return read_lock(folder / LOCK).digest == lock.digest
+
+
+def _on_this_machine(lock: Lock, plan: Plan, path: Path, options: PlanOptions, supplier: Supplier) -> Lock:
+    torch = lock.plan.torch and found_again(lock.plan.torch, options.against, path)
+    lock = lock.model_copy(update={"plan": plan.model_copy(update={"torch": torch}), "toolchain_only": False})
+    return with_local_toolkit(lock, options.cuda_home, supplier)
+
+
+def found_again(torch: Torch, against: Path | None, user: Path) -> Torch:
+    """With the path of a wheel or an environment, which no lock holds."""
+    if torch.origin.kind != "local":
+        return torch
+    place = against or active_torch()
+    if not (place and (origin := local_torch(place)).sha256 == torch.origin.sha256):
+        what = "an environment that has it" if torch.is_environment else torch.origin.file
+        raise BadInput(f"{user} was made against a particular torch {torch.version}.", f"Name {what} with --against.")
+    return torch.model_copy(update={"origin": origin})
 
 
 def _replayed(lock: Lock, loaded: LoadedRecipe, path: Path, options: PlanOptions, supplier: Supplier) -> Lock:
     locked, required = lock.plan, _replayed_required(lock, loaded, path, options, supplier)
     current = render_plan(loaded, locked.target, locked.choice, options.source, required.plan if required else None)
-    if changes := list(_differences(_recipe_values(locked), _recipe_values(current))):
+    current = _with_locked_checks(current, locked, loaded)
+    locked, current = _with_matched_folders(locked, current)
+    if changed := changes(_recipe_values(locked), _recipe_values(current)):
         was_own = locked.sources["main"].artifact.file == "own-source"
         raise BadInput(
-            "\n  ".join([f"{loaded.name} has changed since {path} was written:", *changes]),
+            "\n  ".join([f"{loaded.name} has changed since {path} was written:", *map(_in_words, changed)]),
             "The lock was made with --source: give the same source again." if was_own else "",
             "To repeat the locked build, restore the recipe and its files.",
             _RELOCK,
@@ -81,8 +169,29 @@ def _replayed(lock: Lock, loaded: LoadedRecipe, path: Path, options: PlanOptions
         pinned = source.artifact.model_copy(update={"sha256": locked.sources[name].artifact.sha256})
         sources[name] = source.model_copy(update={"artifact": pinned})
     update = {"sources": sources, "estimate": locked.estimate, "accept_licenses": options.accept_licenses}
-    lock = lock.model_copy(update={"plan": current.model_copy(update=update), "required": required})
-    return with_local_toolkit(lock, options.cuda_home, supplier)
+    lock = lock.model_copy(update={"required": required})
+    return _on_this_machine(lock, current.model_copy(update=update), path, options, supplier)
+
+
+def _with_matched_folders(locked: Plan, current: Plan) -> tuple[Plan, Plan]:
+    """A free folder is locked as it is now. A lock of mlkiln 0.1 also covers the files that git ignores."""
+    old, new = dict(locked.sources), dict(current.sources)
+    for name, source in current.sources.items():
+        if name in old and source.is_users_folder and old[name].artifact.sha256 != source.artifact.sha256:
+            if old[name].artifact.sha256 is None:
+                old[name] = old[name].model_copy(update={"artifact": source.artifact})
+            elif local_artifact(source.artifact.local_path, with_ignored=True).sha256 == old[name].artifact.sha256:
+                whole = source.artifact.model_copy(update={"sha256": old[name].artifact.sha256})
+                new[name] = source.model_copy(update={"artifact": whole, "with_ignored": True})
+    return locked.model_copy(update={"sources": old}), current.model_copy(update={"sources": new})
+
+
+def _with_locked_checks(current: Plan, locked: Plan, loaded: LoadedRecipe) -> Plan:
+    """A later mlkiln may ship a better form of a check. That is no change of the user's, so the lock's own is run."""
+    users = (document for document in loaded.documents if document.path.parent != RECIPES)
+    own = {name for document in users for name in document.data.get("checks") or ()}
+    checks = {name: check if name in own else locked.checks.get(name, check) for name, check in current.checks.items()}
+    return current.model_copy(update={"checks": checks})
 
 
 def _replayed_required(
@@ -91,8 +200,8 @@ def _replayed_required(
     required, base = lock.required, loaded.required
     if bool(required) != bool(base):
         raise BadInput(f"`require` of {loaded.name} has changed since {path} was written.", _RELOCK)
-    if options.against:
-        if not required or read_manifest(Path(options.against)).lock != required.digest:
+    if options.against and not lock.plan.torch:
+        if not (required and _is_built_in(Path(options.against), required)):
             raise BadInput(f"{path} was not made against the build in {options.against}.", "Drop --against.", _RELOCK)
         return required
     if not (required and base):
@@ -113,49 +222,47 @@ def _locked_recipe(locked: Plan, options: PlanOptions) -> LoadedRecipe:
     raise BadInput(f"The lock is of the recipe {locked.recipe}, not {options.recipe}.", "Drop --recipe.")
 
 
-def clashing_flags(locked: Plan, loaded: LoadedRecipe, options: PlanOptions) -> Iterator[str]:
-    """Flags that agree with the lock are fine, so a script can pass the same ones to `lock` and `build`."""
+def clashing_flags(locked: Plan, loaded: LoadedRecipe | None, options: PlanOptions) -> Iterator[str]:
+    """Flags that describe a machine on which the locked build runs are fine, so a script can repeat them."""
     catalog, choice = load_catalog(), locked.choice
     if any(
         (options.target, options.partition, options.arch, options.driver, options.glibc, options.cpu, options.python)
     ):
-        asked = describe_target(options, catalog)
-        agrees = {
-            "arch": not choice.cuda or {gpu.sm for gpu in asked.gpus} <= set(choice.sms),
-            "driver": not (asked.driver and choice.min_driver) or at_least(asked.driver, choice.min_driver),
-            "glibc": not asked.glibc or at_least(asked.glibc, choice.glibc),
-            "cpu": asked.cpu in (None, choice.cpu),
-            "python": not asked.python or major_minor(asked.python) == choice.python,
+        causes = {
+            each.cause for each in judge(choice.demands, describe_target(options, catalog)).problems if each.fatal
         }
         describes_all = options.target or options.partition
-        yield from (f"--{flag}" for flag, ok in agrees.items() if not ok and (describes_all or getattr(options, flag)))
+        for flag, its_causes in _CAUSES_BY_FLAG.items():
+            if causes & its_causes and (describes_all or getattr(options, flag)):
+                yield f"--{flag}"
     if options.cuda and not (choice.cuda and within(choice.cuda.version, parse_cuda(options.cuda, catalog))):
         yield "--cuda"
+    if options.gcc and parse_gcc(options.gcc, catalog) != choice.gcc:
+        yield "--gcc"
     if options.cuda_provider and not (choice.cuda and choice.cuda.provider == options.cuda_provider.lower()):
         yield "--cuda-provider"
-    if (options.with_ or options.without) and choose_features(
-        loaded, options.with_, options.without
-    ) != choice.features:
+    on, off = (
+        named_features(loaded, each) if loaded else re.findall(r"[\w-]+", " ".join(as_list(each)).lower())
+        for each in (options.with_, options.without)
+    )
+    if not all(map(choice.features.get, on)) or any(map(choice.features.get, off)):
         yield "--with or --without"
 
 
-def _recipe_values(plan: Plan) -> dict[str, Any]:
-    values = plan.model_dump(mode="json", include={"version", "license", "driver", "settings", "sources", "checks"})
+def _recipe_values(plan: Plan) -> dict[str, str]:
+    kept = {"version", "license", "backend", "settings", "sources", "patches", "checks"}
+    values = plan.model_dump(mode="json", include=kept)
     for source in values["sources"].values():
         if source["artifact"]["kind"] == "git":
             del source["artifact"]["sha256"]  # a recipe knows only the commit
-    patches = {patch.file: {"position": index, "sha256": patch.sha256} for index, patch in enumerate(plan.patches)}
-    return {**values.pop("settings"), **values, "patches": patches}
+    return dict(flattened({**values.pop("settings"), **values}))
 
 
-def _differences(old: Any, new: Any, key: str = "") -> Iterator[str]:
-    if isinstance(old, dict) and isinstance(new, dict):
-        for name in old | new:
-            yield from _differences(old.get(name), new.get(name), f"{key}.{name}".lstrip("."))
-    elif old is None or new is None:
-        yield from [f"{key} was {'added' if old is None else 'removed'}"] if old != new else []
-    elif old != new:
-        yield f"{key} was {old!r}, and is {new!r}" if len(f"{old}{new}") < 200 else f"{key} was changed"
+def _in_words(change: Change) -> str:
+    if change.old is None or change.new is None:
+        return f"{change.name} was {'added' if change.old is None else 'removed'}"
+    is_short = len(change.old + change.new) < 200
+    return f"{change.name} was {change.old!r}, and is {change.new!r}" if is_short else f"{change.name} was changed"
 
 
 def with_local_toolkit(lock: Lock, cuda_home: Path | None, supplier: Supplier) -> Lock:

@@ -6,25 +6,29 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from mlkiln.artifact import Artifact
+from mlkiln.base.artifact import Artifact
+from mlkiln.base.errors import MissingInputs, Unavailable
 from mlkiln.catalog.model import load_catalog
-from mlkiln.errors import Unavailable
-from mlkiln.fetch.gaps import Gaps
 from mlkiln.fetch.supplier import Supplier
-from mlkiln.lock.model import Lock
+from mlkiln.fetch.toolchain import libraries, licenses
+from mlkiln.fetch.toolchain.providers import provider
+from mlkiln.fetch.toolchain.roles import TORCH, install_role
+from mlkiln.lock.model import LOCK, Lock
 from mlkiln.lock.replay import read_lock, with_local_toolkit
-from mlkiln.plan.model import CudaChoice, Plan
+from mlkiln.plan.model import Choice, CudaChoice, Plan
 from mlkiln.plan.resolve import PROVIDER_REASONS, RankedToolkit
-from mlkiln.report.manifest import LOCK
-from mlkiln.toolchain import libraries, licenses
-from mlkiln.toolchain.providers import provider
-from mlkiln.toolchain.roles import install_role
 
 log = logging.getLogger(__name__)
 
 Name = TypeVar("Name", bound=str)
 Pin = Callable[[], list[Artifact]]
 Ensure = Callable[[list[Artifact]], None]
+
+_OWN_SOURCE = "If you have the source, as a folder or an archive, name it with --source."
+_GO_ONLINE = (
+    "Run `mlkiln build --until fetch` with these flags on a machine that has the network and sees this MLKILN_HOME. "
+    "docs/how-to/offline.md shows how to carry the inputs over instead."
+)
 
 
 def make_lock(plan: Plan, supplier: Supplier, *, download: bool) -> Lock:
@@ -41,31 +45,35 @@ def make_lock(plan: Plan, supplier: Supplier, *, download: bool) -> Lock:
         plan = plan.model_copy(update={"choice": choice})
     elif download:
         _ask_for_licenses(plan, supplier)
-    gaps = Gaps()
+    missing = MissingInputs()
     sources = dict(plan.sources)
     for name, source in plan.sources.items():
-        with gaps.noted():
+        with missing.noted(_OWN_SOURCE if name == "main" else ""):
             if source.artifact.kind == "git":
                 sources[name] = source.model_copy(update={"artifact": supplier.pin_commit(source.artifact)})
             ensure([sources[name].artifact])
+    with missing.noted():
+        ensure([plan.torch.origin] if plan.torch else [])
     plan = plan.model_copy(update={"sources": sources})
 
     packages = _inherited_packages(plan, required) if required else {}
-    with gaps.noted():
+    with missing.noted():
         ensure([artifact for group in packages.values() for artifact in group])
     if plan.choice.cuda and "cuda" not in packages:
-        with gaps.noted():
+        with missing.noted(_own_toolkit(plan.toolkit)):
             plan, packages["cuda"] = _pin_toolkit(plan, supplier, ensure)
     for name in plan.choice.libraries:
         if name not in packages:
-            with gaps.noted():
+            with missing.noted():
                 packages[name] = _pin_library(name, plan, supplier, ensure)
     for role, pin in _pins(plan, packages, supplier).items():
         if role not in packages:
-            with gaps.noted():
+            with missing.noted():
                 packages[role] = pin()
                 ensure(packages[role])
-    gaps.raise_if_any(f"{plan.recipe} needs these inputs, which cannot be had{' offline' * supplier.offline}:")
+    if supplier.offline:
+        missing.raise_if_any(f"{plan.recipe} needs these inputs, which cannot be had offline:", _GO_ONLINE)
+    missing.raise_if_any(f"{plan.recipe} needs these inputs, which cannot be had:")
     return Lock(plan=plan, packages=packages, required=required)
 
 
@@ -92,6 +100,11 @@ def _inherited_packages(plan: Plan, required: Lock) -> dict[str, list[Artifact]]
     return {role: artifacts for role, artifacts in required.packages.items() if not differs.get(role)}
 
 
+def pin_gcc(gcc: str, choice: Choice, supplier: Supplier) -> list[Artifact]:
+    specs = (f"gxx_impl_linux-64 {gcc}.*", f"sysroot_linux-64 {choice.sysroot}.*", "binutils_impl_linux-64")
+    return supplier.solve_conda(specs, choice.glibc)
+
+
 def _pins(plan: Plan, pinned: Mapping[str, list[Artifact]], supplier: Supplier) -> dict[str, Pin]:
     """How to pin each role, in order: the Python packages are resolved by the host's Python."""
     choice, needs = plan.choice, plan.settings.needs
@@ -106,18 +119,23 @@ def _pins(plan: Plan, pinned: Mapping[str, list[Artifact]], supplier: Supplier) 
 
     def pypi(wanted: dict[str, str]) -> Pin:
         requirements = [name if specifier == "*" else name + specifier for name, specifier in sorted(wanted.items())]
-        return partial(supplier.solve_pypi, requirements, choice.glibc, choice.python, host_python)
+        return partial(supplier.solve_pypi, requirements, choice.glibc, choice.python, host_python, torch_version)
 
+    torch_version = (
+        plan.torch.version if plan.torch else plan.required.version if plan.inferred and plan.required else ""
+    )
     recipe_libraries = (f"{name} {spec}".strip() for name, spec in sorted(needs.conda.items()))
-    return {
-        "gcc": conda(
-            f"gxx_impl_linux-64 {choice.gcc}.*", f"sysroot_linux-64 {choice.sysroot}.*", "binutils_impl_linux-64"
-        ),
+    pins: dict[str, Pin] = {
+        "gcc": partial(pin_gcc, choice.gcc, choice, supplier),
         "tools": conda(*load_catalog().host.tools),
         "host": conda(f"python {choice.python}.*", "pip >=22.3", "libstdcxx-ng", *recipe_libraries),
         "python": pypi({"cmake": "<4", "ninja": ""} | needs.pypi),
         "checks": pypi(needs.checks),
     }
+    if torch := plan.torch:
+        # For its own glibc, whatever the target's, so that these gigabytes are fetched once.
+        pins[TORCH] = partial(supplier.solve_pypi, torch.requires, torch.glibc, torch.python, host_python)
+    return pins
 
 
 def _pin_toolkit(plan: Plan, supplier: Supplier, ensure: Ensure) -> tuple[Plan, list[Artifact]]:
@@ -138,9 +156,9 @@ def _pin_library(name: str, plan: Plan, supplier: Supplier, ensure: Ensure) -> l
 
 
 def _first_obtainable(what: str, pins: Mapping[Name, Pin], ensure: Ensure, advice: str) -> tuple[Name, list[Artifact]]:
-    gaps = Gaps()
+    missing = MissingInputs()
     for position, (name, pin) in enumerate(pins.items(), start=1):
-        with gaps.noted():
+        with missing.noted():
             try:
                 artifacts = pin()
                 ensure(artifacts)
@@ -149,8 +167,12 @@ def _first_obtainable(what: str, pins: Mapping[Name, Pin], ensure: Ensure, advic
                     log.info("%s cannot be had from %s: %s", what, name, error.message.splitlines()[0])
                 raise
             return name, artifacts
-    gaps.raise_if_any(f"{what}, from {' or '.join(pins)}:", advice)
+    missing.raise_if_any(f"{what}, from {' or '.join(pins)}:", advice)
     raise AssertionError("the catalog has a source for all that a plan names")
+
+
+def _own_toolkit(cuda: CudaChoice) -> str:
+    return f"If you have CUDA {cuda.version}, as a module or a folder, name it with --cuda-home."
 
 
 def _other_toolkits(cuda: CudaChoice) -> str:
@@ -169,7 +191,8 @@ def _ask_for_licenses(plan: Plan, supplier: Supplier) -> None:
     ]
     has_installer = bool(plan.choice.cuda) and plan.toolkit.provider == "runfile"
     files += provider("runfile").pin(plan, supplier) if has_installer else []
-    gaps = Gaps()
-    with gaps.noted():
+    missing = MissingInputs()
+    with missing.noted():
         licenses.accept_before_download(files, supplier, by_flag=plan.accept_licenses)
-    gaps.raise_if_any(f"{plan.recipe} needs:", _other_toolkits(plan.toolkit) if has_installer else "")
+    instead = (_own_toolkit(plan.toolkit), _other_toolkits(plan.toolkit)) if has_installer else ()
+    missing.raise_if_any(f"{plan.recipe} needs:", *instead)

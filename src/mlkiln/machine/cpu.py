@@ -3,8 +3,9 @@
 import re
 import warnings
 
-from mlkiln.errors import BadInput, did_you_mean
+from mlkiln.base.errors import BadInput, did_you_mean
 from mlkiln.machine.model import BASELINE_CPU
+from mlkiln.machine.system import ROOT, read_file
 
 
 def host_cpu() -> str:
@@ -15,6 +16,8 @@ def host_cpu() -> str:
 
 def known_cpu(name: str) -> str:
     spelled = re.sub(r"^znver1?", "zen", name.strip().lower().replace("-", "_"))  # GCC's names are close to archspec's
+    if spelled == "native":
+        return host_cpu()
     if spelled in (BASELINE_CPU, "amd64"):
         return BASELINE_CPU
     import archspec.cpu
@@ -22,11 +25,17 @@ def known_cpu(name: str) -> str:
     names = [str(key) for key, cpu in archspec.cpu.TARGETS.items() if cpu.family.name == BASELINE_CPU]
     by_letters = {known.replace("_", ""): known for known in names}
     spelled = by_letters.get(re.sub("[_ ]", "", spelled), spelled)
-    if spelled not in names:
+    if spelled not in names and spelled not in archspec.cpu.TARGETS:
         raise BadInput(
             f"Unknown x86-64 CPU {name!r}.", did_you_mean(spelled, names), f"The names are: {', '.join(names)}."
         )
     return spelled
+
+
+def platform_of_cpu(name: str) -> str:
+    import archspec.cpu
+
+    return str(archspec.cpu.TARGETS[name].family.name)
 
 
 def cpu_features(name: str) -> frozenset[str]:
@@ -53,10 +62,20 @@ def cpu_flags(name: str, gcc: str) -> str:
     return ""
 
 
-def can_run_code_for(name: str) -> bool:
-    if name == BASELINE_CPU:
+def runs_code_for(cpu: str, wanted: str) -> bool:
+    if wanted == BASELINE_CPU:
         return True
     import archspec.cpu
 
-    host, wanted = archspec.cpu.host(), archspec.cpu.TARGETS[name]
-    return bool(wanted <= host or wanted.features <= host.features)
+    have, need = archspec.cpu.TARGETS[cpu], archspec.cpu.TARGETS[wanted]
+    # archspec's rows for Zen leave these out. GCC's -march=znver1 has both.
+    unlisted = {"rdrand", "adx"} if cpu.startswith("zen") else set()
+    return bool(need <= have or need.features <= have.features | unlisted)
+
+
+def runs_here(wanted: str) -> bool:
+    """A virtual machine may have all of a CPU's features and still get only a generic name."""
+    if wanted == BASELINE_CPU:
+        return True
+    flags = re.search(r"^flags\s*:(.*)", read_file(ROOT / "proc/cpuinfo"), re.MULTILINE)
+    return runs_code_for(host_cpu(), wanted) or bool(flags and cpu_features(wanted) <= set(flags[1].split()))

@@ -3,14 +3,15 @@
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
+from platform import machine
 from typing import Any
 
+from mlkiln.base.errors import BadInput
+from mlkiln.base.files import write_named
 from mlkiln.catalog.model import Catalog
-from mlkiln.errors import BadInput
-from mlkiln.files import write_text
 from mlkiln.machine.cpu import host_cpu
 from mlkiln.machine.gpus import Survey, survey_gpus
-from mlkiln.machine.limits import GB, core_limit, memory_limit
+from mlkiln.machine.limits import GB, core_limit, process_memory_limit
 from mlkiln.machine.model import Gpu, LocalToolkit, Target
 from mlkiln.machine.profile import profile_text
 from mlkiln.machine.system import glibc_version, system_glibcxx
@@ -33,15 +34,18 @@ class Description:
 
 
 def describe_machine(catalog: Catalog) -> Description:
-    survey, cores, memory = survey_gpus(catalog), core_limit(), memory_limit()
+    survey, cores, memory = survey_gpus(catalog), core_limit(), process_memory_limit()
     glibcxx, library = system_glibcxx() or (None, None)
     gpus = tuple(Gpu(name=card.name, sm=card.sm) for card in survey.cards)
-    target = Target(gpus=gpus, driver=survey.driver, glibc=glibc_version(), glibcxx=glibcxx, cpu=host_cpu())
+    target = Target(
+        gpus=gpus, driver=survey.driver, glibc=glibc_version(), glibcxx=glibcxx, platform=machine(), cpu=host_cpu()
+    )
     sources = {
         "gpus": _gpu_source(survey),
         "driver": survey.driver_source,
         "glibc": "the running C library",
         "glibcxx": str(library),
+        "platform": "uname",
         "cpu": "/proc/cpuinfo",
     }
     known = {name: source for name, source in sources.items() if getattr(target, name)}
@@ -66,10 +70,7 @@ def _gpu_source(survey: Survey) -> str:
 def save_profile(description: Description, path: Path) -> None:
     text = profile_text(description.target, {name: f"from {source}" for name, source in description.sources.items()})
     try:
-        if path.exists() and not path.is_file():  # /dev/stdout is to be written to, not replaced
-            path.write_text(text)
-        else:
-            write_text(path.resolve(), text)
+        write_named(path, text)
     except OSError as error:
         raise BadInput(f"Cannot write {path}: {error.strerror}.", "Give --save a file that you can write.") from None
 
@@ -104,6 +105,7 @@ def description_text(description: Description) -> str:
         ("Driver", target.driver or "none", source("driver")),
         ("glibc", target.glibc or "none", source("glibc")),
         ("libstdc++", f"GLIBCXX_{target.glibcxx}" if target.glibcxx else "none", source("glibcxx")),
+        ("Platform", target.platform or "unknown", source("platform")),
         ("CPU", target.cpu or "unknown", source("cpu")),
         ("Cores", str(description.cores), source("cores")),
         ("Memory", f"{description.memory_gb:g} GB", source("memory_gb")),

@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 from mlkiln.catalog.model import Catalog
-from mlkiln.machine.apt import debian_archive
+from mlkiln.machine.apt import debian_archives
 from mlkiln.machine.gpus import survey_gpus
 from mlkiln.machine.model import Builder, Gpu
 from mlkiln.machine.system import glibc_version
@@ -28,11 +28,5 @@ def detect_builder(catalog: Catalog, cuda_home: Path | None = None, provider: st
         glibc=glibc_version(),
         python=f"{sys.version_info.major}.{sys.version_info.minor}",
         toolkits=tuple(toolkit for toolkit in toolkits if not toolkit.problem),
-        has_debian_apt=not cuda_home and provider in (None, "apt") and _reaches_debian(),
+        has_debian_apt=not cuda_home and provider in (None, "apt") and bool(debian_archives()),
     )
-
-
-def _reaches_debian() -> bool:
-    from mlkiln.fetch.settings import load_settings
-
-    return bool(debian_archive() or load_settings().debian_mirror)

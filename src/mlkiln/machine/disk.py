@@ -5,7 +5,7 @@ import re
 import shutil
 from pathlib import Path
 
-from mlkiln import process
+from mlkiln.base import process
 
 
 def free_bytes(folder: Path) -> int:

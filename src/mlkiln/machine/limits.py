@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from mlkiln.machine.kernel_files import ROOT, read_file, read_line
+from mlkiln.machine.system import ROOT, read_file, read_line
 
 GB = 1000**3
 _MIB = 1024**2
@@ -31,14 +31,12 @@ def core_limit(root: Path = ROOT) -> Limit:
 
 
 def memory_limit(root: Path = ROOT) -> Limit:
-    """In bytes."""
+    """In bytes, for all processes together."""
     cores = _slurm_cores().value or len(os.sched_getaffinity(0))
     limits = [
         Limit(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"), "the installed memory"),
         Limit(_count(os.environ.get("SLURM_MEM_PER_NODE", "")) * _MIB, "SLURM_MEM_PER_NODE"),
         Limit(_count(os.environ.get("SLURM_MEM_PER_CPU", "")) * _MIB * cores, "SLURM_MEM_PER_CPU"),
-        Limit(resource.getrlimit(resource.RLIMIT_AS)[0], "ulimit -v"),
-        Limit(resource.getrlimit(resource.RLIMIT_DATA)[0], "ulimit -d"),
     ]
     for folder in _cgroups("memory", root):
         for name in ("memory.max", "memory.high", "memory.limit_in_bytes"):
@@ -47,6 +45,14 @@ def memory_limit(root: Path = ROOT) -> Limit:
         if above := re.search(r"^hierarchical_memory_limit ([0-9]+)", read_file(folder / "memory.stat"), re.MULTILINE):
             limits.append(Limit(int(above[1]), "a cgroup above this one"))
     return _tightest(limits)
+
+
+def process_memory_limit(root: Path = ROOT) -> Limit:
+    """In bytes, for any one process."""
+    ulimits = {"ulimit -v": resource.RLIMIT_AS, "ulimit -d": resource.RLIMIT_DATA}
+    return _tightest(
+        [memory_limit(root), *(Limit(resource.getrlimit(kind)[0], name) for name, kind in ulimits.items())]
+    )
 
 
 def _tightest(limits: list[Limit]) -> Limit:
@@ -76,3 +82,12 @@ def _cgroups(controller: str, root: Path) -> Iterator[Path]:
             # A container has only its own group mounted, yet may be told that group's full path.
             inner = groups[kind].relative_to(top) if groups[kind].is_relative_to(top) else PurePosixPath()
             yield from (root / mount / folder for folder in (inner, *inner.parents))
+
+
+def usable_cores() -> int:
+    return core_limit().value
+
+
+def usable_memory() -> int:
+    """In bytes."""
+    return memory_limit().value

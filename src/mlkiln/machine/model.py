@@ -1,14 +1,16 @@
-"""Facts about machines."""
+"""Facts about machines, and what a probe says of their GPUs."""
 
 from dataclasses import dataclass
 from pathlib import Path
 
 from pydantic import Field
 
-from mlkiln.model import Model
-from mlkiln.versions import Version
+from mlkiln.base.model import Model
+from mlkiln.base.versions import Version
+from mlkiln.catalog.sm import in_order
 
 BASELINE_CPU = "x86_64"
+OWN_PLATFORM = "x86_64"  # the only one that mlkiln builds for and on
 
 
 class Gpu(Model):
@@ -26,8 +28,13 @@ class Target(Model):
     driver: Version | None = None
     glibc: Version | None = None
     glibcxx: Version | None = None
+    platform: str | None = None  # as `uname -m` prints it
     cpu: str | None = None
     python: Version | None = None
+
+    @property
+    def sms(self) -> tuple[str, ...]:
+        return in_order(gpu.sm for gpu in self.gpus if gpu.sm)
 
 
 @dataclass(frozen=True)
@@ -47,4 +54,30 @@ class Builder:
     glibc: str | None = None
     python: str = "3.11"
     toolkits: tuple[LocalToolkit, ...] = ()
-    has_debian_apt: bool = False
+    has_debian_apt: bool = False  # or a mirror of Debian in the settings
+    failed_gccs: tuple[str, ...] = ()  # that failed the probe here, with the planned toolkit
+
+
+@dataclass(frozen=True)
+class Card:
+    name: str = ""
+    sm: str | None = None
+    sm_source: str = ""
+    uuid: str = ""
+    address: str = ""  # on the PCI bus, as Linux writes it: 0000:3b:00.0
+    pci_id: int | None = None
+    instances: tuple[str, ...] = ()  # the UUIDs of its MIG instances
+
+
+@dataclass(frozen=True)
+class Reading:
+    source: str
+    cards: tuple[Card, ...] = ()
+    driver: str | None = None
+    problem: str = ""  # empty also where the probe is simply not installed
+    hung: bool = False
+
+
+def pci_address(text: str) -> str:
+    """NVIDIA's tools write `00000000:3B:00.0`."""
+    return text.strip().lower()[-12:]

@@ -7,12 +7,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from mlkiln import process
+from mlkiln.base import process
 from mlkiln.catalog.sm import parse_sm
-from mlkiln.machine.kernel_files import read_line
-from mlkiln.machine.reading import Card, Reading, pci_address
+from mlkiln.machine.model import Card, Reading, pci_address
+from mlkiln.machine.system import read_line
 
-SECONDS = 10.0
+# Many GPUs without persistence mode take long to wake: https://github.com/NVIDIA/nvidia-docker/issues/628
+SECONDS = 60.0
 
 _DRIVER_VERSION = r"[0-9]{3,4}(?:\.[0-9]+){1,2}"
 # One unknown field fails a whole query, and nvidia-smi up to 470 has no compute_cap. A name may hold a comma.

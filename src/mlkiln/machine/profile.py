@@ -7,15 +7,16 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
+from mlkiln.base.documents import Document, read_document, read_text
+from mlkiln.base.model import Model
+from mlkiln.base.validation import refuse_unknown_keys, validate
 from mlkiln.catalog.cards import sms_of_card
 from mlkiln.catalog.model import Catalog, load_catalog
 from mlkiln.catalog.sm import in_order
 from mlkiln.catalog.spellings import Architectures, normalise, parse_architectures, sm_of_card
-from mlkiln.documents.reader import Document, read_document
-from mlkiln.documents.validation import refuse_unknown_keys, validate
 from mlkiln.machine.facts import FACTS, read_fact
 from mlkiln.machine.model import Gpu, Target
-from mlkiln.model import Model
+from mlkiln.machine.pasted import is_from_nvidia_smi, pasted_driver, pasted_gpus
 
 _UNKNOWN = ("", "unknown", "none", "n/a")
 _FROM_DETECT = Field(default=None, description="Printed by `detect --json`; ignored.")
@@ -41,6 +42,9 @@ class Profile(Model):
     driver: str | None = Field(default=None, description="The NVIDIA driver, such as 440.33.01.")
     glibc: str | None = Field(default=None, description="Such as 2.17.")
     glibcxx: str | None = Field(default=None, description="The newest GLIBCXX version of the system's libstdc++.")
+    platform: str | None = Field(
+        default=None, description="As `uname -m` prints it. Default: that of the CPU or cards."
+    )
     cpu: str | None = Field(default=None, description="An archspec name, such as haswell.")
     python: str | None = Field(default=None, description="The wheel's Python, such as 3.11.")
     toolkits: Any = _FROM_DETECT
@@ -52,7 +56,12 @@ class Profile(Model):
 
 def read_profile(path: Path, overridden: Collection[str] = ()) -> Target:
     """Every GPU of the result has its SM. The `overridden` keys are left unknown, so that a flag can mend a profile."""
-    document = read_document(path)
+    content = read_text(path)
+    if is_from_nvidia_smi(content):
+        gpus = () if "gpus" in overridden else pasted_gpus(content, path, load_catalog())
+        driver = pasted_driver(content)
+        return Target(gpus=gpus, driver=driver and read_fact("driver", driver))
+    document = read_document(path, content)
     for key in ("gpus", "ptx"):
         _make_list(document, key)
     refuse_unknown_keys(document, Profile)

@@ -1,4 +1,4 @@
-"""The C and C++ libraries of this machine, and the cores and memory that it lets a build use."""
+"""This machine's C and C++ libraries, and its /proc and /sys. A reader takes the root, so a test can give a sample."""
 
 import os
 import platform
@@ -6,9 +6,9 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from mlkiln.machine.kernel_files import ROOT
-from mlkiln.machine.limits import core_limit, memory_limit
-from mlkiln.versions import major_minor, numbers
+from mlkiln.base.versions import major_minor, numbers
+
+ROOT = Path("/")
 
 
 def glibc_version() -> str | None:
@@ -29,10 +29,13 @@ def system_glibcxx(root: Path = ROOT) -> tuple[str, Path] | None:
     return None
 
 
-def usable_cores() -> int:
-    return core_limit().value
+def read_file(path: Path) -> str:
+    """Empty where it cannot be read: which files of /proc and /sys exist differs from kernel to kernel."""
+    try:
+        return path.read_text(errors="replace")
+    except OSError:
+        return ""
 
 
-def usable_memory() -> int:
-    """In bytes."""
-    return memory_limit().value
+def read_line(path: Path) -> str:
+    return read_file(path).partition("\n")[0].strip()

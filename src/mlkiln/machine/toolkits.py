@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from glob import glob
 from pathlib import Path
 
-from mlkiln import process
+from mlkiln.base import process
+from mlkiln.base.errors import BadInput
 from mlkiln.catalog.model import Catalog
-from mlkiln.errors import BadInput
 from mlkiln.machine.model import LocalToolkit
 
 _VARIABLES = (

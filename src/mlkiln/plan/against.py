@@ -1,52 +1,58 @@
-"""`--against DIR`: the required recipe is not planned, because a finished build of it is at hand."""
+"""Narrows a recipe to what a given PyTorch needs of the code that is built against it."""
 
 from dataclasses import replace
-from pathlib import Path
 
-from mlkiln.deploy.finished import FinishedBuild
-from mlkiln.errors import BadInput
-from mlkiln.lock.replay import clashing_flags
-from mlkiln.options import PlanOptions, as_list
-from mlkiln.plan.features import choose_features, named_features
-from mlkiln.plan.inherit import inherited_choice
-from mlkiln.plan.model import Plan
-from mlkiln.plan.render import render_plan
+from mlkiln.base.errors import NoSolution
+from mlkiln.base.versions import all_of, numbers, within
+from mlkiln.catalog.packages import torch_rules
+from mlkiln.machine.model import Target
+from mlkiln.machine.verdict import judge
+from mlkiln.plan.model import Torch
 from mlkiln.recipe.library import LoadedRecipe
 
+OTHER_TORCH = "Name another PyTorch with --against; `--against torch` takes the newest official one that fits."
 
-def plan_against(candidates: list[LoadedRecipe], folder: Path, options: PlanOptions) -> Plan:
-    """`candidates` is one recipe, or a family with its newest first."""
-    built = FinishedBuild.read(folder).lock.plan
-    loaded = _first_that_requires(candidates, built, folder)
-    inherited = built.choice.features
-    clashes = list(clashing_flags(built, loaded, replace(options, with_=(), without=())))
-    clashes += [f"--with {name}" for name in named_features(loaded, options.with_) if inherited.get(name) is False]
-    clashes += [f"--without {name}" for name in named_features(loaded, options.without) if inherited.get(name)]
-    if clashes:
-        raise BadInput(
-            f"The build in {folder} does not agree with {', '.join(clashes)}.",
-            "Drop those flags: --against takes the target and the toolchain from that build.",
+
+def misfits(torch: Torch, target: Target, *, on_gpu: bool) -> list[str]:
+    """Why it cannot run on the target."""
+    if on_gpu and not torch.cuda:
+        return ["It was built without CUDA. --without cuda builds for the CPU."]
+    demands = torch.demands if on_gpu else replace(torch.demands, cuda=None, uses_cuda=False, kernels=())
+    problems = judge(demands, target).problems
+    return [each.message for each in problems if each.fatal and each.cause != "built-without-cuda"]
+
+
+def narrowed(loaded: LoadedRecipe, torch: Torch, target: Target, *, on_gpu: bool) -> LoadedRecipe:
+    recipe, rules = loaded.recipe, torch_rules(torch.release)
+    if reasons := misfits(torch, target, on_gpu=on_gpu):
+        raise NoSolution("\n  ".join([f"torch {torch.version} does not run on the target:", *reasons]), OTHER_TORCH)
+    if not within(torch.python, recipe.accepts.python):
+        raise NoSolution(
+            f"{loaded.name} accepts Python {recipe.accepts.python}, and that torch is for {torch.python}.", OTHER_TORCH
         )
-    on, off = ([name for name in loaded.recipe.features if inherited.get(name) is state] for state in (True, False))
-    features = choose_features(loaded, [*as_list(options.with_), *on], [*as_list(options.without), *off]) | inherited
-    if built.choice.cuda and options.cuda_home:
-        toolkit = built.toolkit.model_copy(update={"home": Path(options.cuda_home)})
-        built = built.model_copy(update={"choice": built.choice.model_copy(update={"cuda": toolkit})})
-    plan = render_plan(loaded, built.target, inherited_choice(loaded, features, built), options.source, built)
-    return plan.model_copy(update={"against": folder})
+    # torch.utils.cpp_extension refuses an nvcc of another major version.
+    major = str(numbers(torch.cuda)[0]) if torch.cuda else ""
+    accepts = {
+        "cuda": all_of(recipe.accepts.cuda, major),
+        "gcc": all_of(recipe.accepts.gcc, rules.gcc),
+        "glibc": all_of(recipe.accepts.glibc, ">2.17" if numbers(torch.glibc) > (2, 17) else ""),
+        "python": torch.python,
+    }
+    prefers = {"cuda": torch.cuda, "gcc": recipe.prefers.gcc or rules.prefers_gcc}
+    update = {
+        "accepts": recipe.accepts.model_copy(update=accepts),
+        "prefers": recipe.prefers.model_copy(update=prefers),
+        "cxx_standard": max(torch.cxx_standard, recipe.cxx_standard or ""),
+        "require": None,
+    }
+    return replace(loaded, recipe=recipe.model_copy(update=update), required=None)
 
 
-def _first_that_requires(candidates: list[LoadedRecipe], built: Plan, folder: Path) -> LoadedRecipe:
-    """Any recipe of the same release will do, such as a team's variant of the required one."""
-    for loaded in candidates:
-        wanted = loaded.required and loaded.required.recipe
-        if wanted and (wanted.driver, wanted.version) == (built.driver, built.version):
-            return loaded
-    newest = candidates[0]
-    if newest.required is None:
-        raise BadInput(f"{newest.name} requires no other recipe.", "Drop --against.")
-    raise BadInput(
-        f"{newest.name} requires {newest.required.name} ({newest.required.recipe.version}), "
-        f"and {folder} holds {built.recipe} ({built.version}).",
-        f"Name a build of {newest.required.name}, or drop --against to make one.",
+def torch_reason(torch: Torch) -> str:
+    cuda = f"CUDA {torch.cuda}" if torch.cuda else "no CUDA"
+    abi = "C++11" if torch.cxx11_abi else "old"
+    runtime = f"the system's libstdc++ (GLIBCXX_{torch.glibcxx})" if torch.glibcxx else "a libstdc++ of its own"
+    return (
+        f"torch {torch.version} has {cuda}, Python {torch.python}, C++{torch.cxx_standard}, the {abi} string ABI "
+        f"and {runtime}."
     )

@@ -1,8 +1,12 @@
 """Which of a recipe's features are on."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
 
-from mlkiln.errors import BadInput, did_you_mean
+from mlkiln.base.errors import BadInput, did_you_mean
+from mlkiln.base.source_folder import source_files
+from mlkiln.machine.model import Target
 from mlkiln.options import as_list
 from mlkiln.recipe.library import LoadedRecipe
 from mlkiln.recipe.model import Feature
@@ -22,6 +26,19 @@ def choose_features(loaded: LoadedRecipe, with_: Sequence[str], without: Sequenc
         if (name in wanted or feature.default) and needed.isdisjoint(refused):
             on |= needed
     return {name: name in on for name in features}
+
+
+def with_evident_cuda(loaded: LoadedRecipe, target: Target) -> LoadedRecipe:
+    """A first recipe seldom declares the feature. CUDA files in its source, and a GPU to build for, say enough."""
+    recipe = loaded.recipe
+    if "cuda" in recipe.features or not target.sms:
+        return loaded
+    folders = (Path(each.path) for each in recipe.sources.values() if each.path and Path(each.path).is_dir())
+    if not (recipe.needs.cuda or any(name.suffix == ".cu" for folder in folders for name in source_files(folder))):
+        return loaded
+    return replace(
+        loaded, recipe=recipe.model_copy(update={"features": {"cuda": Feature(default=True)} | recipe.features})
+    )
 
 
 def named_features(loaded: LoadedRecipe, given: Sequence[str]) -> list[str]:

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
+from mlkiln.base.versions import Numbers, at_least, numbers, within
 from mlkiln.catalog.model import Catalog, Library, ProviderName, Toolkit
-from mlkiln.catalog.sm import in_order, last_driver, plain
+from mlkiln.catalog.pairs import Pair, has_standards, usable_pairs
+from mlkiln.catalog.sm import branch_of, last_driver, plain
 from mlkiln.machine.model import Builder, LocalToolkit, Target
 from mlkiln.recipe.model import Recipe
-from mlkiln.versions import Numbers, at_least, numbers, within
 
 Constraint = Literal["pin", "recipe", "sm", "driver", "glibc", "gcc", "cudnn", "nccl", "provider"]
 
@@ -25,23 +26,23 @@ class Request:
     catalog: Catalog
     parts: frozenset[str] = frozenset({"compiler"})
     cuda: str = ""  # the user's pin
+    gcc: str = ""  # the user's pin
     provider: ProviderName | None = None
+    standards: frozenset[str] = frozenset()  # of C++, as this recipe and those built with it state them
 
     @cached_property
     def sms(self) -> tuple[str, ...]:
-        return in_order(gpu.sm for gpu in self.target.gpus if gpu.sm)
+        return self.target.sms
 
     @cached_property
     def last_driver(self) -> str | None:
-        """The last branch that drives every one of the cards."""
-        branches = filter(None, (last_driver(sm, self.catalog) for sm in self.sms))
-        return min(branches, key=numbers, default=None)
+        return last_driver(self.sms, self.catalog)
 
     @cached_property
     def driver(self) -> str | None:
         """The driver to plan for: the target's, but never one that has dropped its cards."""
         given, last = self.target.driver, self.last_driver
-        return last if last and not (given and at_least(last, given)) else given
+        return last if last and not (given and at_least(last, branch_of(given))) else given
 
     @cached_property
     def glibc(self) -> str | None:
@@ -50,9 +51,19 @@ class Request:
 
     @cached_property
     def gccs(self) -> list[str]:
-        """Those that the recipe accepts, best first."""
-        accepted = [gcc for gcc in self.catalog.host.gcc if within(gcc, self.recipe.accepts.gcc)]
-        return sorted(accepted, key=lambda gcc: (within(gcc, self.recipe.prefers.gcc), numbers(gcc)), reverse=True)
+        """Those that the recipe and the user accept, best first if nvcc has no say."""
+        accepted = [
+            gcc
+            for gcc in self.catalog.host.gcc
+            if within(gcc, self.recipe.accepts.gcc)
+            and within(gcc, self.gcc)
+            and gcc not in self.builder.failed_gccs
+            and has_standards(self.catalog, self.standards, gcc)
+        ]
+        return sorted(accepted, key=lambda gcc: (self.prefers(gcc), numbers(gcc)), reverse=True)
+
+    def prefers(self, gcc: str) -> bool:
+        return within(gcc, self.recipe.prefers.gcc)
 
     @property
     def glibc_owner(self) -> str:
@@ -61,45 +72,61 @@ class Request:
     def glibc_has(self, floor: str) -> bool:
         return self.glibc is None or at_least(self.glibc, floor)
 
+    def reaches(self, floor: str) -> bool:
+        """A target whose glibc is not stated may have the oldest."""
+        return at_least(self.target.glibc or self.catalog.host.sysroots[0], floor)
+
 
 @dataclass(frozen=True)
 class Fit:
     toolkit: Toolkit
     native: bool  # the driver runs all of it, PTX included
     tested: bool  # NVIDIA ships it for this glibc
-    gcc: str | None
+    reach: tuple[bool, bool]  # whether it loads on, and is shipped for, any glibc that the target may have
+    usual: bool  # among those that the recipe prefers
+    nearness: tuple[bool, int]  # to the recipe's preferred toolkit, among those that need no installer
+    too_new: bool  # newer than every nvcc that was tried
+    pairs: tuple[Pair, ...]  # best first
     local: LocalToolkit | None
     providers: tuple[ProviderName, ...]
     libraries: dict[str, Library]
     obstacles: frozenset[Constraint]
 
     @property
-    def rank(self) -> tuple[bool, bool, bool, Numbers]:
+    def rank(self) -> tuple[tuple[bool, bool, int], bool, bool, bool, bool, bool, bool, Numbers]:
         """Of those that fit, the highest is chosen."""
-        return self.native, "local" in self.providers, self.tested, numbers(self.toolkit.version)
+        loads, is_shipped = self.reach
+        is_local, version = "local" in self.providers, numbers(self.toolkit.version)
+        preferred = (self.usual, *self.nearness)
+        return preferred, self.native, loads, is_local, self.tested, is_shipped, not self.too_new, version
 
 
 def fit(toolkit: Toolkit, request: Request) -> Fit:
     local = next(
         (t for t in request.builder.toolkits if t.version == toolkit.version and request.parts <= t.parts), None
     )
-    driver, gcc, providers = request.driver, choose_gcc(request, toolkit), _providers(toolkit, local, request)
+    driver, pairs, providers = request.driver, _pairs(toolkit, request), _providers(toolkit, local, request)
     libraries = {name: _choose_library(name, toolkit, request) for name in LIBRARIES if request.features.get(name)}
     meets: dict[Constraint, object] = {
         "pin": within(toolkit.version, request.cuda),
         "recipe": within(toolkit.version, request.recipe.accepts.cuda),
         "sm": set(request.sms) <= set(toolkit.sms),
-        "driver": driver is None or at_least(driver, toolkit.oldest_driver or "0"),
+        "driver": toolkit.runs_on(driver),
         "glibc": request.glibc_has(toolkit.glibc),
-        "gcc": gcc,
+        "gcc": pairs,
         "provider": providers,
     }
     meets.update(libraries.items())
+    shipped_for = toolkit.tested_glibc or toolkit.glibc
     return Fit(
         toolkit,
-        native=toolkit.driver is not None and (driver is None or at_least(driver, toolkit.driver)),
-        tested=request.glibc_has(toolkit.tested_glibc or toolkit.glibc),
-        gcc=gcc,
+        native=toolkit.runs_natively_on(driver),
+        tested=request.glibc_has(shipped_for),
+        reach=(request.reaches(toolkit.glibc), request.reaches(shipped_for)),
+        usual=within(toolkit.version, request.recipe.prefers.toolkits),
+        nearness=_nearness(toolkit.version, providers, request.recipe.prefers.cuda),
+        too_new=not any(at_least(tried, toolkit.version) for tried in request.catalog.pairs),
+        pairs=pairs,
         local=local,
         providers=providers,
         libraries={name: library for name, library in libraries.items() if library},
@@ -107,12 +134,17 @@ def fit(toolkit: Toolkit, request: Request) -> Fit:
     )
 
 
-def choose_gcc(request: Request, toolkit: Toolkit | None) -> str | None:
-    if toolkit is None:
-        return next(iter(request.gccs), None)
-    bad = [pair.gcc for pair in request.catalog.cuda.bad_pairs if within(toolkit.version, pair.cuda)]
-    usable = (gcc for gcc in request.gccs if within(gcc, toolkit.gcc) and not any(within(gcc, each) for each in bad))
-    return next(usable, None)
+def _nearness(version: str, providers: tuple[ProviderName, ...], preferred: str | None) -> tuple[bool, int]:
+    """Of two as near, the older: its code runs with the newer one's libraries."""
+    if preferred is None:
+        return True, 0
+    steps = sum(weight * (a - b) for weight, a, b in zip((100, 1), numbers(version), numbers(preferred), strict=False))
+    return providers != ("runfile",), -abs(2 * steps + 1) - (steps != 0)
+
+
+def _pairs(toolkit: Toolkit, request: Request) -> tuple[Pair, ...]:
+    usable = (each for each in usable_pairs(request.catalog, toolkit, request.standards) if each.gcc in request.gccs)
+    return tuple(sorted(usable, key=lambda each: not request.prefers(each.gcc)))
 
 
 def _choose_library(name: str, toolkit: Toolkit, request: Request) -> Library | None:

@@ -6,37 +6,40 @@ from dataclasses import replace
 from pathlib import Path
 from typing import get_args
 
+from mlkiln.base.errors import BadInput, MlkilnError, NoSolution, did_you_mean
+from mlkiln.base.versions import at_least
 from mlkiln.catalog.model import Catalog, ProviderName, load_catalog
-from mlkiln.catalog.spellings import parse_cuda
-from mlkiln.errors import BadInput, MlkilnError, NoSolution, did_you_mean
+from mlkiln.catalog.spellings import parse_cuda, parse_gcc
 from mlkiln.machine.detect import detect_builder
 from mlkiln.machine.model import Builder, Target
-from mlkiln.machine.target import describe_target
-from mlkiln.options import PlanOptions
-from mlkiln.plan.features import choose_features
-from mlkiln.plan.fit import Request
-from mlkiln.plan.inherit import inherited_choice
-from mlkiln.plan.model import Plan
+from mlkiln.options import PlanOptions, as_list
+from mlkiln.plan.against import narrowed, torch_reason
+from mlkiln.plan.features import choose_features, named_features
+from mlkiln.plan.fit import LIBRARIES, Request
+from mlkiln.plan.model import Plan, Torch
 from mlkiln.plan.render import render_plan
-from mlkiln.plan.resolve import resolve
-from mlkiln.recipe.library import LoadedRecipe, family_members, find_recipes
-from mlkiln.versions import at_least
+from mlkiln.plan.resolve import inherited_choice, resolve
+from mlkiln.recipe.library import LoadedRecipe, family_members
 
 
-def make_plan(options: PlanOptions) -> Plan:
-    if not options.recipe:
-        raise BadInput("No recipe was given.", "Pass --recipe NAME; `mlkiln recipes` lists the names.")
+def plan_here(
+    candidates: list[LoadedRecipe],
+    options: PlanOptions,
+    target: Target,
+    failed_gccs: tuple[str, ...] = (),
+    torch: Torch | None = None,
+) -> Plan:
+    """With this machine as the builder."""
     catalog = load_catalog()
-    candidates = find_recipes(str(options.recipe))
-    if options.against:
-        from mlkiln.plan.against import plan_against
-
-        plan = plan_against(candidates, Path(options.against), options)
-    else:
-        target = describe_target(options, catalog)
-        builder = detect_builder(catalog, Path(options.cuda_home) if options.cuda_home else None, _provider(options))
-        plan = plan_first_that_fits(candidates, options, target, builder, catalog)
-    return plan.model_copy(update={"accept_licenses": options.accept_licenses})
+    builder = detect_builder(catalog, Path(options.cuda_home) if options.cuda_home else None, _provider(options))
+    builder = replace(builder, failed_gccs=failed_gccs)
+    if torch is None:
+        return plan_first_that_fits(candidates, options, target, builder, catalog)
+    on_gpu = choose_features(candidates[0], options.with_, options.without).get("cuda", False)
+    loaded = narrowed(candidates[0], torch, target, on_gpu=on_gpu)
+    plan = plan_first_that_fits([loaded], options, target, builder, catalog)
+    choice = plan.choice.model_copy(update={"reasons": (torch_reason(torch), *plan.choice.reasons)})
+    return plan.model_copy(update={"torch": torch, "choice": choice})
 
 
 def plan_first_that_fits(
@@ -80,12 +83,30 @@ def _is_risky(plan: Plan, catalog: Catalog) -> bool:
 
 def _family_refusal(family: str, refusals: list[NoSolution]) -> NoSolution:
     """Each fact once: most are about the target, and the same for every release."""
+    refusals = [refusals[0], refusals[-1]]  # the newest and the oldest show both ends
     facts = [line.strip() for each in refusals for line in each.message.splitlines()[1:] or [each.message]]
     suggestions = dict.fromkeys(text for refused in refusals for text in refused.suggestions)
     return NoSolution("\n  ".join([f"No release of {family} fits:", *dict.fromkeys(facts)]), *suggestions)
 
 
 def plan_recipe(loaded: LoadedRecipe, options: PlanOptions, target: Target, builder: Builder, catalog: Catalog) -> Plan:
+    plan = _plan_with_features(loaded, options, target, builder, catalog)
+    for name, title in LIBRARIES.items():
+        if any(row.version == plan.choice.libraries.get(name) and not row.seen for row in catalog.libraries[name]):
+            note = f"No {title} for CUDA {plan.toolkit.version} has been seen on conda-forge"
+            if name in named_features(loaded, options.with_):
+                note += f", so `lock` and `build` may fail to find one. Then drop --with {name}."
+            else:
+                options = replace(options, without=[*as_list(options.without), name])
+                plan = _plan_with_features(loaded, options, target, builder, catalog)
+                note += f", so this build leaves {title} out."
+            plan = plan.model_copy(update={"notes": (note, *plan.notes)})
+    return plan
+
+
+def _plan_with_features(
+    loaded: LoadedRecipe, options: PlanOptions, target: Target, builder: Builder, catalog: Catalog
+) -> Plan:
     request = Request(
         name=loaded.name,
         recipe=loaded.recipe,
@@ -94,7 +115,9 @@ def plan_recipe(loaded: LoadedRecipe, options: PlanOptions, target: Target, buil
         builder=builder,
         catalog=catalog,
         cuda=parse_cuda(options.cuda, catalog) if options.cuda else "",
+        gcc=parse_gcc(options.gcc, catalog) if options.gcc else "",
         provider=_provider(options),
+        standards=_standards(loaded),
     )
     if (options.cuda or request.provider) and not request.features.get("cuda"):
         raise BadInput("A toolkit was named for a build without CUDA.", "Add --with cuda, or drop the --cuda flags.")
@@ -106,6 +129,11 @@ def plan_recipe(loaded: LoadedRecipe, options: PlanOptions, target: Target, buil
         if all(parts <= toolkit.parts for toolkit in builder.toolkits if toolkit.home == local):
             return plan
         request = replace(request, parts=request.parts | parts)
+
+
+def _standards(loaded: LoadedRecipe) -> frozenset[str]:
+    own = frozenset(filter(None, [loaded.recipe.cxx_standard]))
+    return own | _standards(loaded.required) if loaded.required else own
 
 
 def _plan_request(loaded: LoadedRecipe, request: Request, source: Path | None) -> Plan:
@@ -122,7 +150,7 @@ def _needed_parts(loaded: LoadedRecipe, plan: Plan, catalog: Catalog) -> frozens
         if part not in known:
             valid = f"The parts are: {', '.join(known)}."
             raise loaded.error(part, f"a toolkit has no part {part!r}", did_you_mean(part, known), valid)
-    return frozenset(plan.settings.needs.cuda)
+    return frozenset(plan.toolkit_parts)
 
 
 def _provider(options: PlanOptions) -> ProviderName | None:
@@ -143,7 +171,10 @@ def _relatives_that_fit(
 ) -> str:
     family = next((document.data["family"] for document in loaded.documents if document.data.get("family")), None)
     fitting = list(_plans(family_members(family) if family else [], options, target, builder, catalog))
-    return f"These fit the target: {', '.join(map(_flag, fitting))}." if fitting else ""
+    newer = [each for each in fitting if at_least(each.version, loaded.recipe.version)]
+    # Of a long family: the newest, and the two nearest on each side.
+    shown = [*newer[:1], *newer[1:][-2:], *fitting[len(newer) :][:2]]
+    return f"These fit the target: {', '.join(map(_flag, shown))}." if shown else ""
 
 
 def _plans(

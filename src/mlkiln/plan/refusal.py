@@ -4,11 +4,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import combinations, groupby
 
+from mlkiln.base.errors import NoSolution
+from mlkiln.base.settings import debian_mirror_advice
+from mlkiln.base.versions import at_least, numbers, within
 from mlkiln.catalog.sm import compact, cubin_runs_on, in_order, plain
-from mlkiln.errors import NoSolution
 from mlkiln.machine.model import Gpu
 from mlkiln.plan.fit import LIBRARIES, Constraint, Fit, Request, fit
-from mlkiln.versions import at_least, within
 
 
 @dataclass(frozen=True)
@@ -20,8 +21,9 @@ class _Fact:
 def refusal(request: Request, fits: list[Fit]) -> NoSolution:
     stated: list[Constraint] = ["pin", "recipe", "glibc"]
     # These follow from other facts, and are named only where those do not explain the refusal.
-    derived: list[Constraint] = ["gcc", "provider", *LIBRARIES]
+    derived: list[Constraint] = ["provider", *LIBRARIES]
     (stated if request.driver == request.target.driver else derived).append("driver")
+    (stated if request.gcc else derived).append("gcc")
     facts = [*(_sm_fact(sm, request) for sm in request.sms), *(_fact(each, request, fits) for each in stated)]
     colliding = _colliding(facts) or _colliding([*facts, *(_fact(each, request, fits) for each in derived)])
     return _refused(request, [fact.text for fact in colliding], list(_ways_out(request, fits)))
@@ -33,6 +35,24 @@ def sms_refusal(request: Request, unknown: list[str]) -> NoSolution:
     for fact in (_sm_fact(sm, request) for sm in unknown):
         facts += [] if any(within(version, accepts.cuda) for version in fact.allows) else [fact.text]
     return _refused(request, facts, list(_older_code(request)))
+
+
+def gcc_refusal(request: Request) -> NoSolution:
+    if request.gcc and (others := replace(request, gcc="").gccs):
+        accepted = ", ".join(sorted(others, key=numbers))
+        return NoSolution(
+            f"{request.name} cannot be built with GCC {request.gcc}, only with {accepted}.",
+            "Drop --gcc, and mlkiln chooses one that fits.",
+        )
+    return NoSolution(
+        f"{request.name} accepts GCC {request.recipe.accepts.gcc}{_as_standard(request)}, "
+        f"and mlkiln has {', '.join(request.catalog.host.gcc)}.",
+        "Widen `accepts.gcc` in the recipe.",
+    )
+
+
+def _as_standard(request: Request) -> str:
+    return "".join(f" as C++{standard}" for standard in sorted(request.standards)[-1:])
 
 
 def _refused(request: Request, facts: list[str], ways_out: list[str]) -> NoSolution:
@@ -70,13 +90,15 @@ def _fact(constraint: Constraint, request: Request, fits: list[Fit]) -> _Fact:
         case "recipe":
             text = f"{request.name} accepts {spans}."
         case "driver":
-            last = ", the last for these cards," * (request.driver != request.target.driver)
+            last = "" if request.driver == request.target.driver else ", the last for these cards,"
             text = f"Driver {request.driver}{last} runs {spans}; {nearest.version} needs {nearest.oldest_driver}."
         case "glibc":
             text = f"The {request.glibc_owner}'s glibc {request.glibc} loads {spans}; "
             text += f"{nearest.version} needs glibc {nearest.glibc}."
         case "gcc":
-            text = f"{request.name} accepts GCC {accepts.gcc}, which works with {spans}."
+            accepted = f"{request.name} accepts GCC {accepts.gcc or 'of any version'}"
+            wanted = f"--gcc asks for {request.gcc}" if request.gcc else accepted
+            text = f"{wanted}, which works{_as_standard(request)} with {spans}."
         case "provider":
             text = _providers_text(request, spans)
         case _:
@@ -91,7 +113,7 @@ def _distance(each: Fit) -> tuple[int, int]:
 
 def _providers_text(request: Request, spans: str) -> str:
     if request.provider == "apt" and not request.builder.has_debian_apt:
-        return "This machine's apt does not point at Debian."
+        return "This machine's apt does not point at Debian, and no `debian_mirror` is set."
     text = f"The provider {request.provider} has {spans}." if request.provider else f"mlkiln can obtain {spans}."
     for local in request.builder.toolkits if request.provider in (None, "local") else ():
         if lacking := sorted(request.parts - local.parts):
@@ -116,6 +138,8 @@ def _ways_out(request: Request, fits: list[Fit]) -> Iterator[str]:
     if others := blocked_only_by("pin"):
         best = max(others, key=lambda each: each.rank).toolkit.version
         yield f"Use --cuda {best}, or drop --cuda: that toolkit fits."
+    if request.gcc and (unpinned := _best(replace(request, gcc=""))):
+        yield f"Use --gcc {unpinned.pairs[0].gcc}, or drop --gcc: that compiler fits."
     for each in blocked_only_by("driver")[:1]:
         driver = each.toolkit.driver or each.toolkit.oldest_driver or ""
         if at_least(request.last_driver or driver, driver):
@@ -124,6 +148,8 @@ def _ways_out(request: Request, fits: list[Fit]) -> Iterator[str]:
     if others := blocked_only_by(*LIBRARIES):
         fewest = min(others, key=lambda each: len(each.obstacles))
         yield f"Add {' '.join(f'--without {name}' for name in sorted(fewest.obstacles))}."
+    if request.provider == "apt" and any(each.toolkit.apt for each in blocked_only_by("provider")):
+        yield debian_mirror_advice()
     for each in blocked_only_by("provider")[-1:]:
         if request.provider and _best(replace(request, provider=None)):
             yield "Drop --cuda-provider and --cuda-home, and mlkiln tries every provider."

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator
 
+from mlkiln.base.errors import BadInput, NoSolution
+from mlkiln.base.versions import at_least, major_minor, numbers, within
+from mlkiln.catalog.pairs import STANDARD_LIBRARY, Pair
 from mlkiln.catalog.sm import plain
-from mlkiln.errors import BadInput, NoSolution
 from mlkiln.machine.model import BASELINE_CPU
-from mlkiln.plan.fit import LIBRARIES, Fit, Request, choose_gcc, fit
-from mlkiln.plan.model import Choice, CudaChoice
-from mlkiln.plan.refusal import refusal, sms_refusal
-from mlkiln.versions import at_least, major_minor, numbers, within
+from mlkiln.plan.fit import LIBRARIES, Fit, Request, fit
+from mlkiln.plan.model import Choice, CudaChoice, Plan
+from mlkiln.plan.refusal import gcc_refusal, refusal, sms_refusal
+from mlkiln.recipe.library import LoadedRecipe
 
 PROVIDER_REASONS = {
     "local": "It is already on this machine, with every part that the recipe needs.",
@@ -20,36 +22,33 @@ _OTHERS_NAMED = 4
 
 
 class RankedToolkit(CudaChoice):
-    """The chosen toolkit until it is locked, with what to offer if it cannot be had."""
+    """The chosen toolkit until it is locked, with what to try if it cannot be had or does not work."""
 
     others: tuple[CudaChoice, ...] = ()
+    other_gccs: tuple[str, ...] = ()  # best first, should the chosen one fail the probe
 
 
 def resolve(request: Request) -> Choice:
     reasons: list[str] = []
     warnings: list[str] = []
+    if not request.gccs:
+        raise gcc_refusal(request)
     fitting = _fitting_toolkits(request) if request.features.get("cuda") else []
     chosen = fitting[0] if fitting else None
-    gcc = chosen.gcc if chosen else choose_gcc(request, None)
-    if gcc is None:
-        available = ", ".join(request.catalog.host.gcc)
-        raise NoSolution(
-            f"{request.name} accepts GCC {request.recipe.accepts.gcc}, and mlkiln has {available}.",
-            "Widen `accepts.gcc` in the recipe.",
-        )
+    gcc = chosen.pairs[0].gcc if chosen else request.gccs[0]
     if chosen:
         reasons += _toolkit_reasons(request, chosen)
         warnings += _toolkit_warnings(request, chosen)
-    prefers = "accepts" if not request.recipe.prefers.gcc else "prefers"
-    reasons.append(f"GCC {gcc} is the newest that {'this nvcc works with and ' if chosen else ''}the recipe {prefers}.")
+    reasons.append(_gcc_reason(request, gcc, chosen.pairs[0] if chosen else None))
     sysroot, glibc = _choose_sysroot(request, chosen, reasons)
-    if request.target.glibc is None and glibc != request.catalog.host.sysroots[0]:
-        warnings.append(f"The target's glibc is unknown, and the result needs {glibc}. CentOS 7 is --glibc 2.17.")
+    if not request.target.glibc and not request.reaches(glibc):
+        warnings.append(f"The target's glibc is unknown, and the result needs {glibc}. CentOS 7 has 2.17.")
     cpu = request.target.cpu or BASELINE_CPU
-    reasons.append(f"The CPU is {cpu}, {'as the target has' if request.target.cpu else 'since none was stated'}.")
+    reasons.append(f"The CPU is {cpu}, {'as the target has' if request.target.cpu else 'since none was named'}.")
     choice = Choice(
         features=request.features,
         gcc=gcc,
+        cxx_standard=request.recipe.cxx_standard,
         sysroot=sysroot,
         glibc=glibc,
         cpu=cpu,
@@ -93,6 +92,7 @@ def _cuda_fields(request: Request, chosen: Fit, *others: Fit) -> dict[str, objec
             providers=chosen.providers,
             home=home,
             others=tuple(CudaChoice(version=other.toolkit.version, providers=other.providers) for other in offered),
+            other_gccs=tuple(each.gcc for each in chosen.pairs[1:] if not each.rejected),
         ),
         "libraries": {name: library.version for name, library in chosen.libraries.items()},
         "min_driver": _min_driver(chosen),
@@ -106,22 +106,56 @@ def _toolkit_reasons(request: Request, chosen: Fit) -> list[str]:
         conditions.append(f"runs {'natively ' if chosen.native else ''}on driver {request.driver}")
     if request.target.glibc:
         conditions.append(f"{'is known to work' if chosen.tested else 'loads'} on glibc {request.glibc}")
-    if request.recipe.accepts.cuda:
-        conditions.append(f"is in the recipe's range ({request.recipe.accepts.cuda})")
+    elif all(chosen.reach):
+        conditions.append(f"is known to work on glibc {request.catalog.host.sysroots[0]} (the target's is not stated)")
+    if accepted := request.recipe.accepts.cuda:
+        usual = request.recipe.prefers.toolkits if chosen.usual else ""
+        conditions.append(f"is in the recipe's range ({accepted}{f', best {usual}' if usual else ''})")
     if request.cuda == version:
         why = "was asked for, and it"
+    elif preferred := request.recipe.prefers.cuda:
+        why = f"is the nearest to {preferred} that can be had without NVIDIA's installer, and that"
+        why = "is the preferred one, and it" if preferred == version else why
     else:
-        why = f"is the newest {'local ' if chosen.providers[0] == 'local' else ''}toolkit that"
+        kind = "local " if chosen.providers[0] == "local" else "tried " if version in request.catalog.pairs else ""
+        why = f"is the newest {kind}toolkit that"
     return [
         f"CUDA {version} {why} {', '.join(conditions)}.",
         PROVIDER_REASONS[chosen.providers[0]],
         *(
             f"{title} {row.version} fits this toolkit, these SMs and glibc"
-            + ("." if row.conda else ". It comes from NVIDIA's archive, whose licence is accepted once.")
+            + ("." if row.conda else ". It comes from NVIDIA's own wheel.")
             for name, title in LIBRARIES.items()
             if (row := chosen.libraries.get(name))
         ),
     ]
+
+
+def _gcc_reason(request: Request, gcc: str, pair: Pair | None) -> str:
+    if request.gcc:
+        return f"GCC {gcc} was asked for."
+    liked = "prefers" if request.recipe.prefers.gcc and request.prefers(gcc) else "accepts"
+    conditions = [f"the recipe {liked}"]
+    if pair and pair.works:
+        standards = " and ".join(f"C++{each}" for each in sorted(request.standards))
+        conditions.append(f"was seen to work with this nvcc{f' as {standards}' if standards else ''}")
+    elif pair:
+        conditions.append("this nvcc permits" if pair.rejected else "has no known clash with this nvcc")
+    failed = ", ".join(request.builder.failed_gccs)
+    after = f", after GCC {failed} failed the probe on this machine" if failed else ""
+    return f"GCC {gcc} is the newest that {' and '.join(conditions)}{after}."
+
+
+def _pair_warnings(chosen: Fit) -> Iterator[str]:
+    pair, version = chosen.pairs[0], chosen.toolkit.version
+    if STANDARD_LIBRARY in pair.rejected:
+        yield (
+            f"nvcc {version} fails on GCC {pair.gcc}'s standard library under some C++ standards. "
+            "State the recipe's in `cxx_standard`."
+        )
+    if headers := [f"<{part}>" for part in pair.rejected if part != STANDARD_LIBRARY]:
+        fails = "fails" if pair.seen else "is likely to fail"
+        yield f"With GCC {pair.gcc}, nvcc {version} {fails} on any CUDA file that includes {' or '.join(headers)}."
 
 
 def _toolkit_warnings(request: Request, chosen: Fit) -> list[str]:
@@ -138,9 +172,14 @@ def _toolkit_warnings(request: Request, chosen: Fit) -> list[str]:
             f"Driver {request.driver} runs CUDA {version} only through minor-version compatibility: no PTX is built, "
             "and kernels that are compiled at run time may fail."
         )
+    if chosen.providers[0] == "apt" and chosen.toolkit.apt_differs:
+        warnings.append(f"Debian's CUDA {version} is not quite NVIDIA's: {chosen.toolkit.apt_differs}.")
+    if not chosen.usual:
+        usual = request.recipe.prefers.toolkits
+        warnings.append(f"{request.name} is known to compile with CUDA {usual}, and may not with {version}.")
     if not chosen.tested:
         warnings.append(f"NVIDIA does not ship CUDA {version} for glibc {request.glibc}; it is untested there.")
-    return [*warnings, *_card_warnings(request)]
+    return [*warnings, *_pair_warnings(chosen), *_card_warnings(request)]
 
 
 def _card_warnings(request: Request) -> Iterator[str]:
@@ -171,6 +210,10 @@ def _choose_sysroot(request: Request, chosen: Fit | None, reasons: list[str]) ->
     return sysroot, max(sysroot, floor, key=numbers)
 
 
+def nearest_python(pythons: list[str], wanted: str) -> str:
+    return min(pythons, key=lambda each: abs(numbers(each)[-1] - numbers(wanted)[-1]))
+
+
 def _choose_python(request: Request, reasons: list[str]) -> str:
     accepted = [python for python in request.catalog.host.python if within(python, request.recipe.accepts.python)]
     asked = request.target.python and major_minor(request.target.python)
@@ -180,7 +223,7 @@ def _choose_python(request: Request, reasons: list[str]) -> str:
             "Widen `accepts.python` in the recipe.",
         )
     running = request.builder.python
-    python = min(accepted, key=lambda each: abs(numbers(each)[-1] - numbers(asked or running)[-1]))
+    python = nearest_python(accepted, asked or running)
     if asked and asked != python:
         raise NoSolution(
             f"{request.name} cannot be built for Python {asked}, only for {', '.join(accepted)}.",
@@ -193,3 +236,34 @@ def _choose_python(request: Request, reasons: list[str]) -> str:
     else:
         reasons.append(f"Python {python} is the nearest to the running {running} that the recipe accepts.")
     return python
+
+
+def inherited_choice(loaded: LoadedRecipe, features: dict[str, bool], required: Plan) -> Choice:
+    """A recipe that requires another takes all of that one's choices, so that the two cannot mismatch."""
+    choice, accepts = required.choice, loaded.recipe.accepts
+    versions = [("gcc", choice.gcc), ("python", choice.python), ("glibc", choice.glibc), *choice.libraries.items()]
+    versions += [("cuda", choice.cuda.version)] if choice.cuda else []
+    versions += [("sm", plain(sm)) for sm in choice.sms]
+    misfits = [
+        f"it accepts {name} {getattr(accepts, name)}, and {required.recipe} has {version}"
+        for name, version in versions
+        if not within(version, getattr(accepts, name))
+    ]
+    misfits += [
+        f"it has the feature {name}, and {required.recipe} does not"
+        for name in ("cuda", "cudnn", "nccl")
+        if features.get(name) and not choice.features.get(name)
+    ]
+    if misfits:
+        raise NoSolution(
+            "\n  ".join([f"{loaded.name} cannot be built against {required.recipe}:", *misfits]),
+            f"Build {required.recipe} with what both accept, by --cuda, --python or --arch.",
+        )
+    reason = f"The toolchain and the targets are those of {required.recipe}, which {loaded.name} requires."
+    return choice.model_copy(
+        update={
+            "features": features,
+            "cxx_standard": loaded.recipe.cxx_standard or choice.cxx_standard,
+            "reasons": (reason, *choice.reasons),
+        }
+    )

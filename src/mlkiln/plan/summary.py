@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from mlkiln.catalog.sm import arch_list
+from mlkiln.plan.cost import Cost
 from mlkiln.plan.model import Plan
 
 
@@ -12,6 +14,7 @@ def plan_json(plan: Plan) -> dict[str, Any]:
         "recipe": plan.recipe,
         "version": plan.version,
         "require": plan.require,
+        **({"torch": plan.torch.version} if plan.torch else {}),
         "features": choice.features,
         "sms": list(choice.sms),
         "ptx": list(choice.ptx),
@@ -37,19 +40,33 @@ def plan_facts(plan: Plan) -> dict[str, str]:
     facts = {"Recipe": f"{plan.recipe} ({plan.version})"}
     if plan.require:
         facts["Requires"] = plan.require
+    if plan.torch:
+        facts["Against"] = f"torch {plan.torch.version}"
     if choice.cuda:
-        facts["SMs"] = " ".join(sm + "+PTX" * (sm in choice.ptx) for sm in choice.sms)
+        facts["SMs"] = " ".join(arch_list(choice.sms, choice.ptx))
         facts["CUDA"] = f"{choice.cuda.version} ({choice.cuda.provider})"
         facts |= choice.libraries
     facts |= {"GCC": choice.gcc, "Python": choice.python}
-    facts["Features"] = " ".join("-+"[on] + name for name, on in choice.features.items())
+    facts["Features"] = " ".join(f"+{name}" if on else f"-{name}" for name, on in choice.features.items())
     driver = f", driver {choice.min_driver}" if choice.min_driver else ""
     facts["Needs"] = f"glibc {choice.glibc}{driver}, CPU {choice.cpu}"
     return facts
 
 
-def plan_text(plan: Plan, *, settings: bool = True) -> str:
-    lines = [f"{label:<9} {value}" for label, value in plan_facts(plan).items()]
+def _cost_facts(cost: Cost) -> dict[str, str]:
+    minutes = max(1, round(cost.minutes))
+    time = f"{cost.minutes / 60:.1f} hours" if minutes >= 90 else f"{minutes} min"
+    besides = f", and {' and '.join(cost.not_counted)}" if cost.not_counted else ""
+    return {
+        "Time": f"about {time} of compiling on this machine, {cost.jobs} at a time",
+        "Disk": f"about {cost.disk_gb:.0f} GB in {cost.home}",
+        "Download": f"about {cost.download_gb:.1f} GB the first time{besides}",
+    }
+
+
+def plan_text(plan: Plan, *, settings: bool = True, cost: Cost | None = None) -> str:
+    facts = plan_facts(plan) | (_cost_facts(cost) if cost else {})
+    lines = [f"{label:<9} {value}" for label, value in facts.items()]
     sections = {"Why": list(plan.choice.reasons)}
     if settings:
         sections["Environment"] = [f"{name}={value}" for name, value in plan.settings.env.items()]

@@ -1,13 +1,14 @@
-"""The recipe format. docs/recipes.md describes it for users."""
+"""The recipe format. docs/reference/recipes.md describes it for users."""
 
 from pathlib import PurePosixPath
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, StringConstraints, model_validator
 
-from mlkiln.artifact import FileName, Sha256
-from mlkiln.model import Model
-from mlkiln.versions import Version, VersionRange
+from mlkiln.base.artifact import FileName, Sha256
+from mlkiln.base.model import Model
+from mlkiln.base.versions import Version, VersionRange
+from mlkiln.catalog.model import Standard
 
 
 def _stays_inside(path: str) -> str:
@@ -22,8 +23,8 @@ Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_][A-Za-z0-9_.+-]*$
 
 class Feature(Model):
     summary: str = ""
-    default: bool = False
-    requires: tuple[str, ...] = ()
+    default: bool = False  # whether it is on unless `--without` names it
+    requires: tuple[str, ...] = ()  # features that come with it
 
 
 class Proof(Model):
@@ -46,6 +47,8 @@ class Ranges(Model):
 
 class Preferences(Model):
     gcc: VersionRange = ""
+    toolkits: VersionRange = Field(default="", description="Another accepted one is the last resort, with a warning.")
+    cuda: Version | None = Field(default=None, description="The toolkit nearest to this one is taken.")
 
 
 class DebianFile(Model):
@@ -56,17 +59,18 @@ class DebianFile(Model):
 
 
 class Source(Model):
-    url: str | None = None
-    git: str | None = None
+    url: str | None = None  # an archive's address
+    git: str | None = None  # a repository's address
     commit: Annotated[str, StringConstraints(pattern="^[0-9a-f]{40}$")] | None = None
     path: str | None = Field(default=None, description="A folder or archive, relative to the recipe.")
     pypi: FileName | None = Field(default=None, description="The file name of a wheel or sdist.")
     conda: str | None = Field(default=None, description="A conda-forge package, as SUBDIR/FILE.")
-    debian: DebianFile | None = None
-    sha256: Sha256 | None = None
+    debian: DebianFile | None = None  # `suite`, `component`, `package` and `file` of a Debian source
+    sha256: Sha256 | None = None  # as `sha256sum` prints it
     subdir: Inside = Field(default="", description="Take only this folder of it.")
     into: Inside = Field(default="", description="Where it goes in the source tree.")
-    when: str = ""
+    when: str = ""  # leaves it out unless this holds
+    with_ignored: bool = Field(default=False, description="Of a folder, also take the files that git ignores.")
 
     @model_validator(mode="after")
     def _one_pinned_origin(self) -> Self:
@@ -88,15 +92,15 @@ class Patch(Model):
 class Check(Model):
     """A program that passes by exiting with 0: Python with the wheel installed, or C++ built against the prefix."""
 
-    script: str | None = None
-    file: str | None = None
-    language: Literal["python", "c++"] = "python"
+    script: str | None = None  # its text
+    file: str | None = None  # or the file that has it
+    language: Literal["python", "c++"] = "python"  # C++ is compiled against the prefix with the planned GCC
     flags: tuple[str, ...] = Field(default=(), description="For the C++ compiler, such as -lNAME.")
     gpu: bool = Field(default=False, description="Runs only where a GPU that fits the plan is visible.")
     memory_gb: float = Field(default=0, description="Runs only where this much memory may be used.")
     stub_driver: bool = Field(default=False, description="Where there is no GPU, load the toolkit's stub driver.")
     timeout_seconds: int = 900
-    when: str = ""
+    when: str = ""  # leaves it out of the plan unless this holds
 
     @model_validator(mode="after")
     def _has_code(self) -> Self:
@@ -107,6 +111,18 @@ class Check(Model):
         return self
 
 
+class Suite(Model):
+    """Tests of the project's own, which `verify --suite` runs with pytest, on the CPU, against the installed wheel."""
+
+    folder: Inside  # of the main source; the tests run in it
+    files: tuple[Inside, ...]  # in that folder
+    needs: dict[str, str] = Field(default={}, description="PyPI packages and their specifiers, besides pytest.")
+    env: dict[Name, str] = {}
+    sample: int = Field(default=0, ge=0, description="The most tests of each file, drawn by their names. 0 is all.")
+    known_failures: dict[str, str] = Field(default={}, description="Patterns of pytest's test ids, with the reasons.")
+    timeout_seconds: int = Field(default=600, description="For one test.")
+
+
 class Needs(Model):
     cuda: tuple[str, ...] = Field(default=(), description="Parts of the toolkit besides the compiler.")
     conda: dict[Name, str] = Field(default={}, description="Libraries from conda-forge: name and version spec.")
@@ -115,9 +131,9 @@ class Needs(Model):
 
 
 class Prepare(Model):
-    remove: tuple[Inside, ...] = ()
-    folders: tuple[Inside, ...] = ()
-    write: dict[Inside, str] = {}
+    remove: tuple[Inside, ...] = ()  # patterns
+    folders: tuple[Inside, ...] = ()  # to make
+    write: dict[Inside, str] = {}  # files, and their text
 
 
 class Confirm(Model):
@@ -126,48 +142,68 @@ class Confirm(Model):
     cache: dict[str, str] = Field(default={}, description="CMake cache entries; ON and OFF match any spelling.")
     defines: dict[str, bool] = Field(default={}, description="Macros that some compile command has, or none has.")
     files: dict[Inside, tuple[str, ...]] = Field(default={}, description="Text in files of the build folder.")
-    never_prints: tuple[str, ...] = ()
+    never_prints: tuple[str, ...] = ()  # text that must not be in its output
 
 
 class Wheel(Model):
     name: Name = ""
     version: str = ""
     requires: tuple[str, ...] = ()
-    files: dict[Inside, str] = Field(default={}, description="Path in the wheel, and the file or folder to put there.")
+    files: dict[Inside, str] = Field(default={}, description="Path in the wheel, and what of `paths` goes there.")
     python_abi: bool = Field(default=True, description="False if nothing in it uses Python's C API.")
     opens: tuple[str, ...] = Field(default=(), description="Patterns of libraries that it opens at run time.")
+    device_code: bool = Field(default=True, description="False if it uses CUDA and has no kernels of its own.")
     extra_sms: tuple[str, ...] = Field(default=(), description="SMs that it may hold besides the planned ones.")
 
 
 class Prefix(Model):
     """A folder for C++ users, beside the wheel. Its `lib` also gets every library that its files need."""
 
-    files: dict[Inside, str] = Field(default={}, description="Path in the prefix, and the file or folder to put there.")
+    files: dict[Inside, str] = Field(default={}, description="Path in the prefix, and what of `paths` goes there.")
 
 
 class Estimate(Model):
     disk_gb: float = Field(default=1, description="The build tree and the wheel, without toolchains.")
-    largest_job_gb: float = 1
-    typical_job_gb: float = 0.5
-    cpu_minutes: float = 1
+    largest_job_gb: float = 1  # the memory of the largest compile job
+    typical_job_gb: float = 0.5  # that of a typical one
+    cpu_minutes: float = 1  # of the whole build
+    download_gb: float = Field(default=0, description="Its sources and `needs`, without toolchains; 0 if unknown.")
     slow_files: dict[str, Annotated[float, Field(gt=0)]] = Field(
-        default={}, description="The CPU seconds of the slowest source files, by file name. They are started first."
+        default={}, description="The CPU seconds of the slowest source files, by file name, to balance Slurm nodes."
     )
+
+
+class Groups(Model):
+    """Patterns are paths from the top of the source, in which `*` also matches `/`."""
+
+    files: tuple[str, ...] = Field(default=(), description="Patterns of the files that may share a compiler run.")
+    alone: tuple[str, ...] = Field(default=(), description="Patterns of those among them that are compiled alone.")
+    in_order: tuple[str, ...] = Field(
+        default=(), description="A file with one of these names in its code keeps its place in the order of start-up."
+    )
+    harmless_macros: tuple[str, ...] = Field(
+        default=(), description="Macros that a file defines before its headers, and that change no code in them."
+    )
+    size: int = Field(default=12, ge=1, le=64, description="The most C++ files in a group.")
+    cuda_size: int = Field(default=6, ge=1, le=64, description="The most CUDA files in a group.")
 
 
 class Settings(Model):
     """The part of a recipe that may depend on the plan. Its text values are Jinja templates."""
 
     needs: Needs = Field(default_factory=Needs)
-    prepare: Prepare = Field(default_factory=Prepare)
-    env: dict[Name, str] = {}
-    cmake: dict[Name, str] = {}
+    prepare: Prepare = Field(default_factory=Prepare)  # changes to the source, before patching
+    env: dict[Name, str] = {}  # variables for the build's steps; none of yours reaches them
+    cmake: dict[Name, str] = {}  # cache variables
     cmake_source: Inside = Field(default="", description="The folder with the top CMakeLists.txt.")
+    project: Inside = Field(default="", description="For `pep517`: the folder with pyproject.toml or setup.py.")
+    config_settings: dict[str, tuple[str, ...]] = Field(default={}, description="For `pep517`: as pip's -C gives.")
     targets: tuple[str, ...] = Field(default=(), description="Ninja targets. Default: install.")
-    confirm: Confirm = Field(default_factory=Confirm)
-    wheel: Wheel = Field(default_factory=Wheel)
-    prefix: Prefix = Field(default_factory=Prefix)
-    warnings: tuple[str, ...] = ()
+    groups: Groups = Field(default_factory=Groups)  # several files in one compiler run, where CMake drives the build
+    confirm: Confirm = Field(default_factory=Confirm)  # what configure must have arrived at
+    wheel: Wheel = Field(default_factory=Wheel)  # `name` and `version` are for the `cmake` back end
+    prefix: Prefix = Field(default_factory=Prefix)  # a folder for C++ users, beside the wheel
+    warnings: tuple[str, ...] = ()  # shown with the plan
 
     @property
     def ninja_targets(self) -> tuple[str, ...]:
@@ -176,26 +212,33 @@ class Settings(Model):
 
 class Conditional(Settings):
     when: str
+    estimate: Estimate = Field(default_factory=Estimate)
 
 
 class Recipe(Settings):
     format: int = 1
-    extends: str | None = None
+    extends: str | None = None  # a recipe's name or a relative path; see [Merging](#merging)
     replace: tuple[str, ...] = Field(default=(), description="Dotted keys whose inherited values are dropped.")
     require: str | None = Field(default=None, description="A recipe to build against, whose toolchain this one takes.")
+    against: str | None = Field(default=None, description="A PyTorch to build against, as --against takes it.")
     abstract: bool = Field(default=False, description="Only for others to extend.")
-    family: Name | None = None
-    version: Version = "0"
-    summary: str = ""
-    license: str = ""
-    proof: Proof = Field(default_factory=Proof)
+    family: Name | None = None  # `--recipe FAMILY` takes the newest member that fits; a member's name starts `FAMILY-`
+    version: Version = "0"  # of what it builds
+    summary: str = ""  # shown by `mlkiln recipes`
+    license: str = ""  # of what it builds
+    proof: Proof = Field(default_factory=Proof)  # how far this very recipe has been run
     omits: tuple[str, ...] = Field(default=(), description="What an official build has and this one lacks.")
-    driver: Literal["cmake", "pytorch", "scikit-build", "torch-extension"] = "cmake"
-    accepts: Ranges = Field(default_factory=Ranges)
-    prefers: Preferences = Field(default_factory=Preferences)
-    features: dict[Name, Feature] = {}
-    sources: dict[Name, Source] = {}
-    patches: tuple[Patch, ...] = ()
-    conditional: tuple[Conditional, ...] = ()
-    checks: dict[Name, Check] = {}
-    estimate: Estimate = Field(default_factory=Estimate)
+    backend: Literal["cmake", "pytorch", "scikit-build", "torch-extension", "pep517"] = Field(
+        default="cmake", alias="driver", description="The back end: how the project is configured and packed."
+    )
+    cxx_standard: Standard | None = Field(default=None, description="The C++ standard that its code is compiled as.")
+    named_cpu_gives: str = Field(default="", description="What a build for a named CPU gains over baseline x86-64.")
+    accepts: Ranges = Field(default_factory=Ranges)  # ranges that the plan must keep to
+    prefers: Preferences = Field(default_factory=Preferences)  # a range that is used where it fits
+    features: dict[Name, Feature] = {}  # `cuda`, `cudnn` and `nccl` also make mlkiln supply that library
+    sources: dict[Name, Source] = {}  # see [Sources](#sources)
+    patches: tuple[Patch, ...] = ()  # see [Patches](#patches)
+    conditional: tuple[Conditional, ...] = ()  # each a `when` and build settings or `estimate`, merged on top in order
+    checks: dict[Name, Check] = {}  # see [Checks](#checks)
+    suites: dict[Name, Suite] = {}  # read when they are run, so no lock holds them
+    estimate: Estimate = Field(default_factory=Estimate)  # gives the cost and the job count; stops what cannot fit

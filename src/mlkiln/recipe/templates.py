@@ -7,9 +7,9 @@ from typing import Any
 from jinja2 import StrictUndefined, Template, TemplateAssertionError, UndefinedError
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
-from mlkiln.errors import BadInput, did_you_mean
+from mlkiln.base.errors import BadInput, did_you_mean
+from mlkiln.base.versions import within
 from mlkiln.recipe.library import LoadedRecipe
-from mlkiln.versions import within
 
 _JINJA = ImmutableSandboxedEnvironment(undefined=StrictUndefined, keep_trailing_newline=True)
 _JINJA.tests["within"] = within

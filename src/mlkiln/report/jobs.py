@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from mlkiln.build.history import is_cuda
-from mlkiln.build.records import Attempt
-from mlkiln.build.tree import Tree
+from mlkiln.building.history import is_cuda
+from mlkiln.building.records import Attempt
+from mlkiln.building.tree import Tree
 
 Kind = Literal["cxx", "cuda", "other", "cached", "failed"]
 

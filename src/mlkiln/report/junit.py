@@ -1,8 +1,10 @@
 """junit.xml: each stage and each check as a test case, for CI systems to show."""
 
 import re
-from xml.etree.ElementTree import Element, SubElement, indent, tostring
+from collections.abc import Iterable
+from xml.etree.ElementTree import Element, SubElement, fromstring, indent, tostring
 
+from mlkiln.report.manifest import Manifest
 from mlkiln.report.run import Run
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -16,7 +18,19 @@ def printable(text: str) -> str:
 
 def junit_xml(run: Run) -> str:
     root = Element("testsuites", name=run.manifest.recipe)
-    root.extend([_stages(run), _checks(run)])
+    seconds = {record.name: record.seconds for stage in run.stages for record, _ in stage.steps}
+    root.extend([_stages(run), _checks(run.manifest, run.lock.plan.checks, seconds)])
+    return _counted(root)
+
+
+def junit_with_checks(text: str, manifest: Manifest) -> str:
+    """After `verify`, which knows nothing of the stages."""
+    root = fromstring(text)
+    root[1:] = [_checks(manifest, (), {})]
+    return _counted(root)
+
+
+def _counted(root: Element) -> str:
     for element in (root, *root):
         element.set("tests", str(len(element.findall(".//testcase"))))
         for attribute, tag in _COUNTS.items():
@@ -37,14 +51,13 @@ def _stages(run: Run) -> Element:
     return suite
 
 
-def _checks(run: Run) -> Element:
-    suite = Element("testsuite", name=f"{run.manifest.recipe}.checks")
-    seconds = {record.name: record.seconds for stage in run.stages for record, _ in stage.steps}
-    for check in run.manifest.checks:
+def _checks(manifest: Manifest, planned: Iterable[str], seconds: dict[str, float]) -> Element:
+    suite = Element("testsuite", name=f"{manifest.recipe}.checks")
+    for check in manifest.checks:
         case = _case(suite, check.name, seconds.get(f"check-{check.name}", 0))
         if check.status != "passed":
             _note(case, "failure" if check.status == "failed" else "skipped", check.message)
-    for name in () if run.manifest.checks else run.lock.plan.checks:
+    for name in () if manifest.checks else planned:
         _note(_case(suite, name, 0), "skipped", "the build ended before its checks")
     return suite
 

@@ -11,8 +11,8 @@ from itertools import chain, groupby, pairwise, repeat
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from mlkiln.build.records import StepRecord
-from mlkiln.report.neutral import LONGEST_LINE, Neutral, read_lines
+from mlkiln.building.records import StepRecord
+from mlkiln.report.normalising import LONGEST_LINE, Normaliser, read_lines
 from mlkiln.report.sorting import sorted_lines
 
 _STATUS = re.compile(rb"\[(\d{1,9})/(\d{1,9})\] ")
@@ -33,7 +33,7 @@ class _Block(NamedTuple):
     cut_short: bool
 
 
-def ordered_output(record: StepRecord, path: Path, neutral: Neutral) -> Iterator[str]:
+def ordered_output(record: StepRecord, path: Path, normaliser: Normaliser) -> Iterator[str]:
     starts = sorted({0, *(attempt.offset for attempt in record.attempts)})
     ranges = list(pairwise([*starts, path.stat().st_size]))
     succeeded = {attempt.offset for attempt in record.attempts if attempt.status == 0}
@@ -41,7 +41,7 @@ def ordered_output(record: StepRecord, path: Path, neutral: Neutral) -> Iterator
         blocks = (
             block
             for attempt, (start, end) in enumerate(ranges)
-            for block in _blocks(file, attempt, start, end, start in succeeded, neutral)
+            for block in _blocks(file, attempt, start, end, start in succeeded, normaliser)
         )
         index = sorted_lines(json.dumps([_sort_key(block), *block]) + "\n" for block in blocks)
         in_order = (_Block(*json.loads(line)[1:]) for line in index)
@@ -49,21 +49,23 @@ def ordered_output(record: StepRecord, path: Path, neutral: Neutral) -> Iterator
             chosen = _chosen(list(runs), len(ranges) - 1)
             # Several targets can have one title; their order is then that of their text.
             if len(chosen) > 1:
-                chosen.sort(key=lambda block: _digest(_text(file, block, neutral)))
+                chosen.sort(key=lambda block: _digest(_text(file, block, normaliser)))
             for block in chosen:
-                text = _text(file, block, neutral)
+                text = _text(file, block, normaliser)
                 if first := next(text, ""):
                     yield from chain([f"--> {title}\n"] if title else [], [first], text)
 
 
-def _blocks(file: BinaryIO, attempt: int, start: int, end: int, succeeded: bool, neutral: Neutral) -> Iterator[_Block]:
+def _blocks(
+    file: BinaryIO, attempt: int, start: int, end: int, succeeded: bool, normaliser: Normaliser
+) -> Iterator[_Block]:
     title, failed, count = "", False, (0, 0)
     position = file.seek(start)
     while position < end and (line := file.readline(min(end - position, LONGEST_LINE))):
         if status := _status_in(line, count):
             if position + status.start() > start:
                 yield _Block(title, attempt, start, position + status.start(), failed, False)
-            title = neutral.text(line[status.end() :].decode(errors="backslashreplace")).strip()
+            title = normaliser.text(line[status.end() :].decode(errors="backslashreplace")).strip()
             start, failed, count = position + len(line), False, (int(status[1]), int(status[2]))
         failed = failed or line.startswith(b"FAILED: ")
         position += len(line)
@@ -92,14 +94,16 @@ def _chosen(runs: list[_Block], last_attempt: int) -> list[_Block]:
         return []
     passed = [block for block in runs if not block.failed]
     whole = [block for block in passed if not block.cut_short]
-    return [block for block in whole if block.attempt == whole[0].attempt] or passed[-1:]
+    # A compiler runs again only on an edited file. Others, the second time, may find their work done.
+    counts = -1 if runs[0].title.startswith(("Building ", "Linking ")) else 0
+    return [block for block in whole if block.attempt == whole[counts].attempt] or passed[-1:]
 
 
-def _text(file: BinaryIO, block: _Block, neutral: Neutral) -> Iterator[str]:
+def _text(file: BinaryIO, block: _Block, normaliser: Normaliser) -> Iterator[str]:
     """Without blank lines at either end, which ninja adds depending on what the target before printed."""
     lines = (line for line in read_lines(file, block.start, block.end) if not _ABOUT_THE_RUN.match(line))
     blanks, has_begun = 0, False
-    for line in neutral.lines(lines):
+    for line in normaliser.lines(lines):
         if line == "\n":
             blanks += has_begun
         else:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from jinja2 import Environment, StrictUndefined
 
-from mlkiln.build.records import Attempt, RecordedStage, Span
+from mlkiln.building.records import Attempt, RecordedStage, Span
 from mlkiln.plan.summary import plan_facts
 from mlkiln.report import charts
 from mlkiln.report.jobs import Job, all_jobs

@@ -7,11 +7,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from mlkiln.build.tree import STAGES, Tree
-from mlkiln.files import copy_folder, file_digest, remove, replacing, value_digest, walk, write_text
-from mlkiln.lock.model import Lock
-from mlkiln.report.earlier import REPORTS, discard_previous, make_way, own_folder
-from mlkiln.report.manifest import BUILD_LOG, LOCK, MANIFEST, UNVERIFIED, required_wheel_paths
+from mlkiln.base.errors import StepFailed
+from mlkiln.base.files import file_digest, replacing, value_digest, walk, write_text
+from mlkiln.building.tree import STAGES, Tree
+from mlkiln.lock.model import LOCK, Lock
+from mlkiln.report.folders import publish_folder
+from mlkiln.report.manifest import BUILD_LOG, MANIFEST, UNVERIFIED, manifest_in, required_wheel_paths
+from mlkiln.report.previous_build import REPORTS, make_way, own_folder, retire_previous
 from mlkiln.report.run import Run, read_run
 from mlkiln.verify.results import CheckResult
 
@@ -24,6 +26,7 @@ class BuildResult:
     tree: Path
     wheel: Path | None
     checks: tuple[CheckResult, ...]
+    verified: bool = False
 
     @property
     def required_wheels(self) -> list[Path]:
@@ -38,7 +41,7 @@ def publish(lock: Lock, tree: Tree, out: Path, *, complete: bool) -> BuildResult
     """Called while an exception ends a build, it reports that exception, and raises none that would hide it."""
     error = None if complete else sys.exception()
     try:
-        run = read_run(lock, tree, complete=complete, error=error)
+        run = read_run(lock, tree, complete=complete, error=error, earlier=manifest_in(out))
         _fill(run, out)
     except Exception as problem:
         if error is None:
@@ -46,7 +49,7 @@ def publish(lock: Lock, tree: Tree, out: Path, *, complete: bool) -> BuildResult
         log.warning("Cannot write the logs and the report to %s: %s. The records are in %s", out, problem, tree.records)
         return BuildResult(out, tree.root, None, ())
     wheel = run.manifest.wheel
-    return BuildResult(out, tree.root, out / wheel.file if wheel else None, run.manifest.checks)
+    return BuildResult(out, tree.root, out / wheel.file if wheel else None, run.manifest.checks, run.manifest.verified)
 
 
 def _fill(run: Run, out: Path) -> None:
@@ -58,8 +61,8 @@ def _fill(run: Run, out: Path) -> None:
     write_text(out / LOCK, run.lock.text())
     _copy_products(run, out)
     write_text(out / MANIFEST, run.manifest.text())  # after the wheel, which it promises
-    if run.manifest.verified:
-        discard_previous(out)
+    if run.manifest.is_good:
+        retire_previous(out, run.manifest)
     _write_reports(run, out)
     _copy_raw_log(run.tree, out)
     with suppress(OSError):
@@ -78,14 +81,17 @@ def _fingerprint(run: Run, out: Path) -> str:
 def _copy_products(run: Run, out: Path) -> None:
     if (wheel := run.manifest.wheel) is None:
         return
-    if not run.manifest.verified:
+    if not run.manifest.is_good:
         own_folder(out / UNVERIFIED)
     copy = out / wheel.file
     if not (copy.is_file() and file_digest(copy) == wheel.sha256):
         _copy(run.tree.dist / copy.name, copy)
+        if file_digest(copy) != wheel.sha256:
+            copy.unlink()
+            (run.tree.records / "package/done").unlink()
+            raise StepFailed(f"{copy.name} was damaged after it was verified.", "The same command packs it again.")
     for folder in (out / name for name in run.manifest.folders):
-        remove(folder)
-        copy_folder(run.tree.dist / folder.name, folder)
+        publish_folder(run.tree.dist / folder.name, folder)
 
 
 def _write_reports(run: Run, out: Path) -> None:

@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 
 from mlkiln import __version__
-from mlkiln.build.records import RecordedStage, recorded_stages
-from mlkiln.build.tree import Tree
-from mlkiln.errors import MlkilnError
-from mlkiln.files import value_digest
+from mlkiln.base.credentials import without_credentials
+from mlkiln.base.errors import MlkilnError
+from mlkiln.building.records import RecordedStage, recorded_stages
+from mlkiln.building.tree import Tree
 from mlkiln.lock.model import Lock
 from mlkiln.plan.summary import plan_json
-from mlkiln.report.manifest import UNVERIFIED, Failure, Manifest, Status, WheelEntry
-from mlkiln.verify.results import Verification, read_verification
+from mlkiln.report.manifest import Failure, Manifest, WheelEntry
+from mlkiln.verify.results import completed, outcome_of, read_verification
 
 
 @dataclass(frozen=True)
@@ -21,53 +21,40 @@ class Run:
     manifest: Manifest
 
 
-def packaging_key(lock: Lock) -> str:
-    """The inputs of the package stage. Several locks may share a compiled tree, but never a wheel."""
-    return value_digest([lock.digest, __version__])
-
-
-def read_run(lock: Lock, tree: Tree, *, complete: bool, error: BaseException | None = None) -> Run:
+def read_run(
+    lock: Lock, tree: Tree, *, complete: bool, error: BaseException | None = None, earlier: Manifest | None = None
+) -> Run:
+    """`earlier` may hold what `verify` found out about the same wheel on another machine."""
     stages = recorded_stages(tree) if complete else _own_stages(lock, tree)
-    verification = read_verification(tree) if complete else None
-    status = _status(verification, error)
-    place = f"{UNVERIFIED}/" * (status == "unverified")
-    wheel, folders = None, []
-    if verification:
-        size = (tree.dist / verification.wheel).stat().st_size
-        wheel = WheelEntry(file=place + verification.wheel, sha256=verification.sha256, size=size)
-        # Such as a prefix for C++ users.
-        folders = sorted(place + path.name for path in tree.dist.glob("[!.]*") if path.is_dir())
     manifest = Manifest(
         mlkiln=__version__,
         recipe=lock.plan.recipe,
-        status=status,
-        verified=status == "verified",
+        status="interrupted" if isinstance(error, KeyboardInterrupt) else "failed" if error else "stopped",
+        verified=False,
         lock=lock.digest,
         tree=tree.root.name,
         stages=tuple(stage.name for stage in stages if stage.is_done),
-        wheel=wheel,
-        folders=tuple(folders),
-        checks=verification.checks if verification else (),
         error=_failure(error) if error else None,
         plan=plan_json(lock.plan),
     )
+    if complete and (verification := read_verification(tree)):
+        size = (tree.dist / verification.wheel).stat().st_size
+        wheel = WheelEntry(file=verification.wheel, sha256=verification.sha256, size=size)
+        folders = sorted(path.name for path in tree.dist.glob("[!.]*") if path.is_dir())  # such as a prefix for C++
+        checks = verification.checks
+        if earlier and earlier.wheel and (earlier.lock, earlier.wheel.sha256) == (lock.digest, wheel.sha256):
+            checks = completed(checks, earlier.checks)
+        manifest = manifest.model_copy(update={"wheel": wheel, "folders": folders})
+        manifest = manifest.with_results(checks, outcome_of(checks, lock.plan))
     return Run(lock, tree, stages, manifest)
 
 
 def _own_stages(lock: Lock, tree: Tree) -> list[RecordedStage]:
     """A run that ended early may have left another lock's packaging in the tree, or an earlier run's checks."""
     stages = recorded_stages(tree)
-    if any(stage.name == "package" and stage.inputs == packaging_key(lock) for stage in stages):
+    if any(stage.name == "package" and stage.inputs == lock.packaging_key for stage in stages):
         return [stage for stage in stages if not (stage.name == "verify" and stage.is_done)]
     return [stage for stage in stages if stage.name not in ("package", "verify")]
-
-
-def _status(verification: Verification | None, error: BaseException | None) -> Status:
-    if verification:
-        return "verified" if verification.passed else "unverified"
-    if error:
-        return "interrupted" if isinstance(error, KeyboardInterrupt) else "failed"
-    return "stopped"
 
 
 def _failure(error: BaseException) -> Failure:
@@ -75,4 +62,4 @@ def _failure(error: BaseException) -> Failure:
         return Failure(message="Interrupted.", suggestions=("Run the same command again to resume.",))
     if isinstance(error, MlkilnError):
         return Failure(message=error.message, suggestions=tuple(error.suggestions))
-    return Failure(message=f"{type(error).__name__}: {error}")
+    return Failure(message=without_credentials(f"{type(error).__name__}: {error}"))

@@ -1,23 +1,81 @@
-"""The results of a tree's checks."""
+"""The results of a tree's checks, and which of them this machine can run."""
 
 import logging
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
-from mlkiln.build.tree import Tree
-from mlkiln.files import write_text
-from mlkiln.machine.model import BASELINE_CPU
-from mlkiln.model import Model
+from mlkiln.base.files import write_text
+from mlkiln.base.model import Model
+from mlkiln.building.tree import Tree
+from mlkiln.catalog.model import load_catalog
+from mlkiln.machine.cpu import runs_here
+from mlkiln.machine.detect import detect_gpus
+from mlkiln.machine.limits import GB, process_memory_limit
+from mlkiln.machine.model import BASELINE_CPU, Gpu, Target
+from mlkiln.machine.system import glibc_version
+from mlkiln.machine.verdict import judge
 from mlkiln.plan.model import Plan, PlannedCheck
-from mlkiln.verify.conditions import why_not_here
 
 log = logging.getLogger(__name__)
+
+MORE_PACKAGES = "install-for-checks"  # the step that adds `needs.checks`
+IMPORTS = "imports-on-its-own"
+IMPORTS_CHECK = PlannedCheck(
+    script="""\
+import importlib, json, os
+may_need_a_gpu = json.loads(os.environ["MLKILN_PLAN"])["cuda"] and os.environ.get("CUDA_VISIBLE_DEVICES") == ""
+for name in MODULES:
+    try:
+        importlib.import_module(name)
+    except (RuntimeError, AssertionError) as error:  # what a package raises that asks for its GPU at once
+        if not may_need_a_gpu:
+            raise
+        print(name, "loads, and then stops with no GPU:", error)
+""",
+    stub_driver=True,
+    timeout_seconds=900,
+)
+# Each in a process of its own: a package may hold several builds of one library, and choose among them.
+LOADS_LIBRARIES = """\
+import ctypes, importlib, os, sysconfig
+list(map(importlib.import_module, FIRST))
+for name in LIBRARIES:
+    if os.fork() == 0:
+        path = os.path.join(sysconfig.get_paths()["platlib"], name)
+        try:
+            ctypes.CDLL(path)
+        except OSError:  # it may count on what its package loads before it
+            list(map(importlib.import_module, MODULES))
+            ctypes.CDLL(path)
+        os._exit(0)
+    if os.wait()[1]:
+        raise SystemExit(name + " does not load")
+"""
 
 
 class CheckResult(Model):
     name: str
     status: Literal["passed", "failed", "not-run"]
     message: str = ""
+
+
+def outcome_of(checks: Sequence[CheckResult], plan: Plan) -> Literal["verified", "built", "unverified"]:
+    """`built`: nothing failed, but none of the wheel's own code has run."""
+    if any(check.status == "failed" for check in checks):
+        return "unverified"
+    own = [check.status for check in checks if check.name in (plan.checks or (IMPORTS,))]
+    return "built" if own and "passed" not in own else "verified"
+
+
+def completed(checks: Sequence[CheckResult], elsewhere: Sequence[CheckResult]) -> tuple[CheckResult, ...]:
+    """What could not run here keeps the result that the same wheel got on another machine."""
+    known = {check.name: check for check in elsewhere if check.status != "not-run"}
+    return tuple(known.get(check.name, check) if check.status == "not-run" else check for check in checks)
+
+
+def check_of_own_code(name: str, plan: Plan) -> PlannedCheck | None:
+    return plan.checks.get(name) or (IMPORTS_CHECK if name == IMPORTS else None)
 
 
 class Verification(Model):
@@ -53,9 +111,27 @@ def depends_on_the_machine(check: PlannedCheck, plan: Plan) -> bool:
     return check.gpu or check.memory_gb > 0 or plan.choice.cpu != BASELINE_CPU
 
 
-def is_verified(tree: Tree, plan: Plan) -> bool:
-    """False too if this machine can run a check that the last one could not."""
+def has_run_all_it_can(tree: Tree, plan: Plan) -> bool:
+    """False after a failure, and if this machine can run a check that the last one could not."""
     verification = read_verification(tree)
     if verification is None or not verification.passed:
         return False
-    return all(why_not_here(plan.checks[c.name], plan) for c in verification.checks if c.status == "not-run")
+    left = (check_of_own_code(check.name, plan) for check in verification.checks if check.status == "not-run")
+    return all(check and why_not_here(check, plan) for check in left)
+
+
+def fitting_gpus(plan: Plan) -> list[Gpu]:
+    gpus, driver = detect_gpus(load_catalog())
+    here = Target(driver=driver, glibc=glibc_version(), cpu=plan.choice.cpu)
+    return [gpu for gpu in gpus if judge(plan.choice.demands, here.model_copy(update={"gpus": (gpu,)})).runs]
+
+
+def why_not_here(check: PlannedCheck, plan: Plan) -> str:
+    """Empty if it can run."""
+    if not runs_here(plan.choice.cpu):
+        return f"this machine's CPU cannot run code for {plan.choice.cpu}"
+    if check.memory_gb * GB > process_memory_limit().value:
+        return f"it needs {check.memory_gb:g} GB of memory"
+    if check.gpu and not fitting_gpus(plan):
+        return "no GPU and driver that fit the plan are visible"
+    return ""

@@ -7,10 +7,6 @@
       Failed to compute shorthash for libnvrtc.so
     -- Automatic GPU detection failed. Building for common architectures.
     -- Autodetected CUDA architecture(s): 3.5;5.0;5.2;6.0;6.1;7.0;7.5;8.0;8.6;8.6+PTX
-- source: https://github.com/pytorch/pytorch/issues/2308
-  cause: none
-  log: |
-    torch-0.2.0.post1-cp27-cp27m-manylinux1_x86_64.whl is not a supported wheel on this platform.
 - source: https://github.com/apache/mxnet/issues/9599
   cause: none
   log: |

@@ -118,7 +118,7 @@
     dtype=torch.float16 shape=(50000, 50000)
     Segmentation fault (core dumped)
 - source: https://github.com/genn-team/genn/issues/360
-  cause: glibc-too-old
+  cause: linker-sysroot-mismatch
   log: |
     x86_64-conda_cos6-linux-gnu/bin/ld: MBody1_CODE/librunner.so: undefined reference to `memcpy@GLIBC_2.14'
 - source: https://github.com/ContinuumIO/anaconda-issues/issues/5191
@@ -147,3 +147,7 @@
     Traceback (most recent call last):
       File "/env/lib/python3.12/site-packages/ctranslate2/__init__.py", line 21, in <module>
     ImportError: libctranslate2-bc15bf3f.so.4.5.0: cannot enable executable stack as shared object requires: Invalid argument
+- source: https://github.com/pytorch/pytorch/issues/2308
+  cause: wheel-for-another-python
+  log: |
+    torch-0.2.0.post1-cp27-cp27m-manylinux1_x86_64.whl is not a supported wheel on this platform.

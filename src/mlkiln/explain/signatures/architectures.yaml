@@ -14,7 +14,8 @@ causes:
       {% if not cuda and sm is within('>=6,<=7.2') %}The log does not name the toolkit: should `nvcc --version`
       show one older than {{ first_toolkit(sm) }}, it is the toolkit that is too old.{% endif %}
     command: &build-for-sm >-
-      {% if torch or mxnet %}mlkiln plan --recipe {{ 'mxnet' if mxnet else 'pytorch' }} --arch {{ sm }}
+      {% if rebuild and not (builds_torch or mxnet) %}{{ rebuild }}
+      {% elif torch or builds_torch or mxnet %}mlkiln plan --recipe {{ family }} {{ '--arch ' ~ (gpu_sm or sm) if gpu_sm or sm }}
       {% else %}nvcc --version{% endif %}
     in_build: >-
       The project asks for SM {{ sm }} by itself. Set its architecture list from the plan's SMs in the recipe,
@@ -28,6 +29,15 @@ causes:
           - "Unsupported .target 'sm_{sm}"
           - "Unknown arch name 'sm_{sm}"
         when: was_dropped(sm, cuda, python is within('<=3.6') or gcc is within('<=5') or torch is within('0'))
+      - says: ["invalid value for --gpu-architecture"]
+        when: >-
+          gpu_sm and last_toolkit(gpu_sm)
+          and (nvrtc or wheel_cuda or '99') is within('>' ~ last_toolkit(gpu_sm).split('.')[0])
+        explains: [arch-too-new-for-toolkit]
+        summary: The run-time compiler (NVRTC) in this build no longer compiles for SM {{ gpu_sm }}.
+        fix: Install the package's build for CUDA {{ last_toolkit(gpu_sm) }} or older.
+        command: "{{ reinstall }}"
+        in_build: Pin an older toolkit with --cuda {{ last_toolkit(gpu_sm) }}.
 
   arch-too-new-for-toolkit:
     summary: >-
@@ -63,12 +73,12 @@ causes:
       {% if sm %}This {{ 'PyTorch ' ~ torch if torch else 'release' }} does not know the architecture {{ sm }}.
       {% else %}The build scripts do not understand an entry of the architecture list.{% endif %}
     fix: >-
-      {% if sm and first_torch(sm) and not mxnet %}Use PyTorch {{ first_torch(sm) }} or newer with CUDA
+      {% if sm and first_torch(sm) and not mxnet and torch is not within('>=' ~ first_torch(sm)) %}Use PyTorch {{ first_torch(sm) }} or newer with CUDA
       {{ first_toolkit(sm) }} or newer. To stay on this release, name the newest architecture that it knows, with +PTX.
       {% else %}Write the list as dotted numbers that this release knows, such as "6.0;7.0+PTX", with no sm_ and no
       commas. A GPU newer than the release needs a newer release, or an older architecture with +PTX.{% endif %}
     command: >-
-      {% if sm in ('8.7', '8.9') and not mxnet %}export TORCH_CUDA_ARCH_LIST='8.6+PTX'
+      {% if sm in ('8.7', '8.9') and not mxnet and not arch_list %}export TORCH_CUDA_ARCH_LIST='8.6+PTX'
       {% elif sm and first_torch(sm) %}mlkiln plan --recipe pytorch --arch {{ sm }}{% endif %}
     explains: [arch-too-old-for-toolkit, arch-too-new-for-toolkit]
     signatures:
@@ -86,14 +96,19 @@ causes:
       The build saw no GPU, and was not told which architectures to compile for.
       {% if sm %}SM {{ sm }} comes from its fallback list, and this toolkit rejects it.{% endif %}
     fix: >-
-      Set {{ 'MXNET_CUDA_ARCH' if mxnet else 'TORCH_CUDA_ARCH_LIST (in plain CMake, CMAKE_CUDA_ARCHITECTURES)' }}
-      to the cards that will run the code{{ '' if gpu_sm else ', such as 6.0 for a P100' }}. The toolkit need not change.
+      {% if arch_list and not variable %}The architecture list that you set did not reach the build: export it, mind that
+      sudo drops it, and start from an empty folder.{% else %}Set
+      {{ variable or ('MXNET_CUDA_ARCH' if mxnet else 'TORCH_CUDA_ARCH_LIST (in plain CMake, CMAKE_CUDA_ARCHITECTURES)') }}
+      to the cards that will run the code{{ '' if gpu_sm else ', such as 6.0 for a P100' }}.{% endif %}
+      The toolkit need not change.
       {% if not mxnet and not sm %}Check too that torch is not a CPU-only build.{% endif %}
     command: >-
-      {% if mxnet %}cmake -DMXNET_CUDA_ARCH={{ gpu_sm or '6.0' }} .
-      {% else %}export TORCH_CUDA_ARCH_LIST={{ gpu_sm or '6.0' }}{% endif %} {{ '# for a P100' if not gpu_sm }}
+      {% if ' -- ' in rebuild %}{{ rebuild | replace(' -- ', ' --arch ' ~ (gpu_sm or 'CARD') ~ ' -- ') }}
+      {% elif rebuild %}{{ rebuild }} {{ '--arch CARD' if not gpu_sm }}
+      {% elif not arch_list %}export TORCH_CUDA_ARCH_LIST={{ gpu_sm or '6.0 # for a P100' }}{% endif %}
     in_build: A build never sees a GPU. Set the project's architecture list from the plan's SMs in the recipe.
-    explains: [arch-too-old-for-toolkit, arch-too-new-for-toolkit, arch-unknown-to-framework, driver-missing]
+    explains: [arch-too-old-for-toolkit, arch-too-new-for-toolkit, arch-unknown-to-framework, driver-missing,
+               gpu-not-visible, gpu-lacks-feature]
     signatures:
       - says: ["IndexError: list index out of range"]
         near: [_get_cuda_arch_flags, "arch_list[-1]"]
@@ -107,7 +122,6 @@ causes:
         near: ["CMake Error in {...} CUDA_ARCHITECTURES is empty"]  # under an old policy it is a warning
       - says: ["requires .target sm_{:sm} or higher"]
         when: fallback_list
-        strength: notice
         summary: The build saw no GPU, and fell back on a list with architectures that this code cannot be built for.
       - says:  # CMake also says these of an nvcc that does not work
           - "CMAKE_CUDA_ARCHITECTURES must be non-empty if set"
@@ -115,7 +129,16 @@ causes:
         unless_near: ["CUDA compiler identification is unknown"]
         strength: notice
       - says: ["Found no NVIDIA driver on your system", "No CUDA GPUs are available"]
-        near: [_get_cuda_arch_flags]
+        near: [_get_cuda_arch_flags, "setup.py{lines}get_device_{capability|properties}"]
+      - says:
+          - "Unknown compute capability. Specify the target compute capabilities"
+          - "{Could not|Cannot|Unable to|Failed to} {detect|determine} {the |}{GPU|CUDA} {architecture|arch|compute capability}"
+          - "No GPUs found. Please specify the target GPU architectures"
+          - "No target compute capabilities"
+          - "-arch=native{...}{no|No} {GPU|CUDA device}"
+        also_read: ["in the {variable:symbol} environment variable"]
+        passing: true
+        unless_near: ["{Building for|Falling back|default will be used}"]
 
   no-kernel-image:
     summary: >-
@@ -123,14 +146,14 @@ causes:
       Another driver or system toolkit will not change that.
     fix: >-
       {% if gpu_sm and last_toolkit(gpu_sm) %}Use a build that includes SM {{ gpu_sm }}.
-      {% if gpu_sm is within('>=5,<=7.0') and not mxnet %}PyTorch's cu126 wheels do, where a release has them.{% endif %}
+      {% if gpu_sm is within('>=5,<=7.0') and not mxnet and wheel_cuda != '12.6' %}PyTorch's cu126 wheels do, where a release has them.{% endif %}
       Or build one with CUDA {{ last_toolkit(gpu_sm) }} or older and
       {{ 'MXNET_CUDA_ARCH' if mxnet else 'TORCH_CUDA_ARCH_LIST' }}={{ gpu_sm }}.
       {% elif gpu_sm and first_toolkit(gpu_sm) %}Use a build made with CUDA {{ first_toolkit(gpu_sm) }} or newer that
       includes SM {{ gpu_sm }}, and rebuild any extension for it.
       {% else %}Use a build that includes your GPU's SM, and rebuild any extension for it. Run on the GPU's machine,
       audit shows which SMs are there and what to install.{% endif %}
-    command: &audit-or-plan >-
+    command: >-
       {% if gpu_sm %}mlkiln plan --recipe {{ 'mxnet' if mxnet else 'pytorch' }} --arch {{ gpu_sm }}
       {{ '--driver ' ~ driver if driver }}{% else %}mlkiln audit{% endif %}
     signatures:
@@ -146,3 +169,10 @@ causes:
           - "CUDNN_STATUS_NOT_SUPPORTED_ARCH_MISMATCH"
           - "no binary for GPU"
           - "requires CUDA_VERSION >= {:number} {to work properly|for optimal performance}"
+          - "FATAL: {kernel|this function} {...}is for sm{:number}{...}but was built for sm"
+          - "has no device code compatible with CUDA arch"
+          - "CUDA error: named symbol not found"
+      - says: ["has no {machine code|PTX} for SM {sm}"]
+        summary: The project did not compile for SM {{ sm }}, which the plan promises.
+        fix: Set its architecture list from the plan's SMs in the recipe.
+        command: ""

@@ -4,9 +4,13 @@ causes:
   out-of-memory:
     summary: A process ran out of memory, or was killed for using too much.
     fix: >-
-      Run fewer compilers at once{{ ' than ' ~ jobs if jobs }} (MAX_JOBS, or -j), allowing 2 GB or more for each, or ask
-      the scheduler for more memory. A login node may limit each user. The build resumes where it stopped.
-    command: export MAX_JOBS={{ [jobs | int // 2, 1] | max if jobs else 2 }}
+      {% if jobs == '1' %}Even one compiler does not fit: ask{% else %}Run fewer compilers at
+      once{{ ' than ' ~ jobs if jobs }} (MAX_JOBS, or -j), allowing 2 GB or more for each, or ask{% endif %}
+      the scheduler for more memory. A login node may limit each user.
+      {{ 'The command starts only as many as the memory allows.' if rebuild and jobs != '1' and ' plan ' not in rebuild }}
+    command: >-
+      {% if jobs == '1' %}{% elif rebuild and ' plan ' not in rebuild %}{{ rebuild }}
+      {% else %}export MAX_JOBS={{ [jobs | int // 2, 1] | max if jobs else 2 }}{% endif %}
     in_build: Give the build more memory (see `ulimit -v`, or the job's --mem), or pass a lower --jobs.
     explains: [compiler-cuda-clash]
     in_a_warning: suspect
@@ -16,6 +20,7 @@ causes:
           - "Killed (program"
           - "{:compiler}: out of memory"
           - "died due to signal 9"
+          - "killed by signal 9{end}"
           - "terminated with signal 9"
           - "virtual memory exhausted"
           - "out of memory allocating"
@@ -52,12 +57,12 @@ causes:
   disk-full:
     summary: A file system or a quota is full{{ ', the one that holds /tmp' if temporary }}.
     fix: >-
-      {% if temporary %}Set TMPDIR to a folder on a large file system: compilers and pip put their intermediate files
+      {% if temporary and not tmpdir %}Set TMPDIR to a folder on a large file system: compilers and pip put their intermediate files
       there, even when the build folder has room.
       {% else %}Free some space, or move the build folder, TMPDIR and pip's cache to scratch space.{% endif %}
       Then run it again.
     command: >-
-      {% if temporary %}mkdir -p "$PWD/tmp" && export TMPDIR="$PWD/tmp"{% else %}df -h . "${TMPDIR:-/tmp}" ~{% endif %}
+      {% if temporary and not tmpdir %}mkdir -p "$PWD/tmp" && export TMPDIR="$PWD/tmp"{% else %}df -h . "${TMPDIR:-/tmp}" ~{% endif %}
     in_build: Free some space with `mlkiln clean`, or set MLKILN_HOME to scratch space.
     explains: [submodule-missing, no-network, binary-too-large]
     in_a_warning: suspect
@@ -74,8 +79,8 @@ causes:
       Build only the architectures that you need, link the CUDA libraries dynamically, leave debug information out, and
       pass -Xfatbin -compress-all to nvcc.
     command: >-
-      {% if mxnet %}cmake -DMXNET_CUDA_ARCH={{ gpu_sm or '6.0' }} .
-      {% else %}export TORCH_CUDA_ARCH_LIST={{ gpu_sm or '6.0' }}{% endif %} {{ '# for a P100' if not gpu_sm }}
+      {% if rebuild %}{{ rebuild }}
+      {% elif not arch_list %}export TORCH_CUDA_ARCH_LIST={{ gpu_sm or '6.0 # for a P100' }}{% endif %}
     in_build: Pass fewer SMs to --arch.
     signatures:
       - says:
@@ -90,9 +95,11 @@ causes:
     summary: >-
       {{ folder.rstrip('.') if folder else 'A folder of bundled sources' }} is empty or incomplete: the checkout lacks its submodules.
     fix: >-
-      Fetch the submodules, or use the project's full release archive. The archives that GitHub makes of a tag leave
-      them out.
-    command: git submodule sync --recursive && git submodule update --init --recursive
+      {{ 'See why the submodules were not all fetched' if fetched_submodules else 'Fetch the submodules' }}, or use the
+      project's full release archive. The archives that GitHub makes of a tag leave them out.
+    command: >-
+      {{ 'git submodule status --recursive' if fetched_submodules else
+      'git submodule sync --recursive && git submodule update --init --recursive' }}
     in_build: Run `git submodule update --init --recursive` in the folder given as --source, or use a full release archive.
     in_a_warning: suspect
     signatures:
@@ -104,15 +111,23 @@ causes:
           - "{Could not find|Cannot find source file:|No rule to make target} '{folder:vendored}"
           - "include could not find {load|requested} file: {folder:vendored}"
           - "source directory '{folder:vendored}' does not {exist|appear to contain}"
-          - "fatal error: {dmlc|mshadow|nnvm|dlpack|ps|cutlass|cute|glm}/{:path}: No such file"
+          - "{submodule|submodules} {not found|is missing|are missing|not initialized|is not initialized}"
           - "make/{mshadow|dmlc|ps}.mk: No such file"
           - "{Please run|Did you forget to run|forget to}{|:} 'git submodule {update|init}"
         also_read: ["{source directory|LICENSE.txt in} {folder:vendored}"]
+      - lacks: header
+        names:
+          - '(?:dmlc|mshadow|nnvm|dlpack|ps|cutlass|cute|glm|tiny-cuda-nn|parallel_hashmap|flashinfer|fmt|pcg32|json)/.*'
+          - '.*(?:third_party|3rdparty|thirdparty|third-party|external|extern|dependencies)/.*|cudnn_frontend\.h'
+        explains: [cuda-library-missing]
 
   cmake-too-new:
     summary: This CMake (4.0 or newer) no longer configures projects written for CMake before 3.5.
-    fix: Use CMake 3 for this release, or set CMAKE_POLICY_VERSION_MINIMUM=3.5 in the environment.
-    command: pip install 'cmake<4'
+    fix: >-
+      Use CMake 3 for this release{{ ', or set CMAKE_POLICY_VERSION_MINIMUM=3.5 in the environment' if not policy_minimum }}.
+      {{ rebuilds if ' -- ' not in rebuild }}
+    command: >-
+      {{ rebuild if rebuild and ' -- ' not in rebuild else "pip install 'cmake<4'" }}
     in_build: Pin cmake to '<4' under `needs.pypi` in the recipe.
     signatures:
       - says:
@@ -125,8 +140,10 @@ causes:
       The project needs {{ 'CMake ' ~ needed ~ ' or newer' if needed else 'a newer CMake' }}{{ ', and ' ~ found ~ ' ran' if found }}.
     fix: >-
       Put a newer CMake first on PATH; pip's needs no root. PyTorch's setup.py may prefer a system `cmake3`, so give the
-      new one that name too. Then delete the build folder.
-    command: pip install 'cmake>={{ needed or '3.27' }}{{ '' if needed is within('>=4') else ',<4' }}'
+      new one that name too. Then delete the build folder. {{ rebuilds if ' -- ' not in rebuild }}
+    command: >-
+      {% if rebuild and ' -- ' not in rebuild %}{{ rebuild }}
+      {% else %}pip install 'cmake>={{ needed or '3.27' }}{{ '' if needed is within('>=4') else ',<4' }}'{% endif %}
     explains: [toolkit-not-found]
     in_build: Ask for cmake '>={{ needed or '3.27' }}' under `needs.pypi` in the recipe.
     in_a_warning: suspect
@@ -142,6 +159,8 @@ causes:
           - "{requires|need} CMake {version |}{>= |}{needed:dotted}{ or|+| and| is}"
           - "CMake {version |}must be at least {needed:dotted}"
           - "Policy 'CMP{:number}' is not known to this version of CMake"
+          - "CUDA_cublas_device_LIBRARY (ADVANCED)"
+          - "By not providing 'FindCUDAToolkit.cmake' in CMAKE_MODULE_PATH"
         also_read: ["You are running version {found:dotted}"]
       - says: ["Could not find cmake module file: CMakeDetermineCUDACompiler.cmake"]
         implies: {needed: "3.8"}
@@ -160,6 +179,10 @@ causes:
           - "pip-build-env-{:path}{: not found|: No such file}"
           - "pip-build-env-{:path}' '--version' failed with"
           - "could not load cache"
+      - says: ["No rule to make target '{Makefile|install}'", "ninja: error: loading 'build.ninja'"]
+        near: ["{cmake|cmake3} --build"]
+        unless_near: ["{CMake Error|Configuring incomplete}"]
+        summary: An earlier configure failed and left its cache, so this run skipped configuring.
       - says: ["You have changed variables that require your cache to be deleted"]
         strength: suspect
 
@@ -167,7 +190,8 @@ causes:
     summary: Something had to be downloaded, and the network cannot be reached from here.
     fix: >-
       {% if six %}NNPACK downloads six: set PYTHON_SIX_SOURCE_DIR to a local copy, or set USE_NNPACK=0.
-      {% else %}Download it where there is a network and supply it locally, or set https_proxy if the site has a proxy.
+      {% else %}Download it where there is a network and supply it locally, or
+      {{ 'check the proxy that is set' if proxy else 'set https_proxy if the site has a proxy' }}.
       {% endif %} Leave TLS checking on. `mlkiln fetch` gathers a whole build's inputs for an offline machine.
     command: "{% if six %}export USE_NNPACK=0{% endif %}"
     in_build: >-
@@ -186,7 +210,9 @@ causes:
           - "Failed to establish a new connection"
           - "Failed to clone repository"
           - "CondaHTTPError: HTTP 000"
-          - "urlopen error {...}{timed out|refused}"
+          - "urlopen error {...}{timed out|refused|reset by peer|Tunnel connection failed|Cannot assign}"
+          - "{ConnectTimeout|ConnectTimeoutError|ReadTimeoutError}: HTTPSConnectionPool"
+          - "We couldn't connect to 'http{...} to load"
           - "RPC failed; {result=|curl }{6|7|28|56}{:not_digit}"
           - "clone of '{...}' into submodule path '{:path}' failed"
           - "unable to access '{...}{timed out|Connection refused|CONNECT|GnuTLS recv error}"

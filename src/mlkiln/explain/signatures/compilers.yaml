@@ -8,23 +8,61 @@ causes:
       {%- if newest %}: its limit is {{ 'Clang' if clang else 'GCC' }} {{ newest }}{% endif %}.
     fix: >-
       {% set wanted = newest or (below and below | int - 1) or newest_gcc(cuda) %}
-      Build with {{ 'GCC ' ~ wanted ~ ' or older' if wanted and not clang else 'an older compiler' }}, as both the C++
+      {% if wanted and not clang and gcc is within('<=' ~ wanted) %}nvcc runs another compiler than GCC {{ gcc }}. Name that
+      one {{ 'with -ccbin' if host_compiler else 'in CUDAHOSTCXX or with -ccbin' }}, and start from an empty build folder.
+      {% else %}Build with {{ 'GCC ' ~ wanted ~ ' or older' if wanted and not clang else 'an older compiler' }}, as both the C++
       compiler and nvcc's host compiler, from an empty build folder. Or use
       {{ 'CUDA ' ~ first_toolkit_for_gcc(gcc, cuda) ~ ' or newer' if first_toolkit_for_gcc(gcc, cuda) else 'a newer toolkit' }}.
-      -allow-unsupported-compiler only skips the check.
+      {% endif %} -allow-unsupported-compiler only skips the check. {{ rebuilds }}
     command: >-
       {% set wanted = newest or (below and below | int - 1) or newest_gcc(cuda) %}
-      {% if wanted and not clang %}export CC=gcc-{{ wanted }} CXX=g++-{{ wanted }} CUDAHOSTCXX=g++-{{ wanted }}{% endif %}
+      {% if rebuild %}{{ rebuild }}
+      {% elif wanted and not clang and gcc is within('<=' ~ wanted) %}
+      {{ 'which -a g++ c++' if host_compiler else 'export CUDAHOSTCXX="${CXX:-g++}"' }}
+      {% elif wanted and not clang %}export CC=gcc-{{ wanted }} CXX=g++-{{ wanted }} CUDAHOSTCXX=g++-{{ wanted }}{% endif %}
     in_build: The project picks a host compiler of its own. Make it use $CXX, or pin a newer toolkit with --cuda.
     explains: [compiler-cuda-clash, toolkit-not-found, arch-not-detected, glibc-too-new-for-toolkit]
     signatures:
       - says: ["unsupported GNU version"]
         also_read: ["versions later than {newest:version}", "gcc {below:number} and up"]
+      - says: ["unsupported Microsoft Visual Studio version"]
+        summary: This toolkit does not accept this Visual Studio.
+        fix: Select an older MSVC toolset, or take a newer toolkit.
+        command: ""
       - says: ["unsupported clang version"]
         implies: {clang: "yes"}
       - says: ["is greater than the maximum required version by CUDA {cuda:dotted}"]
         also_read: ["++ ({gcc:dotted})"]
       - says: ["CUDA {cuda:dotted} is not compatible with {std::tuple from |}GCC version >= {below:number}"]
+      # Each release of libstdc++ includes less by the way: see the "Porting to GCC" pages.
+      - lacks: declaration
+        names:
+          - '(?:std::)?u?int(?:8|16|32|64|ptr|max|_fast\d+|_least\d+)_t|U?INT(?:8|16|32|64)_MAX'
+          - 'std::(?:numeric_limits|runtime_error|out_of_range|invalid_argument|logic_error|size_t|ptrdiff_t|function|array|mutex)'
+          - 'std::(?:find|find_if|sort|copy_n|remove_if|all_of|any_of|exchange|this_thread::sleep_for)|numeric_limits'
+        when: gcc is not within('<10')
+        passing: true
+        summary: >-
+          The source uses {{ name }} without its header, which the headers of an older GCC{{ ' than ' ~ gcc if gcc }}
+          brought along.
+        fix: >-
+          {% set header = 'cstdint' if 'int' in (name or 'int') | lower else 'limits' if 'limits' in name else '' %}
+          Add {{ '`#include <' ~ header ~ '>`' if header else 'the #include' }} to that file, or build with an older GCC.
+        command: "{{ rebuild | replace(' -- ', ' --gcc VERSION -- ') if ' -- ' in rebuild else rebuild and rebuild ~ ' --gcc VERSION' }}"
+        in_build: Patch the include into that file, or pin an older compiler with --gcc.
+      - says:
+          - "is defined in header '<{:word}>'; {did you forget|this is probably fixable}"
+          - "error: {...}[-Wtemplate-body]"
+          - "error: {...}[-Wincompatible-pointer-types]"
+          - "error: '{bool|false|true}' cannot be {defined via|used here}"
+          - "ISO C++17 does not allow {dynamic exception specifications|'register'}"
+        when: gcc is not within('<10')
+        passing: true
+        strength: notice
+        summary: The source does something that an older GCC{{ ' than ' ~ gcc if gcc }} let pass.
+        fix: Take a newer version of the project, or build with an older GCC.
+        command: ""
+        in_build: Pin an older compiler with --gcc, or patch the source.
 
   compiler-too-old:
     summary: >-
@@ -32,13 +70,16 @@ causes:
       {%- if needed %}, which needs {{ needed }} or newer{% elif standard %}, which needs C++{{ standard }}{% endif %}.
     fix: >-
       {% set wanted = needed or {'11': '5', '14': '5', '17': '9', '20': '11'}.get(standard) %}
-      Point CC, CXX and CUDAHOSTCXX at {{ 'GCC ' ~ wanted ~ ' or newer' if wanted else 'a newer GCC' }}
-      {{- ' (at most ' ~ newest_gcc(cuda) ~ ' with CUDA ' ~ cuda ~ ')' if newest_gcc(cuda) }}, and build from an empty
+      Point CC, CXX and CUDAHOSTCXX at
+      {{ 'GCC ' ~ wanted ~ ' or newer' if wanted and gcc is not within('>=' ~ wanted) else 'a newer GCC' }}
+      {{- ' (at most ' ~ newest_gcc(cuda) ~ ' with CUDA ' ~ cuda ~ ')' if newest_gcc(cuda) and gcc is not within('>=' ~ newest_gcc(cuda)) }}, and build from an empty
       folder. Having it installed is not enough while `c++` is still the old one. Without root, load a module or
-      install conda-forge's gxx_linux-64.
+      install conda-forge's gxx_linux-64. {{ rebuilds }}
     command: >-
-      {% set least = (needed or '9').split('.')[0] | int %}
+      {% set least = [(needed or '9').split('.')[0] | int, (gcc or '0').split('.')[0] | int + 1] | max %}
+      {% if rebuild %}{{ rebuild }}{% else %}
       conda install -c conda-forge gxx_linux-64={{ newest_gcc(cuda) if newest_gcc(cuda) | int >= least else [least, 9] | max }}
+      {% endif %}
     in_build: >-
       Raise `accepts.gcc` in the recipe{{ " to '>=" ~ needed ~ "'" if needed }}. A newer GCC may need a newer toolkit.
     in_a_warning: suspect
@@ -63,15 +104,28 @@ causes:
           - "{requires|need|needs} {at least |}GCC {version |}{needed:version} or {later|newer|higher|above}"
           - "{GCC|G++} {needed:version} or {later|newer|higher|above} is required"
           - "is less than the minimum required version by CUDA {cuda:dotted} ({needed:dotted}"
-          - "C++{standard:number} or later compatible compiler is required"
+          - "C++{standard:in_a_sentence} or later compatible compiler is required"
           - "You need C++{standard:number} to compile"
           - "unrecognized command{ |-}line option '-std={c|gnu}++{standard:word}"
           - "requires the language dialect 'CXX{standard:number}"
           - "-std=c++{standard:number} flag is not supported with the configured host compiler"
           - "unrecognized command{ |-}line option '-{mavx|mamx|fstack-protector-strong|fno-plt}{:optional_path}"
           - "bad value {(|'|('}{:word}{...} for '-m{arch|tune}="
-          - "fatal error: {filesystem|string_view|optional|variant|charconv|stdatomic.h}: No such file"
+          - "{requires|require|needs} {a |}{compiler with |}C++{standard:number} {support|compiler|compatible compiler|compliant compiler}"
+          - "{requires|need|needs} {GCC|G++} {version |}>= {needed:version}"
+          - "unrecognized command{ |-}line option '-std={c|gnu}{11|17|18}"
+          - "unrecognized command{ |-}line option '-f{file-prefix-map|macro-prefix-map|cf-protection|stack-clash-protection|openmp-simd|diagnostics-color|coroutines}"
+          - "error: attribute(target('avx512{:letters}')) is unknown"
+          - "sorry, unimplemented: non-trivial designated initializers"
         also_read: ["We need GCC {needed:version}"]
+      - lacks: header
+        names: ['filesystem|string_view|optional|variant|charconv|any|span|concepts|ranges|bit|version|numbers|compare|format|source_location|execution|memory_resource|codecvt|shared_mutex|stdatomic\.h']
+      - lacks: declaration
+        names:
+          - '_mm(?:256|512)_\w+|__m(?:256|512)\w*|__builtin_(?:\w+_overflow|cpu_supports|bit_cast)|vld1q_\w+_x[234]'
+          - 'std::(?:filesystem|align|put_time|is_trivially_\w+|is_final|(?:conditional|decay|remove_\w+)_t|make_index_sequence|hardware_\w+)'
+        passing: true
+        strength: notice
       - says: ["Your compiler ({...}) may be ABI-incompatible with PyTorch"]
         strength: suspect
 
@@ -80,13 +134,16 @@ causes:
       {{ 'The nvcc of CUDA ' ~ cuda if cuda else 'This nvcc' }} cannot compile the headers that come with
       {{ 'GCC ' ~ gcc if gcc else 'this GCC' }}. The project's own code is not at fault.
     fix: >-
-      {% set wanted = newest_gcc(cuda) or safe_gcc %}
+      {% set wanted = older_gcc(cuda, gcc, safe_gcc) %} {% set later = first_toolkit_for_gcc(gcc, cuda, true) %}
       Use {{ 'GCC ' ~ wanted if wanted else 'an older GCC' }} as nvcc's host compiler, or
-      {{ 'CUDA ' ~ first_toolkit_for_gcc(gcc, cuda) ~ ' or newer' if first_toolkit_for_gcc(gcc, cuda) else 'a newer toolkit' }}.
+      {{ 'CUDA ' ~ later ~ ' or newer' if later else 'a newer toolkit' }}. {{ rebuilds }}
     command: >-
-      {% set wanted = newest_gcc(cuda) or safe_gcc %}
-      {% if wanted %}export CC=gcc-{{ wanted }} CXX=g++-{{ wanted }} CUDAHOSTCXX=g++-{{ wanted }}{% endif %}
-    in_build: Lower `accepts.gcc` in the recipe, or pin a newer toolkit with --cuda.
+      {% set wanted = older_gcc(cuda, gcc, safe_gcc) %}
+      {% if rebuild %}{{ rebuild }}
+      {% elif wanted %}export CC=gcc-{{ wanted }} CXX=g++-{{ wanted }} CUDAHOSTCXX=g++-{{ wanted }}{% endif %}
+    in_build: >-
+      Pin an older compiler with --gcc {{ older_gcc(cuda, gcc, safe_gcc) or 'VERSION' }}, or a newer toolkit with --cuda.
+      The recipe's `accepts.gcc` must allow it.
     explains: [toolkit-not-found, arch-not-detected]
     signatures:
       - says: ["parameter packs not expanded with"]
@@ -97,6 +154,12 @@ causes:
       - says: ["internal compiler error"]
         on_line: ["/chrono:"]
         implies: {safe_gcc: "9"}
+      - says: ["cast.h:{:number}:{:number}: error: expected {template-name|identifier|primary-expression} before"]
+        on_line: [pybind11]
+        implies: {safe_gcc: "11"}
+        summary: This nvcc mishandles pybind11's cast.h with {{ 'GCC ' ~ gcc if gcc else 'this GCC' }}.
+      - says: ["{boxing|List_inl}.h:{:number}:{:number}: error: {expected primary-expression|need 'typename'}"]
+        summary: This nvcc mishandles a header of PyTorch with {{ 'GCC ' ~ gcc if gcc else 'this GCC' }}.
       - says: ["_M_set_sharable(){...} without object"]
         fix: Use CUDA 10.2, or a later update of 10.1. Its first release mishandles basic_string.tcc.
         command: ""
@@ -106,7 +169,10 @@ causes:
           - "identifier '__{is|remove|reference|type_pack}_{:letters}' is undefined"
           - "floatn{|-common}.h({:number}): error: invalid combination of type specifiers"
           - "intrin.h({:number}): error"
-          - "c++/{:version}/{type_traits|bits/c++config.h|bits/stl_pair.h|bits/alloc_traits.h}({:number}): error: {identifier|expected|user-defined|type name}"
+          - "include/c++/{:optional_path}({:number}): error: {identifier|expected|user-defined|type name|'__|'constexpr|__is|inline specifier|a nonstatic|incomplete}"
+          - "c++config.h({:number}): error"
+          - "/bits/{mathcalls|math-vector|mathcalls-helper-functions}.h({:number}): error: {identifier|invalid|expected|variable}"
+          - "/usr/include/{stdlib|wchar|stdio|string}.h({:number}): error: {identifier|attribute|expected}"
           - "mismatched argument pack lengths while expanding 'std::is_constructible"
 
   binutils-too-old:
@@ -115,8 +181,8 @@ causes:
       {%- if instruction %}, and does not know the instruction {{ instruction }}{% endif %}. The CPU is not at fault.
     fix: >-
       Put binutils 2.38 or newer first on PATH, and no older than the compiler. Without root, load a module or
-      install conda-forge's binutils. Or turn off the part of the project that needs it.
-    command: $(gcc -print-prog-name=as) --version
+      install conda-forge's binutils. Or turn off the part of the project that needs it. {{ rebuilds }}
+    command: "{{ rebuild or '$(gcc -print-prog-name=as) --version' }}"
     in_build: The project calls an assembler or linker of its own choice. Make it use $AS and $LD.
     signatures:
       - says: ["no such instruction: '{instruction:new_instruction}"]
@@ -134,6 +200,8 @@ causes:
           - "unknown type [0x13] section '.relr.dyn"
           - "{ld|ld.bfd}: unrecognized option '--{push-state|no-relax|dependency-file}"
           - "unsupported reloc 4{1|2|3}"
+          - "DWARF error: {found dwarf version|invalid or unhandled FORM value}{lines}file format not recognized"
+          - "Error: unknown pseudo-op: '.{base64|cfi_|loc_|nop}{:letters}"
 
   glibc-too-new-for-toolkit:
     summary: >-
@@ -142,8 +210,8 @@ causes:
     fix: >-
       Compile against a sysroot with glibc 2.40 or older, as `mlkiln build` does, or use CUDA
       {{ '13.2' if function.startswith('rsqrt') else '13.1' }} or newer.
-      Another GCC alone does not help.
-    command: conda install -c conda-forge sysroot_linux-64=2.28 gxx_linux-64={{ newest_gcc(cuda) or '12' }}
+      Another GCC alone does not help. {{ rebuilds }}
+    command: "{{ rebuild or 'conda install -c conda-forge sysroot_linux-64=2.28 gxx_linux-64=' ~ older_gcc(cuda, '', '12') }}"
     in_build: The project reads /usr/include. Remove that folder from its include paths.
     explains: [toolkit-not-found, arch-not-detected]
     signatures:

@@ -8,7 +8,8 @@ causes:
       Install a CUDA build. Only the driver limits which one runs, not the toolkit that is installed, and no root is
       needed. If you built it yourself, CMake found no nvcc (conda's cudatoolkit has only run-time libraries): provide a
       full toolkit and rebuild from an empty folder. On the GPU's machine, the command names a wheel or a build that fits.
-    command: mlkiln plan --recipe {{ 'mxnet' if mxnet else 'pytorch' }} {{ '--arch ' ~ gpu_sm if gpu_sm }} {{ '--driver ' ~ driver if driver }}
+    command: mlkiln plan --recipe {{ family }} {{ target_flags }}
+    in_build: The project found no toolkit and went on without. See its configure output, and turn its CUDA switch on.
     explains: [built-without-nccl]
     in_a_warning: suspect
     signatures:
@@ -28,19 +29,63 @@ causes:
         on_line: [mxnet, MXNetError, resource.cc]
         implies: {mxnet: "yes"}
       - says:
-          - "Not compiled with {GPU|CUDA} support"
-          - "Could not run 'torchvision::{:symbol}' with arguments from the 'CUDA' backend"
-        summary: This extension was built without its CUDA code, because its build saw no GPU or no toolkit.
-        fix: Rebuild it from an empty folder with CUDA_HOME, FORCE_CUDA=1 and TORCH_CUDA_ARCH_LIST set.
-        command: >-
-          export FORCE_CUDA=1 TORCH_CUDA_ARCH_LIST={{ gpu_sm or '6.0 # for a P100' }}
+          - "{Not|wasn't|was not|isn't} {compiled|built|build} {with|for} {GPU|CUDA}{ support| enabled}"
+          - "{compiled|built} without {GPU|CUDA}{ support| enabled}"
+          - "Error: {...}not compiled with {GPU|CUDA}"
+          - "Could not run '{torchvision|torchaudio|torch_scatter|torch_sparse|xformers|fbgemm}::{:symbol}' with arguments from the 'CUDA' backend"
+          - "implementation for device cuda:{:number} not found"
+          - "libbitsandbytes_cpu.so: undefined symbol"
+          - "{GPU|CUDA} Tree Learner was not enabled in this build"
+          - "{CUDA|GPU} support {is|was} not {enabled|compiled|built}"
+          - "CUDA version not available{end}"
+          - "Device API {gpu|cuda} is not enabled"
+          - "Cannot use GPU {in CPU-only Caffe|because you have installed CPU version}"
+          - "No CUDA support{...} in function 'throw_no_cuda"
+        summary: &extension-for-cpu >-
+          This package was built without its CUDA code, as happens when its build sees no GPU or no toolkit.
+        fix: &rebuild-with-cuda >-
+          Install its CUDA build, or rebuild it from an empty folder with a toolkit at hand
+          {%- if force_cuda %}. FORCE_CUDA was set, so pip may have reused an earlier build.
+          {% else %} and its CUDA switch on, such as FORCE_CUDA=1.{% endif %} The command does both, with no GPU in sight.
+        command: &build-package mlkiln build --package {{ requirement | quote if requirement else 'PACKAGE' }} {{ target_flags }}
+      - says: ["NameError: name '_C' is not defined"]
+        near: ["Failed to load custom C++ ops", "ms_deform_attn"]
+        summary: *extension-for-cpu
+        fix: *rebuild-with-cuda
+        command: *build-package
+      - lacks: module
+        names: ['mmcv\._ext|amp_C|fused_(?:layer_norm|adam|weight_gradient_mlp)_cuda']
+        summary: *extension-for-cpu
+        fix: *rebuild-with-cuda
+        command: *build-package
+      - says: ["a CUDA-enabled jaxlib is not installed", "No GPU/TPU found, falling back to CPU"]
+        near: ["{Unknown backend|no platforms that are instances of|Unable to initialize backend}"]
+        summary: This jaxlib is a CPU-only build.
+        fix: Install JAX with its CUDA extra.
+        command: ""
+      - says: ["the wheel has no device code"]
+        summary: The project compiled no CUDA code into the wheel.
+        fix: >-
+          Turn its CUDA switch on, in the recipe or with --set. If it has no kernels, set `wheel.device_code: false`.
+        command: ""
+        in_build: ""
 
   built-without-nccl:
     summary: This {{ 'MXNet' if mxnet else 'PyTorch' }} was built without NCCL, as all CPU, Windows and macOS builds are.
     fix: >-
+      {% set other = "kvstore 'device'" if mxnet else "the gloo backend" %}
+      {% if nccl_is_possible(driver, driver_cuda, wheel_cuda or cuda) %}
       Use a Linux CUDA build made with {{ 'USE_NCCL=1' if mxnet else 'USE_DISTRIBUTED=1 and USE_NCCL=1' }}; installing
-      NCCL afterwards does not add it. Or switch to {{ "kvstore 'device'" if mxnet else "the gloo backend" }}.
-    command: mlkiln plan --recipe {{ 'mxnet' if mxnet else 'pytorch' }} --with nccl {{ '--arch ' ~ gpu_sm if gpu_sm }}
+      NCCL afterwards does not add it. Or switch to {{ other }}.
+      {% else %}Switch to {{ other }}. mlkiln can build with NCCL only from CUDA {{ first_toolkit_with_nccl() }}, which needs
+      driver {{ driver_for(first_toolkit_with_nccl()) }}.
+      {{ 'The command names an official build that has NCCL, if one runs here.' if not mxnet }}{% endif %}
+    command: >-
+      mlkiln plan --recipe {{ family }} {{ '--with nccl' if nccl_is_possible(driver, driver_cuda, wheel_cuda or cuda) }}
+      {{ target_flags }}
+    in_build: >-
+      {% if nccl_is_possible(driver, driver_cuda, wheel_cuda or cuda) %}Pass --with nccl.
+      {% else %}NCCL can be had only from CUDA {{ first_toolkit_with_nccl() }}. Use another back end.{% endif %}
     in_a_warning: suspect
     signatures:
       - says:
@@ -60,11 +105,14 @@ causes:
   toolkit-not-found:
     summary: The build found no CUDA toolkit with nvcc and headers.
     fix: >-
+      {% if cuda_home %}CUDA_HOME is set, and its folder holds no whole toolkit.{% endif %}
       Install a full toolkit{{ ' of CUDA ' ~ wheel_cuda if wheel_cuda else ' that matches torch.version.cuda' if not mxnet }}
-      or load its module, point CUDA_HOME at it, and configure afresh. The driver, a wheel and conda's cudatoolkit have
-      no nvcc; conda-forge's cuda-toolkit has, and needs no root.
-      {% if not mxnet %}PyTorch says the same when it is itself a CPU-only build.{% endif %}
-    command: nvcc=$(command -v nvcc) && export CUDA_HOME="${nvcc%/bin/nvcc}"
+      {{ 'there' if cuda_home else 'or load its module, point CUDA_HOME at it' }}, and configure afresh. The driver, a wheel
+      and conda's cudatoolkit have no nvcc.
+      {% if not mxnet %}PyTorch says the same when it is itself a CPU-only build.{% endif %} {{ rebuilds }}
+    command: >-
+      {% if rebuild %}{{ rebuild }}{% elif cuda_home %}ls "$CUDA_HOME/bin/nvcc"
+      {% else %}nvcc=$(command -v nvcc) && export CUDA_HOME="${nvcc%/bin/nvcc}"{% endif %}
     in_build: >-
       The project needs a part of the toolkit that the recipe does not list under `needs`, or looks in a fixed folder
       instead of $CUDA_HOME.
@@ -78,18 +126,35 @@ causes:
           - "Could not find {nvcc executable|'nvcc' executable|nvcc, please set}"
           - "{Specify|Please specify} CUDA_TOOLKIT_ROOT_DIR"
           - "{/|make: |sh: 1: }nvcc: {command not found|not found|No such file or directory}"
-          - "unable to execute '{...}nvcc': No such file"
+          - "command '{...}nvcc' failed: No such file"
+          - "{CUDA_HOME|CUDA_PATH|CUDA_ROOT} {is not set|not set|not found|is None|environment variable not set|must be set}"
+          - "{Cannot|Could not|Unable to|Can't|Failed to} {find|locate} {the |a |}{CUDA_HOME|CUDA installation|CUDA toolkit|CUDA compiler|nvcc}"
+          - "No CUDA toolset found"
+          - "nvcc {is |was |}not {found|installed|available} {in|on} {your |the |}{PATH|$PATH}"
+          - "Your CUDA environment is invalid"
+          - "Compiler requires the CUDA toolkit"
+          - "unsupported operand type(s) for +: 'NoneType' and 'str'{lines}/bin/nvcc"
+          - "/bin/nvcc{lines}unsupported operand type(s) for +: 'NoneType' and 'str'"
+          - "unable to execute '{:optional_path}nvcc': No such file"
           - "Couldn't find CUDA library root"
           - "Failed to find {the |}CUDA toolkit"
           - "CUDA Toolkit not found"
           - "nvcc was not found. Are you sure"
           - "The CMAKE_CUDA_COMPILER: {lines}is not a full path"
-          - "CUDA_{cublas|CUDART|cufft|curand|cusparse|cusolver}_LIBRARY (ADVANCED)"
-          - "No such file or directory: '{...}nvcc'{:line_or_colon}"
+          - "CUDA_CUDART_LIBRARY (ADVANCED)"
+          - "No such file or directory: '{:optional_path}nvcc'{:line_or_colon}"
           - "The nvcc binary could not be located"
-          - "fatal error: {cuda|cuda_runtime|cuda_runtime_api|cublas_v2|cusparse|cuda_fp16|crt/host_config|crt/host_defines}.h: No such file"
           - "version uses CUDA but I cannot find the CUDA libraries"
-          - "cannot find -l{cudart|cudart_static|cudadevrt|cublas}"
+      - lacks: header
+        names: ['(?:cuda|cuda_runtime|cuda_runtime_api|cuda_fp16|driver_types|vector_types|device_launch_parameters)\.h']
+        passing: true
+      - lacks: program
+        names: ['(?:.*/)?(?:cicc|ptxas|cudafe\+\+|fatbinary|nvlink)']
+      - says: ["{No such file or directory:|unable to execute} '{:optional_path}:{:path}'"]
+        on_line: ["/bin/nvcc'"]
+        summary: CUDA_HOME is written like a PATH, with a colon in it.
+        fix: Set CUDA_HOME to the toolkit's one folder.
+        command: 'nvcc=$(command -v nvcc) && export CUDA_HOME="${nvcc%/bin/nvcc}"'
       - says: ["Could NOT find {CUDA|CUDAToolkit} (missing"]  # the harmless kind begins with two dashes
         near: ["CMake Error"]
       - says: ["nvcc: {command not found|not found}", "Command 'nvcc' not found"]  # often only someone looking
@@ -104,29 +169,14 @@ causes:
         strength: notice
         summary: CMake found no CUDA toolkit, so the build went on for the CPU only.
 
-  toolkit-too-old:
-    summary: The project needs CUDA {{ needed }} or newer{{ ', and found ' ~ cuda if cuda is within('<' ~ needed) }}.
-    fix: >-
-      Point CUDA_HOME and PATH at CUDA {{ needed }} or newer and delete the CMake cache. If the driver or the GPU rules
-      that out, build an older release.
-    command: >-
-      {% if torch or mxnet %}mlkiln plan --recipe {{ 'mxnet' if mxnet else 'pytorch' }}{% else %}nvcc --version{% endif %}
-    in_build: Raise `accepts.cuda` in the recipe to '>={{ needed }}'.
-    in_a_warning: suspect
-    signatures:
-      - says:
-          - "{PyTorch|Caffe2|MXNet} requires CUDA {needed:dotted} {or|and} above"
-          - "is only supported on CUDA {needed:dotted} and above"
-          - "Could NOT find {CUDA|CUDAToolkit}: Found unsuitable version '{cuda:dotted}', but required is at least '{needed:version}"
-
   toolkit-mixed:
     summary: >-
       {% if other and cuda and cuda != other | major_minor %}Two toolkits are mixed: {{ cuda }} and {{ other }}.
       {% else %}Parts of two CUDA toolkits are mixed.{% endif %}
     fix: >-
-      Make nvcc, the headers and the libraries come from one toolkit: set CUDA_HOME, put its bin first on PATH, take the
-      others off CPATH and LD_LIBRARY_PATH, and delete the CMake cache.
-    command: which -a nvcc; echo "$CUDA_HOME" "$CPATH" "$LD_LIBRARY_PATH"
+      Make nvcc, the headers and the libraries come from one toolkit: put the bin of CUDA_HOME first on PATH, take the
+      others off CPATH and LD_LIBRARY_PATH, and delete the CMake cache. {{ rebuilds }}
+    command: "{{ rebuild or 'which -a nvcc ptxas' }}"
     in_build: The project reads a toolkit in a fixed folder. Make it use $CUDA_HOME.
     in_a_warning: suspect
     signatures:
@@ -135,15 +185,31 @@ causes:
           - "Found two conflicting CUDA {installs|versions}"
           - "CUDA compiler and CUDA toolkit headers are incompatible"
           - "macro '__cudaLaunch' {passed|requires}"
+          - "The version of CUB in your include path is not compatible with this release of Thrust"
+          - "nvlink {fatal|error} : Input file {...}newer than toolkit"
+          - "{fatbinary|ptxas|cicc} fatal : Unknown option"
         also_read: ["headers say the version is {other:dotted}"]
+      - says: ["ptxas fatal : Value 'sm_{:sm}' is not defined for option 'gpu-name'"]
+        near: ["CMakeCUDACompilerId.cu", "CUDA compiler identification"]
+        explains: [arch-too-old-for-toolkit, arch-too-new-for-toolkit, toolkit-not-found, arch-not-detected]
+        summary: nvcc ran the ptxas of another toolkit, which does not know the SM that this nvcc takes by default.
+      - says: ["invalid device function"]
+        when: cuda and wheel_cuda and cuda != wheel_cuda and (cuda is within('<11') or wheel_cuda is within('<11'))
+        explains: [no-kernel-image]
+        summary: The extension was compiled with CUDA {{ cuda }}, and PyTorch with {{ wheel_cuda }}.
+        fix: Rebuild the extension with the nvcc of CUDA {{ wheel_cuda }}.
+        command: "{{ 'mlkiln run -- pip install ' ~ project if not under_run }}"
       - says:
           - "detected CUDA version ({cuda:dotted}) mismatches the version that was used to compile PyTorch ({other:dotted}"
           - "Installed CUDA version {cuda:dotted} does not match the version torch was compiled with {other:dotted}"
           - "version of Cuda that does not match the version used to compile Pytorch binaries{lines}Cuda {other:dotted}"
         summary: The toolkit is {{ 'CUDA ' ~ cuda if cuda else 'another CUDA' }}, and PyTorch was built with {{ other }}.
         fix: >-
-          Point CUDA_HOME at CUDA {{ other }} (conda-forge's needs no root), or install a PyTorch built for
-          {{ 'CUDA ' ~ cuda if cuda else 'your toolkit' }}.
+          Point CUDA_HOME at CUDA {{ other }}, or install a PyTorch built for
+          {{ 'CUDA ' ~ cuda if cuda else 'your toolkit' }}. {{ 'The command brings a toolkit that fits, with no root.' if not under_run }}
+        command: >-
+          {% if not under_run %}mlkiln run --
+          {{ 'pip install ' ~ project if python_project or requirement or failed_wheel else 'python SCRIPT' }}{% endif %}
       - says:
           - "undefined symbol: {__nvJitLink|free_gemm_}{:symbol}"
           - "undefined symbol: {:cuda_symbol}"
@@ -152,9 +218,10 @@ causes:
           - "version '{:cuda_library}' not found"
         unless_near: ["version '{libcudnn|libnccl}{:word}", "@libcudnn{:word}"]
         fix: >-
-          A CUDA library of another release loads before the one that the wheel brought. Take the system's toolkit off
-          LD_LIBRARY_PATH, or unload its module.
-        command: unset LD_LIBRARY_PATH
+          A CUDA library of another release loads before the one that this was built with.
+          {{ 'Install the CUDA libraries of one release.' if no_library_path else
+          "Take the system's toolkit off LD_LIBRARY_PATH, or unload its module." }} The command shows which are loaded.
+        command: mlkiln audit
 
   cuda-library-missing:
     summary: >-
@@ -165,10 +232,8 @@ causes:
       and put the folder on LD_LIBRARY_PATH, or use a build made for the CUDA that is installed. A link to another version
       does not work.
     command: >-
-      {% set version = cuda_of_library(library) %}
-      {% if version is within('>=9,<12') %}conda install -c conda-forge 'cudatoolkit={{ version }}'
-      {% elif version %}conda install -c conda-forge cuda-libraries 'cuda-version={{ version }}'
-      {% else %}mlkiln audit{% endif %}
+      {{ reinstall if mxnet else 'mlkiln audit' }}
+    in_build: List that part of the toolkit under `needs.cuda` in the recipe, or pass --with cudnn or --with nccl.
     in_a_warning: suspect
     signatures:
       - says:
@@ -180,7 +245,64 @@ causes:
       - says: ["{failed to open|Could not load library|Could not locate|Unable to load any of }{:opening}{library:cuda_library}"]
         unless_near: ["Error: {...}symbol", "cannot open shared object file"]
       - says: ["Library {library:cuda_library} is not found or cannot be loaded"]
-      - says: ["{library:driver_library}: cannot open shared object file"]
+      - says: ["needs {library:cuda_library}, which it cannot find in the wheel"]
+        explains: [wheel-incomplete]
+        fix: List that part of the toolkit under `needs.cuda` in the recipe, or pass --with cudnn or --with nccl.
+        command: ""
+      - lacks: header
+        names:
+          - '(?:cublas|cusparse|cusolver|curand|cufft|cudnn|cupti|cufile|cutensor|nccl|nvrtc|nvjpeg|npp|nvml|nvshmem|NvInfer)\w*\.h'
+          - '(?:nv/target|nvtx3/.*|nvToolsExt\w*\.h|cuda_profiler_api\.h|cudaProfiler\.h|crt/\w+\.h|nvJitLink\.h|helper_(?:cuda|math)\.h)'
+          - 'thrust/(?!system/cuda/(?:experimental|detail)/|detail/).*|cub/(?!iterator/).*|cuda/std/.*|cuda/atomic'
+        passing: true
+        summary: &part-missing >-
+          The build needs {{ ('lib' if linked) ~ name if name else 'a CUDA library' }}, and this toolkit lacks that part.
+        fix: &add-part >-
+          {% set separate = 'cudnn' in name | lower or 'nccl' in name | lower %}
+          Add its development package, for the same CUDA version{{ ' (' ~ cuda ~ ')' if cuda }}. conda splits the toolkit into
+          many, and cuDNN and NCCL are no part of it. If it is installed, add its folder to
+          {{ 'LIBRARY_PATH' if linked else 'CPATH' }}. {{ rebuilds if not separate }}
+        command: &with-part >-
+          {% set separate = 'cudnn' if 'cudnn' in name | lower else 'nccl' if 'nccl' in name | lower and nccl_is_possible(driver, driver_cuda, cuda) %}
+          {% if separate and rebuild and ' plan ' not in rebuild %}mlkiln build --package {{ project }} --with {{ separate }} {{ target_flags }}
+          {% else %}{{ rebuild }}{% endif %}
+      - lacks: library
+        names: ['(?:cudart|cudadevrt|culibos|cublas|cusparse|cusolver|curand|cufft|cudnn|cupti|cutensor|nccl|nvrtc|nvjpeg|npp|nvToolsExt|nvJitLink|nvinfer)\w*']
+        implies: {linked: "yes"}
+        passing: true
+        summary: *part-missing
+        fix: *add-part
+        command: *with-part
+      - says:
+          - "{<command-line>|cc1plus}: fatal error: {name:header}: No such file"
+        on_line: [cuda_runtime.h]
+        explains: [toolkit-not-found]
+        summary: *part-missing
+        fix: *add-part
+        command: *with-part
+      - says:
+          - "CUDA_{cublas|cufft|curand|cusparse|cusolver|nppi|nvrtc}_LIBRARY (ADVANCED)"
+          - "Could NOT find {CUDNN|NCCL} (missing"
+          - "links to{| target}{|:} 'CUDA::{:symbol}{lines}not found"
+        near: ["CMake Error"]
+        summary: *part-missing
+        fix: *add-part
+        command: *with-part
+      - says: ["libdevice not found at", "Can't find libdevice directory{lines}Traceback", "Couldn't invoke ptxas"]
+        strength: notice
+        summary: The run-time compiler finds no ptxas or libdevice, which come with nvcc.
+        fix: Install the nvcc of the framework's CUDA version, and name its folder in XLA_FLAGS=--xla_gpu_cuda_data_dir.
+        command: ""
+      - lacks: library
+        names: [cuda|nvidia-ml]
+        passing: true
+        summary: The linker cannot find lib{{ name }}.so, a part of the NVIDIA driver.
+        fix: >-
+          Add the toolkit's lib64/stubs to LIBRARY_PATH, which only the linker reads, and never to LD_LIBRARY_PATH.
+          {{ rebuilds }}
+        command: "{{ rebuild }}"
+        in_build: The project drops the build's linker flags. Make it use $LDFLAGS.
+      - says: ["{library:driver_library}: cannot open shared object file", "{library:driver_library} cannot found"]
         summary: The loader cannot find {{ library }}, a part of the NVIDIA driver.
         fix: >-
           Run this where the driver is: on a GPU node rather than a login node, or in a container started with
@@ -196,13 +318,14 @@ causes:
       Remove or replace the older libnccl.so.2 that comes first, so that the framework gets
       {{ 'NCCL ' ~ version ~ ' or newer' if version else 'its own NCCL' }}. Look on LD_LIBRARY_PATH, and for both
       nvidia-nccl-cu11 and -cu12 in one environment. Downgrading the framework only hides it.
-    command: pip list | grep -i nccl; echo "$LD_LIBRARY_PATH"
+    command: mlkiln audit
     in_build: Ask for a newer NCCL under `accepts` in the recipe, or pass --without nccl.
     in_a_warning: suspect
     signatures:
       - says:
           - "undefined {symbol:|reference to} 'nccl{symbol}"
           - "identifier 'nccl{symbol}' is undefined"
+          - "{identifier|error:} 'NCCL_{:symbol}' {is undefined|was not declared}"
           - "error: 'nccl{symbol}' {was not declared|does not name a type|has not been declared}"
           - "NCCL header version and library version do not match"
           - "Mismatched NCCL version detected"
@@ -215,10 +338,11 @@ causes:
       {% if found %}cuDNN {{ cudnn_version(found) }} was loaded, and the framework was built with {{ cudnn_version(needed) }}.
       {% else %}The cuDNN that was found is not the one that the framework needs, or two are mixed.{% endif %}
     fix: >-
-      Take the other cuDNN off LD_LIBRARY_PATH, so that the framework's own loads; the system's copy need not change.
+      {{ 'Remove the other cuDNN from the environment' if no_library_path else 'Take the other cuDNN off LD_LIBRARY_PATH' }},
+      so that the framework's own loads; the system's copy need not change.
       If the framework brings none, provide {{ 'cuDNN ' ~ cudnn_version(needed) if needed else
       'the release that it was built with' }}.
-    command: unset LD_LIBRARY_PATH
+    command: mlkiln audit
     in_build: Ask for another cuDNN under `accepts` in the recipe, or pass --without cudnn.
     explains: [cuda-library-missing, toolkit-mixed]
     signatures:
@@ -227,13 +351,25 @@ causes:
           - "Loaded runtime CuDNN library: {found:version}{...}compiled with{:|} {needed:version}"
           - "CUDNN_STATUS_{VERSION_MISMATCH|SUBLIBRARY_VERSION_MISMATCH}"
           - "undefined {symbol:|reference to} 'cudnn{:symbol}"
-          - "{identifier|error:} 'cudnn{:symbol}' {is undefined|was not declared}"
           - "version 'libcudnn{:word}"
           - "libcudnn{:word}: undefined symbol"
           - "PyTorch {requires|needs} cuDNN {v|}{needed:version}"
         also_read:
           - "compiled against {needed:tuple} but found runtime version {found:tuple}"
           - "compiled against {needed:number} but linked against {found:number}"
+      - says:
+          - "cuDNN version {:version} is too old"
+          - "{requires|require|needs} cuDNN {:at_least}{:version}{:or_newer}"
+          - "cuDNN {:at_least}{:version}{:or_newer} is required"
+          - "{too few|too many} arguments to function 'cudnnStatus_t"
+        summary: &other-cudnn The source was written for another release of cuDNN than the one whose headers it found.
+        fix: &its-cudnn Point the build at the cuDNN that the project names, built for the same CUDA.
+        command: "{{ rebuild ~ ' --with cudnn' if rebuild and ' -- ' not in rebuild }}"
+      - lacks: declaration
+        names: ['cudnn[A-Z]\w+|CUDNN_[A-Z0-9_]+']
+        summary: *other-cudnn
+        fix: *its-cudnn
+        command: ""
       # MXNet warns of any difference at all, and mostly works on within one major release.
       - says: &mxnet-warning
           - "cuDNN lib mismatch: linked-against version {found:number} != compiled-against version {needed:number}"

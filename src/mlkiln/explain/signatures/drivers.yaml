@@ -24,8 +24,25 @@ causes:
           - "{cudaErrorInsufficientDriver|cudaErrorCallRequiresNewerDriver|CUDA_ERROR_CALL_REQUIRES_NEWER_DRIVER}"
           - "API call is not supported in the installed CUDA driver"
           - "cudaGetDeviceCount returned 35"
+          - "CUDA_ERROR_INSUFFICIENT_DRIVER"
           - "unsatisfied condition: cuda>={wheel_cuda:dotted}"
         also_read: ["(found version {driver_code})"]
+      - says:
+          - "forward compatibility was attempted on non supported HW"
+          - "{cudaErrorCompatNotSupportedOnDevice|CUDA_ERROR_COMPAT_NOT_SUPPORTED_ON_DEVICE}"
+        summary: A cuda-compat library stands in for a newer driver, which only data-centre GPUs allow.
+        fix: >-
+          Use a container or a build for the CUDA in the heading of nvidia-smi, or take the compat folder off the loader's
+          path. If the driver was just upgraded, have the node rebooted.
+      - says: ["device kernel image is invalid", CUDA_ERROR_INVALID_IMAGE]
+        summary: The driver cannot load machine code from a toolkit of a later major version.
+        fix: >-
+          {% if triton %}Triton brings a ptxas of its own. Set TRITON_PTXAS_PATH to that of a CUDA no newer than the driver's
+          {%- else %}Use a build made with a CUDA no newer than the driver's{% endif %}, or have the driver upgraded.
+        also_read: ["{triton:triton} Error"]
+      - says: ["{NVIDIA|CUDA|GPU} driver {version |}is too old", "Please update your {NVIDIA|GPU} driver to"]
+        passing: true
+      - says: ["undefined symbol: cu{:driver_function}"]
       - says: ["undefined symbol: cu{:symbol}"]
         on_line: ["libcuda.so"]
       - says: ["undefined symbol: nvmlDevice{:symbol}"]
@@ -39,14 +56,12 @@ causes:
       Have the node rebooted, or left with a single driver installed; meanwhile use another node. In a container or
       with a cuda-compat package, take its libcuda.so off LD_LIBRARY_PATH. Rebuilding does not help.
     command: cat /proc/driver/nvidia/version; /sbin/ldconfig -p | grep -E 'libcuda|libnvidia-ml'
-    explains: [driver-missing]
+    explains: [driver-missing, driver-too-old, gpu-not-visible]
     signatures:
       - says:
           - "Driver/library version mismatch"
           - "unsupported display driver / cuda driver combination"
-          - "forward compatibility was attempted on non supported HW"
           - "{cudaErrorSystemDriverMismatch|CUDA_ERROR_SYSTEM_DRIVER_MISMATCH}"
-          - "{cudaErrorCompatNotSupportedOnDevice|CUDA_ERROR_COMPAT_NOT_SUPPORTED_ON_DEVICE}"
           - "{NVML_ERROR_LIB_RM_VERSION_MISMATCH|NVMLError_LibRmVersionMismatch}"
           - "RM has detected an NVML/RM version mismatch"
           - "API mismatch: the client has the version {library_version:dotted}"
@@ -88,6 +103,47 @@ causes:
       - says:
           - "Found no NVIDIA driver on your system"
           - "couldn't communicate with the NVIDIA driver"
-          - "CUDA driver is a stub library"
+          - "{CUDA driver is a stub library|CUDA_ERROR_STUB_LIBRARY|NVML_ERROR_DRIVER_NOT_LOADED|NVMLError_DriverNotLoaded}"
+          - "{NVML Shared Library Not Found|nvml error: driver not loaded}"
         strength: notice
         passing: true
+
+  gpu-not-visible:
+    summary: The driver answers, and shows this process no GPU, or not the one that it asks for.
+    fix: >-
+      {% if visible_devices %}CUDA_VISIBLE_DEVICES names a card that is not there: a job's cards count from 0.
+      {% else %}Look for a CUDA_VISIBLE_DEVICES or a device number in the script that names a card which is not there.{% endif %}
+      Under a scheduler or in a container, ask for a GPU (--gres=gpu:1, --gpus all, --nv).
+    command: mlkiln detect
+    in_build: "A build sees no GPU. Give a check that needs one `gpu: true`, and keep the project from asking for one."
+    passing: true
+    in_a_warning: suspect
+    signatures:
+      - says:
+          - "No CUDA GPUs are available"
+          - "no CUDA-capable device is detected"
+          - "{cudaErrorNoDevice|CUDA_ERROR_NO_DEVICE|CUDA_ERROR_INVALID_DEVICE}"
+          - "invalid device ordinal"
+          - "Attempting to deserialize object on CUDA device {:number} but torch.cuda.device_count() is"
+          - "ProcessGroupNCCL is only supported with GPUs, no GPUs found"
+          - "Invalid CUDA '{...}device={...}' requested"
+          - "device >= 0 && device < num_gpus"
+          - "Error: {No supported gpu backend found|Invalid device id|No visible GPU devices}"
+          - "CUDA unknown error - this may be due to an incorrectly set up environment"
+          - "Failed to initialize NVML: Unknown Error"
+        strength: notice  # an old driver or a mismatch also ends in these
+
+  fabric-manager-missing:
+    summary: The GPUs are joined by NVSwitch, and CUDA cannot start until NVIDIA's Fabric Manager has set it up.
+    fix: >-
+      Have the nvidia-fabricmanager service installed, in exactly the driver's version{{ ' (' ~ driver ~ ')' if driver }}, and
+      started. That takes root; meanwhile use another node. No other build helps.
+    command: systemctl status nvidia-fabricmanager
+    explains: [gpu-not-visible, driver-missing]
+    signatures:
+      - says:
+          - "system not yet initialized"
+          - "{cudaErrorSystemNotReady|CUDA_ERROR_SYSTEM_NOT_READY}"
+          - "{cudaGetDeviceCount returned|CUDA error:|CUDA failure} 802{:not_digit}"
+          - "fabric manager NVIDIA GPU driver interface version {...}{don't|doesn't|does not} match"
+          - "Failed to start {NVIDIA fabric manager|nvidia-fabricmanager}"

@@ -16,8 +16,10 @@ causes:
       wheel, or one built from source.{% endif %}
       Do not replace glibc or put another on LD_LIBRARY_PATH.
     command: >-
-      {% if torch or mxnet %}mlkiln plan --recipe {{ 'mxnet' if mxnet else 'pytorch' }} {{ '--glibc ' ~ glibc if glibc }}
-      {% else %}mlkiln audit {{ '--glibc ' ~ glibc if glibc }}{% endif %}
+      {% set package = extension((needed_by or '').partition('-packages/')[2]) %}
+      {% if package and package not in ('torch', 'mxnet', 'nvidia') %}mlkiln build --package {{ package | quote }} {{ target_flags }}
+      {% elif torch or mxnet %}mlkiln plan --recipe {{ family }} {{ target_flags }}
+      {% else %}mlkiln audit {{ target_flags }}{% endif %}
     in_build: A prebuilt program or library in the sources needs a newer glibc. Build it from source, or leave it out.
     explains: [libstdcxx-too-old, cuda-library-missing]
     in_a_warning: suspect
@@ -29,7 +31,8 @@ causes:
           - "nothing provides __glibc >={needed:dotted}"
           - "__glibc >={needed:dotted}{...}missing on the system"
           - "GLIBC_ABI_DT_RELR' not found"
-          - "requires glibc >= {needed:dotted}"
+          - "requires {glibc|__glibc} {version |}>={ |}{needed:dotted}"
+          - "requires glibc {needed:dotted}{:or_newer}"
           - "feature:/linux-64::__glibc=={...}__glibc[version='>={needed:dotted}"
         also_read: ["GLIBC_{:dotted}' not found (required by {needed_by:path}"]
       - says: ["undefined reference to '{...}@GLIBC_{needed:dotted}"]
@@ -38,10 +41,20 @@ causes:
           Use a build of that library for the older glibc. If the compiler is conda's, its sysroot is what is too old:
           install sysroot_linux-64 {{ needed }} or newer, though the result then needs that glibc too.
         command: ""
+      - says:
+          - "needs GLIBC_{needed:dotted}, and the plan promises {glibc:dotted}"
+          - "which came with glibc {needed:dotted}, and the plan promises {glibc:dotted}"
+        summary: The wheel needs glibc {{ needed }}, and is meant for {{ glibc }}.
+        fix: >-
+          A prebuilt file or the source itself needs that. Leave it out or patch it, or pass --glibc {{ needed }} if the
+          target has it.
+        command: ""
+        in_build: ""
       - says:  # pip and uv, of a wheel's tag
-          - "manylinux_2_{minor:number}_{...} is not a supported wheel on this platform"
-          - "only has wheels for the following platform{|s}: '{...}manylinux_2_{minor:number}"
-        also_read: ["You're on Linux ('manylinux_2_{have:number}"]
+          - "Wheels are available for {...}on the following platform{|s}: '{...}manylinux_2_{minor}"
+          - "manylinux_2_{minor}_{...} is not a supported wheel on this platform"
+          - "only has wheels for the following platform{|s}: '{...}manylinux_2_{minor}"
+        also_read: ["You're on Linux ('manylinux_2_{have:number}", "platform tag (e.g., 'manylinux_2_{have:number}"]
         when: minor | int > 17 and not ((have or 0) | int >= minor | int or glibc is within('>=2.' ~ minor))
         strength: notice
         summary: >-
@@ -61,6 +74,7 @@ causes:
     signatures:
       - says: ["cannot enable executable stack as shared object requires"]
         also_read: [": {library:path}: cannot enable executable stack"]
+      - says: ["An executable stack is asked for by {library:path}"]
 
   libstdcxx-too-old:
     summary: >-
@@ -70,7 +84,8 @@ causes:
     fix: >-
       Make the newer libstdc++ load first: put the lib64 folder of the compiler that built it on LD_LIBRARY_PATH or in
       every library's rpath. In a conda environment, update libstdcxx-ng and put $CONDA_PREFIX/lib first.
-    command: export LD_LIBRARY_PATH="$(dirname "$(g++ -print-file-name=libstdc++.so.6)")${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+      {{ rebuilds if at_run_time }}
+    command: "{{ rebuild if at_run_time and rebuild else 'mlkiln audit ' ~ target_flags }}"
     in_build: A prebuilt library needs a newer C++ runtime than the plan's. Raise `accepts.gcc` in the recipe.
     in_a_warning: suspect
     signatures:
@@ -83,6 +98,11 @@ causes:
           - "undefined symbol: _ZNSt15__exception_ptr13exception_ptr{9_M_addrefEv|10_M_releaseEv}"
           - "undefined symbol: _Z{NSt|NKSt|TTNSt|TVNSt}7__cxx11{:symbol}"
           - "undefined symbol: __cxa_call_terminate"
+          - "undefined symbol: _Z{NSt|NKSt|St}{10filesystem|18condition_variable|3_V2|21ios_base_library_init|21__glibcxx_assert_fail}{:letters}"
+          - "undefined reference to 'std::__throw_bad_array_new_length"
+          - "libgcc_s.so.1: version 'GCC_{:dotted}' not found"
+          - "needs {needed:cxx_version}{...}, and its PyTorch runs on a"
+          - "needs GCC_{:dotted}{...}, and its PyTorch runs on a"
         also_read: ["{:cxx_version}' not found (required by {needed_by:path}"]
 
   cxx-abi-mismatch:
@@ -95,7 +115,9 @@ causes:
       {{ {'1': 'cxx11abiFALSE', '0': 'cxx11abiTRUE'}.get(abi, 'other') }} wheel. If the settings already agree, it was
       built for another release, and a rebuild fixes that too. The CUDA version is not the problem.
     command: >-
-      {% if torch_symbol %}python -c "import torch; print(torch.compiled_with_cxx11_abi())"{% endif %}
+      {% if torch_symbol and extension(module) not in ('', 'torch') and not under_run %}
+      mlkiln run -- pip install --force-reinstall --no-deps --no-binary :all: {{ extension(module) | quote }}
+      {% elif torch_symbol %}mlkiln audit{% endif %}
     in_build: Give every part the same -D_GLIBCXX_USE_CXX11_ABI in the recipe; a prebuilt library decides the value.
     explains: [extension-torch-mismatch]
     in_a_warning: suspect
@@ -103,8 +125,10 @@ causes:
       # The official wheels have the old ABI up to 2.5 and the new one from 2.7. Every release has c10::Error.
       - says: ["undefined symbol: {torch_symbol:new_abi_torch_symbol}"]
         when: built_here or torch is not within('>=2.7') or '3c105Error' in torch_symbol
+        also_read: &module ["-packages/{module:path}: undefined symbol"]
         implies: {abi: "1"}
       - says: ["undefined symbol: {torch_symbol}"]
+        also_read: *module
         when: >-
           mentions_old_string(torch_symbol) and (built_here or torch is not within('<2.6')
           or '3c105Error' in torch_symbol or 'torchCheckFail' in torch_symbol)
@@ -120,34 +144,62 @@ causes:
       - says: ["undefined {reference to|symbol:} '{c10|at|torch|caffe2|google}::{...}std::string"]
         implies: {abi: "0"}
 
-  extension-torch-mismatch:
+  library-shadowed:
     summary: >-
-      The extension was built against another PyTorch than the installed one{{ ' (' ~ torch ~ ')' if torch }}.
+      Another copy of {{ library.split('/')[-1] if library else 'a library' }} or of what it links was loaded in place of
+      the package's own.
     fix: >-
-      Rebuild the extension against the installed PyTorch, or install its wheel for exactly that release and CUDA
-      version. Keep pip from reusing a cached build or building against a PyTorch of its own.
-    command: >-
-      {% if extension(module) and not extension(module).startswith('torch') %}
-      pip install --force-reinstall --no-deps --no-cache-dir --no-build-isolation --no-binary :all: {{ extension(module) }}
-      {% else %}pip list | grep -i torch{% endif %}
+      {% if no_library_path %}Look for the other copy in LD_PRELOAD, in ~/.local and in a second installation of the
+      package, and remove it.{% else %}Take the other copy's folder off LD_LIBRARY_PATH, or unload its module. If it is a
+      second installation of the package, remove both and install one.{% endif %}
+    command: mlkiln audit
+    in_build: The wheel holds two copies of a library. Remove the prebuilt one from the sources.
+    explains: [extension-torch-mismatch, cxx-abi-mismatch, wheel-for-another-python]
     in_a_warning: suspect
     signatures:
-      - says: ["undefined symbol: {torch_symbol}", "undefined symbol: {THP|THC|_Z16THPVariable}{:symbol}"]
-        also_read: ["-packages/{module:path}: undefined symbol"]
+      - says:  # PyTorch's libraries come together, so they cannot disagree among themselves
+          - "{library:torch_library}: undefined symbol: {:torch_symbol}"
+          - "{library:torch_library}: undefined symbol: {Py|_Py|_ZTI|_ZN4gloo|_ZN6google|_ZN3fmt|_ZN4dnnl|cpuinfo_|omp_|GOMP_}{:symbol}"
+          - "/torch/_C.{:word}: undefined symbol"
+        unless_near: ["undefined symbol: {cudnn|nccl|mkl_}{:symbol}", "undefined symbol: {:cuda_symbol}"]
       - says:
-          - "operator torchvision::{:symbol} does not exist"
-          - "No such operator torchvision::"
-          - "Couldn't load custom C++ ops"
-          - "Detected that PyTorch and {:word} were compiled with different CUDA"
-          - "partially initialized module 'torchvision' has no attribute 'extension"
-          - "lib{torch_cuda_cu|torch_cuda_cpp}.so: cannot open shared object file"
+          - "{library:shared_library}: undefined symbol: {:symbol}, version {LIBFFI|OPENSSL|LIBTIFF|ZLIB|LIBJPEG|krb5|NCURSES|XZ}{:letters}"
+          - "{library:shared_library}: version '{GOMP|OMP|OPENSSL|LIBTIFF|ZLIB|LIBFFI|LIBJPEG|GFORTRAN|NCURSES|XZ|Qt|PNG16}_{...}' not found"
+          - "Cannot mix incompatible Qt library"
+
+  mkl-mismatch:
+    summary: >-
+      {% if removed_in %}This PyTorch needs a symbol that MKL {{ removed_in }} dropped.
+      {% else %}The MKL that was found is absent in part, or is not the one that this was built with.{% endif %}
+    fix: >-
+      {% if removed_in and mkl is not within('<' ~ removed_in) %}Pin conda's mkl below {{ removed_in }}.
+      {% else %}Install the MKL that the package was built with, and take any other off LD_LIBRARY_PATH.{% endif %}
+      Or use PyTorch's wheels, which have MKL linked in; the command installs those.
+    command: "{{ reinstall }}"
+    in_build: Pin mkl under `needs` in the recipe to the release that the project was written for.
+    explains: [library-shadowed]
+    in_a_warning: suspect
+    signatures:
+      - says: ["undefined {symbol:|reference to} 'iJIT_{:symbol}"]
+        implies: {removed_in: "2024.1"}
+      - says:
+          - "{:mkl_library}: {cannot open shared object file|undefined symbol}"
+          - "{:mkl_library}, needed by {...}not found"
+          - "undefined {symbol:|reference to} 'mkl_{:symbol}"
+          - "{MKL|oneMKL} FATAL ERROR"
+          - "Library not loaded: @rpath/libmkl_{:symbol}"
+      - says: ["MKL_THREADING_LAYER=INTEL is incompatible with libgomp"]
+        summary: MKL is set to Intel's OpenMP, and GNU's is already loaded.
+        fix: "{{ 'Import numpy before torch.' if threading_layer else 'Make MKL use the GNU one, or import numpy before torch.' }}"
+        command: "{{ 'export MKL_THREADING_LAYER=GNU' if not threading_layer }}"
+        in_build: ""
 
   illegal-instruction:
     summary: The program used an instruction that this CPU lacks, such as AVX2, FMA or F16C.
     fix: >-
       Build from source for this CPU{{ ', with USE_F16C=OFF and no AVX flags' if mxnet }}, and never with -march=native
       on a newer machine. Other CUDA variants of the same wheel do not help. Run the command on the failing node.
-    command: mlkiln plan --recipe {{ 'mxnet' if mxnet else 'pytorch' }}
+    command: mlkiln plan --recipe {{ family }} {{ target_flags }}
     in_build: A program made by the build ran on the builder, whose CPU is older than the target's. Pass an older --cpu.
     in_a_warning: suspect
     signatures:
@@ -159,6 +211,10 @@ causes:
           - "CPU ISA level is lower than required"
           - "CPU does not support x86-64-v"
           - "trap invalid opcode"
+          - "killed by signal 4{:not_digit}"
+          - "built using {:word} instructions, which your CPU"
+          - "built with baseline optimizations{lines}your machine doesn't support"
+          - "{CPU|processor} does not support {AVX|AVX2|FMA|SSE4}"
           - "compiled to use {:word} instructions, but these aren't available"
         unless_near: ["an illegal instruction was encountered", cudaErrorIllegalInstruction, "Warp Illegal", "NVRM: Xid"]
 
@@ -167,9 +223,12 @@ causes:
       {% if alias %}The code uses np.{{ alias }}, which NumPy {{ limit }} removed.
       {% else %}A module was compiled for another NumPy than the installed one{{ ' (' ~ numpy ~ ')' if numpy }}.{% endif %}
     fix: >-
-      Pin NumPy below {{ limit or '2' }}, or {{ 'patch the removed names out of the package' if alias else
-      'upgrade or rebuild the module against this NumPy' }}.
-    command: pip install 'numpy<{{ limit or '2' }}'
+      {% if numpy is within('<' ~ (limit or '2')) %}Check that NumPy {{ numpy }}, which the log names, is the one that
+      this Python imports{% else %}Pin NumPy below {{ limit or '2' }}{% endif %}, or
+      {{ 'patch the removed names out of the package' if alias else 'upgrade or rebuild the module against this NumPy' }}.
+    command: >-
+      {% if numpy is within('<' ~ (limit or '2')) %}python -c "import numpy; print(numpy.__version__, numpy.__file__)"
+      {% else %}pip install 'numpy<{{ limit or '2' }}'{% endif %}
     in_build: Pin numpy to '<{{ limit or '2' }}' under `needs.pypi` in the recipe.
     signatures:
       - says:
@@ -186,6 +245,8 @@ causes:
           - "numpy.core.multiarray failed to import"
           - "PyArray_Descr{...} has no member named 'elsize"
           - "RuntimeError: Numpy is not available"
+          - "No module named 'numpy.{distutils|lib.function_base|lib.arraysetops}"
+          - "numpy.core.umath failed to import"
       - says:
           - "module compiled against {API|ABI} version {:word} but this version of numpy is"
           - "ValueError: numpy.{ndarray|ufunc|dtype} size changed"

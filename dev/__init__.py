@@ -1,0 +1,1 @@
+"""What only a checkout has: the commands for contributors, and the generator of the reference."""

@@ -1,0 +1,61 @@
+# PyTorch 1.5 to 1.13. The releases are in releases/pytorch.yaml.
+format: 1
+extends: pytorch-base
+abstract: true
+
+omits:
+  - MKL (so no FFT on the CPU before 1.9)
+  - MAGMA (so fewer LAPACK routines on the GPU)
+  - NNPACK
+  - Caffe2's operators
+  - CUPTI (so the profiler does not trace the GPU)
+
+cxx_standard: 14
+accepts: {gcc: "<=11", cudnn: ">=7,<=8"}  # the bundled gloo does not compile with GCC 12
+
+patches:
+  - {file: pytorch/complex-dot-through-cblas.patch, when: "version is within('1.13')"}
+  - {file: pytorch/no-compiler-path-1.13.patch, when: "version is within('1.13')"}
+  - {file: pytorch/relative-kernel-includes.patch, when: "version is within('1.13')"}
+
+needs:
+  pypi: {wheel: "<0.46"}  # setup.py needs wheel's own bdist_wheel
+  checks: {numpy: "<2"}
+
+conditional:
+  - when: version is within('<=1.10')
+    needs:
+      pypi:  # each as close to its time as works
+        cmake: ">=3.21,<3.22"
+        numpy: "<1.20"  # a wheel that is built with an old NumPy runs with the later 1.x too
+        pyyaml: "<6"
+        setuptools: "<60"  # 60 replaces Python's distutils, which setup.py patches
+    env: {BUILD_CAFFE2_OPS: "0"}
+  - when: version is within('>=1.11')
+    needs:
+      pypi:
+        cmake: ">=3.21,<3.27"  # 3.27 starts to remove FindCUDA and FindPythonLibs
+        numpy: "<2"
+        setuptools: "<70"  # 70 removes pkg_resources.packaging, which these releases import
+  - {when: "version is within('<=1.7')", needs: {checks: {future: ""}}}
+  - {when: "version is within('1.7.0')", needs: {checks: {dataclasses: ""}}}
+  - when: version is within('<=1.11')
+    cmake: {WITH_BLAS: open}  # ATen searches for BLAS and LAPACK again, by this name
+  - when: version is within('>=1.7,<=1.12')  # complex-dot-through-cblas.patch says why
+    cmake: {BLAS_USE_CBLAS_DOT: "ON"}
+  - when: version is within('>=1.8')
+    cmake: {LIBKINETO_NOCUPTI: "ON"}
+  - when: version is within('>=1.10,<=1.11')
+    env: {USE_BREAKPAD: "0"}  # it does not compile with later glibc headers: pytorch/pytorch#70297
+  - when: version is within('>=1.6') and glibc is within('<2.27')
+    cmake: {TP_ENABLE_SHM: "OFF"}  # TensorPipe's shared-memory transport has failed on CentOS 7's kernel
+  - when: version is within('1.13') and cuda and sms[-1] is within('<7.5')
+    env: {USE_FLASH_ATTENTION: "0"}  # its kernels run only on 7.5 and later
+
+checks:
+  complex-dot-product:
+    when: version is within('>=1.7,<=1.12')
+    script: |
+      import torch
+      x = torch.tensor([1 + 2j, 3 - 1j])
+      assert torch.dot(x, x).item() == 5 - 2j, torch.dot(x, x)

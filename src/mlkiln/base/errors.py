@@ -1,0 +1,78 @@
+"""The failures that users can act on. Each kind has its own exit status."""
+
+import difflib
+import errno
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from mlkiln.base.credentials import without_credentials
+
+
+class MlkilnError(Exception):
+    exit_status = 1
+
+    def __init__(self, message: str, *suggestions: str, details: dict[str, Any] | None = None) -> None:
+        # Any message may quote a URL with a password in it, such as a recipe's line.
+        self.message = without_credentials(message)
+        super().__init__(self.message)
+        self.suggestions = [without_credentials(text) for text in suggestions if text]
+        self.details = details or {}  # further keys of the JSON error object
+
+
+class StepFailed(MlkilnError):
+    """A build step or a check failed."""
+
+
+class BadInput(MlkilnError):
+    exit_status = 2
+
+
+class NoSolution(MlkilnError):
+    """No toolkit, compiler and library satisfy both the recipe and the target."""
+
+    exit_status = 3
+
+
+class Unavailable(MlkilnError):
+    """An input could not be obtained, or failed its checksum."""
+
+    exit_status = 4
+
+
+def did_you_mean(word: str, valid: Iterable[str]) -> str:
+    by_lower_case = {name.lower(): name for name in valid}
+    nearest = difflib.get_close_matches(word.lower(), by_lower_case, n=3)
+    return f"Did you mean {' or '.join(by_lower_case[name] for name in nearest)}?" if nearest else ""
+
+
+def from_os_error(error: OSError) -> MlkilnError:
+    message = f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}."
+    if error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return MlkilnError(message, "Free some space, or set MLKILN_HOME to scratch space, and run the command again.")
+    return MlkilnError(message, "Check that MLKILN_HOME and the folders you named exist and can be written.")
+
+
+def error_for_status(status: int) -> type[MlkilnError]:
+    return {kind.exit_status: kind for kind in (BadInput, NoSolution, Unavailable)}.get(status, StepFailed)
+
+
+class MissingInputs:
+    """Collects everything that cannot be had, so that the user learns of it all at once."""
+
+    def __init__(self) -> None:
+        self._errors: list[Unavailable] = []
+
+    @contextmanager
+    def noted(self, suggestion: str = "") -> Iterator[None]:
+        try:
+            yield
+        except Unavailable as error:
+            self._errors.append(Unavailable(error.message, *error.suggestions, suggestion))
+
+    def raise_if_any(self, heading: str = "", *suggestions: str) -> None:
+        if self._errors:
+            lines = "\n".join(dict.fromkeys(error.message for error in self._errors))
+            message = f"{heading}\n  " + lines.replace("\n", "\n  ") if heading else lines
+            inherited = (text for error in self._errors for text in error.suggestions)
+            raise Unavailable(message, *dict.fromkeys((*inherited, *suggestions)))

@@ -1,0 +1,59 @@
+"""Where mlkiln's own data is, and where it writes."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from mlkiln.base.errors import BadInput
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+# A wheel carries recipes/, toolchains/ and patches/ inside the package; a checkout has them at its top.
+DATA = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parent.parent
+RECIPES = DATA / "recipes"
+TOOLCHAINS = DATA / "toolchains"
+PATCHES = DATA / "patches"
+
+
+@dataclass(frozen=True)
+class Home:
+    """MLKILN_HOME. Everything in it can be made again."""
+
+    root: Path
+
+    @classmethod
+    def from_environment(cls) -> "Home":
+        chosen = os.environ.get("MLKILN_HOME") or Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "mlkiln")
+        if (path := os.path.expanduser(chosen)).startswith("~"):
+            raise BadInput(f"There is no home folder for {path}.", "Set MLKILN_HOME to a folder that you can write.")
+        # Resolved, because compilers report real paths and the compiler cache must recognise them.
+        return cls(Path(os.path.realpath(path)))
+
+    @property
+    def downloads(self) -> Path:
+        return self.root / "downloads"
+
+    @property
+    def indexes(self) -> Path:
+        """Registry metadata, and the answers solved from it."""
+        return self.root / "indexes"
+
+    @property
+    def prefixes(self) -> Path:
+        return self.root / "prefixes"
+
+    @property
+    def builds(self) -> Path:
+        return self.root / "builds"
+
+    @property
+    def ccache(self) -> Path:
+        return self.root / "ccache"
+
+    @property
+    def history(self) -> Path:
+        """Time and memory of each file in earlier builds."""
+        return self.root / "history"
+
+    @property
+    def locks(self) -> Path:
+        return self.root / "locks"

@@ -1,0 +1,121 @@
+"""A step's environment, built from nothing. No variable of the user's reaches it."""
+
+from pathlib import Path
+
+from mlkiln.building.history import history_file
+from mlkiln.building.steering import steering_variables
+from mlkiln.building.tree import Tree
+from mlkiln.fetch.toolchain.environments import site_packages
+from mlkiln.fetch.toolchain.torch_site import CONDA
+from mlkiln.machine.cpu import cpu_flags
+from mlkiln.plan.model import Plan
+
+EPOCH = "315532800"  # 1980-01-01, the earliest time that a zip file can hold
+
+# No proxy listens there, so a step's download fails at once instead of hanging.
+NO_NETWORK = dict.fromkeys(("http_proxy", "https_proxy", "ftp_proxy"), "http://127.0.0.1:0")
+
+
+def bare_environment(tree: Tree) -> dict[str, str]:
+    """What even a check gets."""
+    return {
+        "PATH": str(tree / "tools/bin"),
+        "HOME": str(tree / "home"),
+        "TMPDIR": str(tree / "tmp"),
+        "LC_ALL": "C",
+        "TZ": "UTC",
+        "PYTHONUTF8": "1",
+        "PYTHONHASHSEED": "0",
+        "PYTHONNOUSERSITE": "1",
+        "PIP_CONFIG_FILE": "/dev/null",
+        "PIP_NO_INDEX": "1",
+        "PIP_RETRIES": "0",
+        "GIT_ALLOW_PROTOCOL": "file",
+        **NO_NETWORK,
+    }
+
+
+def build_environment(tree: Tree, plan: Plan) -> dict[str, str]:
+    gcc, gxx = str(tree / "bin/gcc"), str(tree / "bin/g++")
+    folders = ["bin", "python/bin", *(["cuda/bin"] if plan.choice.cuda else []), "tools/bin"]
+    env = bare_environment(tree) | {
+        "PATH": ":".join(str(tree / folder) for folder in folders),
+        "SOURCE_DATE_EPOCH": EPOCH,
+        # Only the compiler's own libraries, for the programs that a build compiles and then runs.
+        "LD_LIBRARY_PATH": str(tree / "runtime"),
+        "CC": gcc,
+        "CXX": gxx,
+        # Python's own values would put its prefix in the RPATH.
+        "LDSHARED": f"{gcc} -shared",
+        "LDCXXSHARED": f"{gxx} -shared",
+        "CMAKE_TOOLCHAIN_FILE": str(tree / "toolchain.cmake"),
+        "CMAKE_PREFIX_PATH": str(tree / "host"),
+        "NINJA_STATUS": "[%f/%t] ",
+    }
+    if plan.choice.cuda:
+        env |= dict.fromkeys(("CUDA_HOME", "CUDA_PATH", "CUDAToolkit_ROOT"), str(tree / "cuda"))
+        env |= {"CUDACXX": str(tree / "cuda/bin/nvcc"), "CUDAHOSTCXX": gxx}
+    if plan.require or plan.torch:
+        # The build's own packages come first: `required` may hold other versions of them.
+        env["PYTHONPATH"] = f"{site_packages(tree / 'python', plan.choice.python)}:{tree / 'required'}"
+    if plan.torch and plan.torch.is_environment:
+        env["LD_LIBRARY_PATH"] += f":{tree / 'required' / CONDA}/lib"
+    if plan.is_steered:
+        env |= _steered(tree, plan, env)
+    env |= {name: tree.expand(value) for name, value in plan.settings.env.items()}
+    # Assembly with no stack note, as in oneDNN, asks for an executable stack. From glibc 2.41, dlopen refuses that.
+    env["LDFLAGS"] = f"{_indirect_libraries(tree, plan)} -Wl,-z,noexecstack {env.get('LDFLAGS', '')}".strip()
+    if march := cpu_flags(plan.choice.cpu, plan.choice.gcc):
+        env |= {name: f"{march} {env.get(name, '')}".strip() for name in ("CFLAGS", "CXXFLAGS")}
+    return env
+
+
+def _steered(tree: Tree, plan: Plan, env: dict[str, str]) -> dict[str, str]:
+    libraries = {name: tree / name for name in plan.choice.libraries}
+    folders = [tree / "host", *libraries.values()] if plan.settings.needs.conda else libraries.values()
+    stubs = [tree / "cuda/lib64", tree / "cuda/lib64/stubs"] if plan.choice.cuda else []
+    searched = {
+        "CPATH": [folder / "include" for folder in folders],
+        "LIBRARY_PATH": [*(folder / "lib" for folder in folders), *stubs],
+    }
+    return {
+        **steering_variables(tree, plan),
+        **{f"{name.upper()}_{word}": str(folder) for name, folder in libraries.items() for word in ("ROOT", "HOME")},
+        **{name: ":".join(map(str, paths)) for name, paths in searched.items() if paths},
+        "PATH": f"{tree / 'front/bin'}:{env['PATH']}:{tree / 'front/last'}",
+        "PYTHONPATH": ":".join(filter(None, (str(tree / "front/python"), env.get("PYTHONPATH")))),
+        # For a project that puts ccache before the wrappers, where it would not see what they change.
+        "CCACHE_DISABLE": "1",
+    }
+
+
+def _indirect_libraries(tree: Tree, plan: Plan) -> str:
+    """To link a program, ld opens what its libraries need, and until packaging they have no RPATH to tell it where."""
+    nvidia = ["cuda/lib64", *(f"{name}/lib" for name in plan.choice.libraries), "stubs"] if plan.choice.cuda else []
+    return "-Wl,-rpath-link," + ":".join(str(tree / folder) for folder in ("runtime", "host/lib", *nvidia))
+
+
+def launcher_environment(tree: Tree, plan: Plan, prefixes: dict[str, Path], *, use_cache: bool) -> dict[str, str]:
+    """For launcher.py and ccache. None of it changes what is compiled."""
+    return {
+        "MLKILN_LAUNCH_HOME": str(tree.home.root),
+        "MLKILN_LAUNCH_RECORDS": str(tree.compile_records),
+        "MLKILN_LAUNCH_HISTORY": str(history_file(tree.home, plan)),
+        "MLKILN_LAUNCH_CCACHE": str(tree / "tools/bin/ccache") if use_cache else "",
+        # The wrappers' flags are no part of a command, and these change with the PyTorch.
+        "MLKILN_LAUNCH_GCC": prefixes["gcc"].name
+        + (f" {plan.torch.version} {plan.torch.cxx11_abi}" if plan.torch else ""),
+        "MLKILN_LAUNCH_CUDA": prefixes["cuda"].name if "cuda" in prefixes else "",
+        # Huge pages for the compilers' heaps, where the kernel gives them only on request. Old glibc ignores it.
+        "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",
+        "CCACHE_DIR": str(tree.home.ccache),
+        "CCACHE_CONFIGPATH": "/dev/null",
+        "CCACHE_TEMPDIR": str(tree / "tmp"),
+        "CCACHE_MAXSIZE": "20G",
+        "CCACHE_BASEDIR": str(tree.home.root),
+        "CCACHE_NOHASHDIR": "1",
+        "CCACHE_DEPEND": "1",  # a miss then costs no extra run of the preprocessor
+        "CCACHE_EXTRAFILES": str(tree.header_names),
+        "CCACHE_PCH_EXTSUM": "1",
+        "CCACHE_SLOPPINESS": "pch_defines,time_macros,include_file_mtime,include_file_ctime,locale",
+    }

@@ -1,0 +1,1 @@
+"""Several source files in one compiler run, which then reads their common headers once."""

@@ -1,0 +1,158 @@
+"""Puts the toolchain into a build tree: links to its prefixes, wrappers, and a CMake toolchain file."""
+
+import py_compile
+import re
+import shlex
+import sys
+from pathlib import Path
+
+from mlkiln.base.files import link, write_text
+from mlkiln.base.versions import at_least
+from mlkiln.building import launcher
+from mlkiln.building.groups import group_launcher
+from mlkiln.building.steering import lay_out_front, python_headers
+from mlkiln.building.system_runtime import system_runtime
+from mlkiln.building.tree import Tree
+from mlkiln.fetch.toolchain.environments import site_packages
+from mlkiln.fetch.toolchain.roles import TRIPLET
+from mlkiln.fetch.toolchain.torch_site import CONDA
+from mlkiln.machine.cpu import cpu_flags
+from mlkiln.machine.limits import process_memory_limit
+from mlkiln.plan.model import Plan, Torch
+
+_BINUTILS = ("ar", "as", "ld", "nm", "objcopy", "objdump", "ranlib", "readelf", "strip")
+_COMPILER_RUNTIME = ("libstdc++.so.6", "libgcc_s.so.1", "libgomp.so.1")
+_DRIVER_STUBS = ("libcuda.so", "libnvidia-ml.so")
+
+# CMake calls it after some links, and the system's is not on a step's PATH.
+_LDD = 'for file do :; done\nLD_TRACE_LOADED_OBJECTS=1 exec /lib64/ld-linux-x86-64.so.2 "$file"'
+
+# A project's `native` is meant as "where this will run". That is the planned CPU, not the builder's.
+_NOT_NATIVE = """\
+case "$*" in *=native*) for word do
+  shift
+  case $word in -march=native) word={march} ;; -mtune=native | -mcpu=native) word=-mtune=generic ;; esac
+  set -- "$@" "$word"
+done ;; esac
+"""
+
+
+def lay_out(tree: Tree, plan: Plan, prefixes: dict[str, Path]) -> None:
+    for folder in ("tmp", "home", "records"):
+        (tree / folder).mkdir(parents=True, exist_ok=True)
+    tree.home.history.mkdir(exist_ok=True)
+    for role, prefix in prefixes.items():
+        link(tree / role, prefix / "toolkit" if role == "cuda" else prefix)
+    for library in _COMPILER_RUNTIME:
+        link(tree / "runtime" / library, prefixes["gcc"] / "lib" / library)
+    if plan.choice.cuda:
+        for stub in _DRIVER_STUBS:
+            link(tree / "stubs" / f"{stub}.1", tree / "cuda/lib64/stubs" / stub)
+    _write_programs(tree, plan, prefixes)
+    if plan.is_steered:
+        lay_out_front(tree, plan, isolated=bool(plan.sources))
+    write_text(tree / "toolchain.cmake", _toolchain_file(tree, plan, prefixes))
+
+
+def _write_programs(tree: Tree, plan: Plan, prefixes: dict[str, Path]) -> None:
+    programs = tree / "bin"
+
+    def script(name: str, body: str) -> None:
+        write_text(programs / name, f"#!/bin/sh\n{body}\n", executable=True)
+
+    def wrapper(name: str, *argv: str | Path, first: str = "") -> None:
+        script(name, f'{first}exec {shlex.join(map(str, argv))} "$@"')
+
+    # In a wrapper, these reach nvcc's host compiler and setuptools too, and stay out of the cache's key.
+    option = "-ffile-prefix-map" if at_least(plan.choice.gcc, "8") else "-fdebug-prefix-map"
+    prefix_maps = (f"{option}={tree.home.root}=/mlkiln", f"{option}={tree.root}=/mlkiln/tree")
+    further = _beside_torch(tree, plan.torch, prefixes["gcc"]) if plan.torch else []
+    if not at_least(plan.choice.python, "3.9"):
+        # Python.h includes it and uses nothing of it, and conda-forge's sysroots have dropped it.
+        write_text(programs / "last/crypt.h", "\n")
+        further.append(f"-idirafter{programs / 'last'}")
+    for compiler, alias in (("gcc", "cc"), ("g++", "c++")):
+        argv = (str(_gcc_program(prefixes["gcc"], compiler)), *prefix_maps, _rare_garbage_collection(), *further)
+        wrapper(compiler, *argv, first=_NOT_NATIVE.format(march=_march(plan)))
+        link(programs / alias, compiler)
+    for name in _BINUTILS:
+        link(programs / name, _gcc_program(prefixes["gcc"], name))
+    link(programs / "sh", prefixes["tools"] / "bin/bash")
+    script("ldd", _LDD)
+    # PyPI's `cmake` and older `ninja` commands start Python first, and a build calls them thousands of times.
+    for name in ("cmake", "ninja"):
+        for program in prefixes["python"].glob(f"lib/*/site-packages/{name}/data/bin/{name}"):
+            link(programs / name, program)
+    write_text(programs / "unit.h", launcher.UNIT_HEADER)
+    py_compile.compile(launcher.__file__, str(programs / "launcher.pyc"), doraise=True)  # it starts once for each file
+    write_text(programs / "group_launcher.py", Path(group_launcher.__file__).read_text())
+    wrapper("launch", Path(sys.executable).resolve(), "-IS", programs / "launcher.pyc")
+
+
+def _beside_torch(tree: Tree, torch: Torch, gcc: Path) -> list[str]:
+    """Its string ABI and its C++ runtime, and the headers and libraries of the NVIDIA packages that it requires."""
+    site, libraries = tree / "required", tree / "required-libraries"
+    for library in (*site.glob("nvidia/*/lib/lib*.so.*"), *site.glob("torch.libs/libstdc++-*")):
+        link(libraries / re.sub(r"(-[0-9a-f]{8})?\.so.*", ".so", library.name), library)
+    runtime = [f"-L{system_runtime(gcc, torch.glibcxx, tree.home)}"] if torch.glibcxx else []
+    folders = (*sorted(site.glob("nvidia/*/include")), python_headers(tree), *site.glob(f"{CONDA}/include"))
+    headers = (f"-idirafter{folder}" for folder in folders)
+    return [f"-D_GLIBCXX_USE_CXX11_ABI={torch.cxx11_abi:d}", *runtime, f"-L{libraries}", *headers]
+
+
+def _march(plan: Plan) -> str:
+    flags = cpu_flags(plan.choice.cpu, plan.choice.gcc).split()
+    return next((flag for flag in flags if flag.startswith("-march=")), "-march=x86-64")
+
+
+def _rare_garbage_collection() -> str:
+    """GCC collects from 128 MB on. Waiting for 1 GB, where memory allows, saves time and gives the same objects."""
+    return f"--param=ggc-min-heapsize={min(1 << 30, process_memory_limit().value // 4) // 1024}"
+
+
+def _gcc_program(prefix: Path, name: str) -> Path:
+    return prefix / "bin" / f"{TRIPLET}-{name}"
+
+
+def cmake_quoted(text: str | Path) -> str:
+    return '"' + str(text).replace("\\", "\\\\").replace('"', '\\"').replace("$", "\\$") + '"'
+
+
+def _names_no_sms(plan: Plan) -> bool:
+    """A recipe that gives them to its project in the project's own way would get each twice."""
+    settings = plan.settings.env | plan.settings.cmake
+    names_them = any("ARCH" in name.upper() or "gencode" in value for name, value in settings.items())
+    return bool(plan.choice.cuda) and (plan.is_steered or not names_them)
+
+
+def _package_folders(tree: Tree, plan: Plan) -> list[Path]:
+    """Where find_package is to see pybind11, Torch, NCCL and the like. PyTorch's own build is told of each by name."""
+    folders = [site_packages(tree / "python", plan.choice.python), *(tree / name for name in plan.choice.libraries)]
+    return [] if plan.backend == "pytorch" else [*folders, tree / "required"]
+
+
+def _toolchain_file(tree: Tree, plan: Plan, prefixes: dict[str, Path]) -> str:
+    roots = [tree.root, tree.home.prefixes, prefixes["gcc"] / TRIPLET / "sysroot"]
+    if plan.choice.cuda:
+        roots.append((tree / "cuda").resolve())
+    launched = () if plan.is_steered else ("C", "CXX", "CUDA")
+    cache = {
+        "CMAKE_SKIP_RPATH": "ON",  # packaging sets it; the length of a path would leave its trace in each library
+        "CMAKE_EXPORT_COMPILE_COMMANDS": "ON",
+        "CMAKE_INSTALL_LIBDIR": "lib",  # else it depends on the builder's distribution
+        "FETCHCONTENT_FULLY_DISCONNECTED": "ON",
+        **{f"CMAKE_{language}_COMPILER_LAUNCHER": str(tree / "bin/launch") for language in launched},
+        **({"CMAKE_CUDA_ARCHITECTURES": plan.choice.cmake_architectures} if _names_no_sms(plan) else {}),
+        **{name: tree.expand(value) for name, value in plan.settings.cmake.items()},
+    }
+    lines = [
+        "# CMake finds nothing outside these folders: not /usr, and not /usr/local/cuda.",
+        f"set(CMAKE_FIND_ROOT_PATH {' '.join(map(cmake_quoted, roots))})",
+        *(f"set(CMAKE_FIND_ROOT_PATH_MODE_{kind} ONLY)" for kind in ("PROGRAM", "LIBRARY", "INCLUDE", "PACKAGE")),
+        *(f"list(APPEND CMAKE_PREFIX_PATH {cmake_quoted(folder)})" for folder in _package_folders(tree, plan)),
+        "get_property(MLKILN_IN_TRY_COMPILE GLOBAL PROPERTY IN_TRY_COMPILE)",
+        "if(NOT MLKILN_IN_TRY_COMPILE)",
+        *(f'  set({name} {cmake_quoted(value)} CACHE STRING "")' for name, value in cache.items()),
+        "endif()",
+    ]
+    return "\n".join(lines) + "\n"

@@ -1,0 +1,81 @@
+"""`sitecustomize` for every Python of a steered build. It imports nothing of mlkiln, and runs on 3.7.
+
+A setup.py that asks PyTorch for the GPU is told of the planned one, since a builder seldom has it. Under `mlkiln run`,
+a process that builds also gets a setuptools that suits its PyTorch; the environment itself is not changed.
+"""
+
+from __future__ import annotations
+
+import importlib
+import importlib.util
+import os
+import site
+import sys
+import types
+from typing import Any
+
+_BUILD_TOOLS = ("setuptools", "pkg_resources", "distutils")
+
+
+def is_asked_by_setup(frame: Any) -> bool:
+    """PyTorch itself, and a program that runs what it has compiled, must hear the truth."""
+    if frame.f_globals.get("__name__", "").partition(".")[0] == "torch":
+        return False
+    while frame and os.path.basename(str(frame.f_globals.get("__file__"))) != "setup.py":
+        frame = frame.f_back
+    return bool(frame)
+
+
+def answer_for_the_plan(cuda: Any, sm: str) -> None:
+    major, minor = map(int, sm.rstrip("af").split("."))
+    card = types.SimpleNamespace(name=f"SM {sm}", major=major, minor=minor)
+
+    def replace(name: str, answer: object) -> None:
+        real = getattr(cuda, name)
+
+        def function(*args: object, **options: object) -> object:
+            return answer if is_asked_by_setup(sys._getframe(1)) else real(*args, **options)
+
+        setattr(cuda, name, function)
+
+    replace("is_available", True)
+    replace("device_count", 1)
+    replace("current_device", 0)
+    replace("get_device_capability", (major, minor))
+    replace("get_device_name", card.name)
+    replace("get_device_properties", card)
+
+
+class Finder:
+    def __init__(self) -> None:
+        self.sm, self.tools = os.environ.get("MLKILN_SM"), os.environ.get("MLKILN_BUILD_TOOLS")
+
+    def find_spec(self, name: str, *_: object) -> Any:
+        # pip must not take these packages for the environment's own.
+        if name in _BUILD_TOOLS and self.tools and "pip._internal" not in sys.modules:
+            tools, self.tools = self.tools, None
+            sys.path.insert(0, tools)
+            site.addsitedir(tools)
+            return importlib.util.find_spec(name)
+        if name == "torch" and self.sm and is_asked_by_setup(sys._getframe()):
+            sm, self.sm = self.sm, None
+            return self._answering(importlib.util.find_spec(name), sm)
+        return None
+
+    def _answering(self, spec: Any, sm: str) -> Any:
+        def load(module: Any) -> None:
+            type(spec.loader).exec_module(spec.loader, module)
+            answer_for_the_plan(module.cuda, sm)
+
+        if spec and spec.loader:
+            spec.loader.exec_module = load
+        return spec
+
+
+if __name__ == "sitecustomize":
+    sys.meta_path.insert(0, Finder())
+    sys.path.remove(os.path.dirname(__file__))
+    ours = sys.modules.pop(__name__)
+    if importlib.util.find_spec(__name__):  # the site's own, which this one hides
+        importlib.import_module(__name__)
+    sys.modules.setdefault("sitecustomize", ours)

@@ -1,0 +1,92 @@
+"""A wheel's .dist-info folder and its tags."""
+
+import csv
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from packaging.utils import parse_wheel_filename
+from packaging.version import InvalidVersion, Version
+
+from mlkiln.base.artifact import Artifact
+from mlkiln.base.errors import BadInput
+from mlkiln.base.files import write_text
+from mlkiln.binary.elf import is_elf
+from mlkiln.plan.model import Plan
+
+
+def write_metadata(stage: Path, plan: Plan) -> None:
+    """For a project that has no Python packaging of its own."""
+    wheel = plan.settings.wheel
+    name = re.sub(r"[-_.]+", "_", wheel.name or plan.recipe).lower()
+    try:
+        version = Version(wheel.version or plan.version)
+    except InvalidVersion:
+        raise BadInput(
+            f"`wheel.version` is {wheel.version!r}, which pip would refuse.", "Write it like 1.0+cu124."
+        ) from None
+    fields = [("Metadata-Version", "2.1"), ("Name", name), ("Version", str(version))]
+    fields += [("License", plan.license)] if plan.license else []
+    fields += [("Requires-Dist", requirement) for requirement in wheel.requires]
+    text = "".join(f"{key}: {' '.join(value.split())}\n" for key, value in fields)
+    write_text(stage / f"{name}-{version}.dist-info/METADATA", text)
+
+
+def add_requirements(stage: Path, requirements: list[str]) -> None:
+    path = dist_info(stage) / "METADATA"
+    first, _, rest = path.read_bytes().partition(b"\n")
+    added = "".join(f"Requires-Dist: {requirement}\n" for requirement in requirements)
+    path.write_bytes(first + b"\n" + added.encode() + rest)
+
+
+def dist_info(stage: Path) -> Path:
+    return next(stage.glob("*.dist-info"))
+
+
+def libs_folder(stage: Path) -> Path:
+    return stage / f"{dist_info(stage).name.partition('-')[0]}.libs"
+
+
+def retag(stage: Path, plan: Plan) -> str:
+    """Writes the tags that the plan promises, and returns the wheel's file name."""
+    choice = plan.choice
+    python = "cp" + choice.python.replace(".", "")
+    abi = f"{python}-{'cp37m' if python == 'cp37' else python}" if plan.settings.wheel.python_abi else "py3-none"
+    platforms = (
+        ["manylinux2014_x86_64"] if choice.glibc == "2.17" else []
+    )  # for pip before 20.3; PEP 425 sorts it first
+    platforms.append(f"manylinux_{choice.glibc.replace('.', '_')}_x86_64")
+    tags = "".join(f"Tag: {abi}-{platform}\n" for platform in platforms)
+    write_text(dist_info(stage) / "WHEEL", f"Wheel-Version: 1.0\nGenerator: mlkiln\nRoot-Is-Purelib: false\n{tags}")
+    return f"{dist_info(stage).name.removesuffix('.dist-info')}-{abi}-{'.'.join(platforms)}.whl"
+
+
+def installed_path(member: Path, python: str) -> Path:
+    """Where pip puts a file or folder of a wheel, if the environment is at /."""
+    site = f"/lib/python{python}/site-packages"
+    if len(member.parts) < 2 or not member.parts[0].endswith(".data"):
+        return Path(site, member)
+    return Path({"scripts": "/bin", "data": "/"}.get(member.parts[1], site), *member.parts[2:])
+
+
+def installed_dist_info(site_packages: Path, wheel: str) -> Path:
+    return site_packages / f"{'-'.join(wheel.split('-')[:2])}.dist-info"
+
+
+def recorded_files(dist_info: Path) -> list[str]:
+    """Of an installed package, by path under site-packages."""
+    return [row[0] for row in csv.reader((dist_info / "RECORD").read_text(encoding="utf-8").splitlines()) if row]
+
+
+def installed_libraries(site_packages: Path, wheels: Sequence[Artifact]) -> Iterator[str]:
+    """By path under `site_packages`."""
+    for wheel in wheels:
+        for name in recorded_files(installed_dist_info(site_packages, wheel.file)):
+            if ".so" in name and not name.startswith("..") and is_elf(site_packages / name):
+                yield name
+
+
+def exact_requirement(wheel: Artifact) -> str:
+    """With its local version, which no index has: so pip can never bring another build in its place."""
+    name, version, *_ = parse_wheel_filename(wheel.file)
+    return f"{name}=={version}"

@@ -1,0 +1,48 @@
+"""The rows of toolchains/environments.yaml."""
+
+import re
+from functools import cache
+
+from mlkiln.base.model import Model
+from mlkiln.base.paths import TOOLCHAINS
+from mlkiln.base.validation import load
+from mlkiln.base.versions import VersionRange, release_of, within
+
+
+class Implied(Model):
+    package: str  # a regular expression
+    versions: VersionRange = ""
+    needs: str
+    why: str
+
+    def holds_for(self, name: str, version: str) -> bool:
+        return bool(re.fullmatch(self.package, name)) and within(release_of(f"{version}.0") or "0", self.versions)
+
+
+class SuppliedLibrary(Model):
+    names: str  # a regular expression, whose groups the specs may use
+    conda: tuple[str, ...]
+    cuda: VersionRange = ""  # before 12, one package has all of the toolkit's
+
+
+class EnvironmentData(Model):
+    format: int = 1
+    public_pages: tuple[str, ...]
+    implied: tuple[Implied, ...]
+    numpy_2_since: str
+    torch_under_extra: dict[str, str]
+    libraries: tuple[SuppliedLibrary, ...]
+    renamed: dict[str, str]
+    renamed_by_conda: dict[str, str]
+    left_out: dict[str, str]  # a regular expression, by the reason
+    left_out_of_conda: dict[str, str]
+    programs: tuple[str, ...]
+
+
+@cache
+def load_environment_data() -> EnvironmentData:
+    return load(TOOLCHAINS / "environments.yaml", EnvironmentData)
+
+
+def why_left_out(name: str, rules: dict[str, str]) -> str:
+    return next((why for why, names in rules.items() if re.fullmatch(names, name, re.VERBOSE)), "")

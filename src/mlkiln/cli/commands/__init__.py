@@ -1,1 +1,0 @@
-"""One module for each command. `mlkiln.tasks` collects every task that it finds here."""

@@ -1,0 +1,81 @@
+"""The commands that say why something fails."""
+
+import sys
+import textwrap
+from dataclasses import asdict
+from typing import TYPE_CHECKING
+
+from mlkiln.base.errors import BadInput
+from mlkiln.cli.command import Command
+from mlkiln.cli.output import Output
+from mlkiln.options import AuditOptions, CompareOptions, ExplainOptions
+
+if TYPE_CHECKING:
+    from mlkiln.explain import Finding
+
+_NO_CAUSE = "No known cause. If this is part of a log, try the whole of it: the cause often comes long before the end."
+
+
+def explain(options: ExplainOptions) -> Output:
+    """Name the cause and the fix for a failed build or a run-time error.
+
+    mlkiln explain error.log
+    """
+    from mlkiln.explain import read_log, read_stream
+
+    if options.log is None:
+        raise BadInput("No log was given.", "Pass --log FILE, or pipe one in: COMMAND 2>&1 | mlkiln explain --log -")
+    if str(options.log) != "-":
+        answer = read_log(options.log)
+    elif sys.stdin is None:
+        raise BadInput("Standard input is closed.", "Pipe a log in, or pass --log FILE.")
+    else:
+        answer = read_stream(sys.stdin.buffer, "Standard input")
+    parts = [_shown(finding, index) for index, finding in enumerate(answer.findings)] or [_NO_CAUSE]
+    if error := answer.first_error:
+        context = textwrap.indent(textwrap.dedent("\n".join(error.context)), "  | ")
+        parts.append(f"First error, line {error.line}: {error.text}\n{context}")
+    return Output(asdict(answer), "\n\n".join(parts))
+
+
+def _shown(finding: "Finding", index: int) -> str:
+    heading = "Possible cause" if not finding.certain else "Also" if index else "Cause"
+    lines = [
+        f"{heading}: {finding.cause}",
+        _paragraph("", finding.summary),
+        f"  Line {finding.line}: {finding.evidence}",
+        _paragraph("Fix: ", finding.fix),
+    ]
+    return "\n".join(lines + ([f"  Run: {finding.command}"] if finding.command else []))
+
+
+def _paragraph(label: str, text: str) -> str:
+    indents = {"initial_indent": f"  {label}", "subsequent_indent": " " * (2 + len(label))}
+    return textwrap.fill(text, 100, break_long_words=False, break_on_hyphens=False, **indents)  # type: ignore[arg-type]
+
+
+def audit(options: AuditOptions) -> Output:
+    """Say whether a wheel or an installed framework will run on the target, and if not, what would.
+
+    mlkiln audit
+    mlkiln audit torch.whl --arch P100 --driver 440.33.01 --glibc 2.17
+    """
+    from mlkiln.audit.run import run_audit
+    from mlkiln.audit.summary import audit_json, audit_text
+
+    result = run_audit(options)
+    return Output(audit_json(result), audit_text(result), int(result.runs is False))
+
+
+def compare(options: CompareOptions) -> Output:
+    """Show what differs between two builds: inputs, then the first differing step, then files.
+
+    mlkiln compare --old dist/hello-cuda/previous --new dist/hello-cuda
+    """
+    from mlkiln.report.compare import builds
+
+    comparison = builds.compare(options)
+    return Output({"identical": comparison.identical, **asdict(comparison)}, builds.comparison_text(comparison))
+
+
+COMMANDS = [Command(explain, positional="log"), Command(audit, positional="path"), Command(compare)]

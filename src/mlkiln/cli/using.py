@@ -1,0 +1,194 @@
+"""The commands for what builds leave behind."""
+
+import json
+import shlex
+from dataclasses import fields
+from typing import TYPE_CHECKING
+
+from mlkiln.base.errors import BadInput, did_you_mean
+from mlkiln.base.paths import Home
+from mlkiln.cli.command import Command
+from mlkiln.cli.output import Output
+from mlkiln.options import (
+    CleanOptions,
+    InstallOptions,
+    InstallOrListOptions,
+    RunOptions,
+    SchemaOptions,
+    ShellOptions,
+    VerifyOptions,
+    flag_of,
+)
+
+if TYPE_CHECKING:
+    from mlkiln.workflows.install import Installation
+
+
+def verify(options: VerifyOptions) -> Output:
+    """Run the checks of a finished build or an environment on this machine. Needs no toolchain and no build tree.
+
+    mlkiln verify --build dist/hello-cuda --require-gpu
+    mlkiln verify --prefix env --require-gpu
+    mlkiln verify --build dist/pytorch-2.6-debian --suite upstream
+    """
+    from mlkiln.cli.environments import check_lines
+    from mlkiln.cli.outcomes import result_output
+    from mlkiln.workflows.environments.commands import verify_environment
+    from mlkiln.workflows.verifying import verify_build
+
+    if options.suite:
+        return _suite_output(options)
+    if options.recipe or options.sample is not None:
+        raise BadInput("--recipe and --sample are for a suite.", "Name one with --suite, or drop them.")
+    if options.build:
+        return result_output(verify_build(options))
+    version, checks = verify_environment(options)
+    failed = [check.name for check in checks if check.status == "failed"]
+    data = {
+        "out": str(version),
+        "wheel": None,
+        "verified": not failed,
+        "checks": [each.model_dump() for each in checks],
+    }
+    error = {"error": {"message": f"These checks failed: {', '.join(failed)}.", "suggestions": []}} if failed else {}
+    return Output(data | error, "\n".join(check_lines(checks)), int(bool(failed)))
+
+
+def _suite_output(options: VerifyOptions) -> Output:
+    from mlkiln.workflows.suites import verify_with_suite
+
+    result = verify_with_suite(options)
+    data: dict[str, object] = {"counts": result.counts, "tests": result.outcomes, "known_failures": result.reasons}
+    lines = [f"{result.outcomes[test]:<8} {test}" for test in result.unexpected]
+    lines.append(", ".join(f"{count} {outcome}" for outcome, count in result.counts.items()))
+    if result.unexpected:
+        lines.append(advice := f"Their output is in {options.build}/raw.log")
+        data["error"] = {"message": f"{len(result.unexpected)} of the suite's tests failed.", "suggestions": [advice]}
+    return Output(data, "\n".join(lines), int(bool(result.unexpected)))
+
+
+def install(options: InstallOrListOptions) -> Output:
+    """Make a ready environment from a list of packages or a build, with an activation script and modulefiles.
+
+    mlkiln install --requirements requirements.txt --prefix env --arch P100 --driver 550.54.15 --glibc 2.17
+    mlkiln install --build dist/hello-cuda --prefix env
+    """
+    from mlkiln.cli.environments import check_lines, environment_output
+    from mlkiln.report.finished import FinishedBuild
+    from mlkiln.workflows import install as installing
+    from mlkiln.workflows.environments.commands import install_environment
+    from mlkiln.workflows.planning import supplier_for
+
+    is_a_list = bool(options.requirements or options.lock)
+    own = {each.name for each in fields(InstallOptions)}
+    for_a_list = [each.name for each in fields(options) if each.name not in own and getattr(options, each.name)]
+    if options.build and for_a_list:
+        raise BadInput(f"--build does not go with {flag_of(for_a_list[0])}.", "A build is installed as it was made.")
+    build = None if is_a_list else FinishedBuild.read(options.build)
+    if options.prefix is None:
+        raise BadInput("No folder to install into was given.", "Pass --prefix DIR.")
+    if build:
+        return _installed(installing.install(build, options.prefix, supplier_for(options)))
+    done, installer = install_environment(options, options.prefix)
+    members, where = environment_output(installer.lock, notes=False), _installed(done)
+    checks = {
+        "checks": [each.model_dump() for each in installer.checks],
+        "seconds_checking": installer.seconds_checking,
+    }
+    text = "\n".join([members.text, "", *check_lines(installer.checks), "", where.text])
+    return Output(members.data | checks | where.data, text)
+
+
+def _installed(done: "Installation") -> Output:
+    paths = {
+        "prefix": done.prefix,
+        "python": done.environment / "bin/python",
+        "activate": done.activate,
+        "modulefiles": done.modulefiles,
+    }
+    if done.cxx_prefix:
+        paths["cxx_prefix"] = done.cxx_prefix
+    lines = [
+        f"Installed in {done.prefix}. Use it with either of:",
+        f"  . {shlex.quote(str(done.activate))}",
+        f"  module use {shlex.quote(str(done.modulefiles))} && module load {done.module}",
+    ]
+    return Output({name: str(path) for name, path in paths.items()} | {"module": done.module}, "\n".join(lines))
+
+
+def shell(options: ShellOptions) -> Output:
+    """Open the exact environment of a build, with its wheel installed.
+
+    mlkiln shell --build dist/hello-cuda --command 'nvcc --version'
+    """
+    from mlkiln.fetch.supplier import Supplier
+    from mlkiln.report.finished import FinishedBuild
+    from mlkiln.workflows.shell import run_in_shell
+
+    status = run_in_shell(
+        FinishedBuild.read(options.build),
+        Supplier(Home.from_environment(), options.mirror, options.offline),
+        command=options.command,
+        installation=options.prefix,
+        cuda_home=options.cuda_home,
+    )
+    return Output({"status": status}, "", int(status != 0))
+
+
+def run(options: RunOptions) -> Output:
+    """Run a command with an nvcc and a GCC that match an environment's PyTorch, and pass on its exit status.
+
+    mlkiln run -- pip install ./ops
+    mlkiln run --against env --arch P100 -- python train.py
+    """
+    from mlkiln.workflows.running import run_with_toolchain
+
+    return Output({}, "", run_with_toolchain(options))
+
+
+def clean(options: CleanOptions) -> Output:
+    """Show what takes room in MLKILN_HOME, and free what the flags name.
+
+    mlkiln clean
+    mlkiln clean --builds --ccache
+    """
+    from mlkiln.workflows import cleaning
+
+    home = Home.from_environment()
+    kinds = [kind for kind in cleaning.KINDS if options.all or getattr(options, kind)]
+    sizes: dict[tuple[str, str, str], int] = {}
+    for item in cleaning.clean(home, kinds):
+        # Downloads and cache entries are too many to list.
+        key = (item.kind, item.path.name if item.kind in ("builds", "prefixes") else "", item.state)
+        sizes[key] = sizes.get(key, 0) + item.size
+    freed = sum(size for (_, _, state), size in sizes.items() if state == "removed")
+    lines = [
+        f"{size / 1e6:>9,.0f} MB  {state:<8} {kind:<10} {name}".rstrip() for (kind, name, state), size in sizes.items()
+    ]
+    lines.append(f"{sum(sizes.values()) / 1e6:>9,.0f} MB  in {home.root}")
+    lines.append(
+        f"{freed / 1e6:>9,.0f} MB  freed"
+        if kinds
+        else "Free it with --builds, --prefixes, --downloads, --ccache or --all."
+    )
+    rows = [{"kind": kind, "name": name, "state": state, "bytes": size} for (kind, name, state), size in sizes.items()]
+    return Output({"home": str(home.root), "items": rows, "freed": freed}, "\n".join(lines))
+
+
+def schema(options: SchemaOptions) -> Output:
+    """Print the JSON Schema of recipes or of target profiles, for an editor.
+
+    mlkiln schema --kind profile
+    """
+    from mlkiln.recipe.schema import profile_schema, recipe_schema
+
+    kinds = {"recipe": recipe_schema, "profile": profile_schema}
+    if options.kind.lower() not in kinds:
+        valid = f"The kinds are: {', '.join(kinds)}."
+        raise BadInput(f"There is no schema {options.kind!r}.", did_you_mean(options.kind, kinds), valid)
+    data = kinds[options.kind.lower()]()
+    return Output(data, json.dumps(data, indent=2))
+
+
+COMMANDS = [Command(verify), Command(install), Command(shell), Command(run, positional="command")]
+HOUSEKEEPING = [Command(clean), Command(schema)]

@@ -1,1 +1,0 @@
-"""Builds through Slurm. Slurm does the scheduling; mlkiln writes batch scripts and reads their results."""

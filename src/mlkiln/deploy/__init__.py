@@ -1,1 +1,0 @@
-"""Puts a finished build to use: installs it, or reopens its environment."""

@@ -1,1 +1,0 @@
-"""Reads YAML as people write it, and points at their mistakes."""

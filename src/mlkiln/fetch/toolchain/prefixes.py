@@ -1,0 +1,57 @@
+"""A prefix is named for the checksums of what it holds, and is either whole or absent."""
+
+import hashlib
+import logging
+import os
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from mlkiln.base.exclusive import exclusive
+from mlkiln.base.files import remove
+from mlkiln.base.inventory import Inventory
+from mlkiln.base.paths import Home
+
+log = logging.getLogger(__name__)
+
+_INVENTORY = ".mlkiln-inventory"  # written last
+_NAMES = ".mlkiln-contents"  # what a prefix of mlkiln 0.1 has instead
+_PLACE = ".mlkiln-place"  # where it was installed
+
+
+def prefix_path(home: Home, role: str, checksums: Iterable[str]) -> Path:
+    """The name is part of the compiler cache's key."""
+    key = hashlib.sha256("\n".join(sorted(checksums)).encode()).hexdigest()[:12]
+    return home.prefixes / f"{role}-{key}"
+
+
+def ensure_prefix(home: Home, prefix: Path, install: Callable[[Path], None]) -> Path:
+    """Installed in place, because conda packages and virtual environments record their own path."""
+    if is_whole(prefix):
+        return prefix
+    with exclusive(home, prefix.name):
+        if not is_whole(prefix):
+            again = " again, as files of it are missing or damaged, or it was moved" if prefix.exists() else ""
+            log.info("Installing %s%s", prefix.name, again)
+            for record in (_NAMES, _INVENTORY):
+                (prefix / record).unlink(missing_ok=True)
+            remove(prefix)
+            prefix.mkdir(parents=True)
+            install(prefix)
+            (prefix / _PLACE).write_bytes(os.fsencode(prefix))
+            Inventory(prefix, prefix / _INVENTORY).take()
+    return prefix
+
+
+def is_whole(prefix: Path) -> bool:
+    """Looks at every file, because scratch purges take single files by age."""
+    if (prefix / _PLACE).exists() and (prefix / _PLACE).read_bytes() != os.fsencode(prefix):
+        return False
+    inventory = Inventory(prefix, prefix / _INVENTORY)
+    if not inventory.record.exists() and _has_all_named_files(prefix):
+        inventory.take()
+    return inventory.exists and not inventory.changes()
+
+
+def _has_all_named_files(prefix: Path) -> bool:
+    listing, root = prefix / _NAMES, os.fsencode(prefix) + b"/"
+    return listing.exists() and all(os.path.lexists(root + name) for name in listing.read_bytes().split(b"\0"))

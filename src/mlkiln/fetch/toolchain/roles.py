@@ -1,0 +1,102 @@
+"""The prefixes of one build, by role: gcc, tools, host, python, cuda, cudnn, nccl and required."""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from functools import partial
+from pathlib import Path
+
+from mlkiln.base.artifact import Artifact
+from mlkiln.base.files import remove, write_text
+from mlkiln.fetch.supplier import Supplier
+from mlkiln.fetch.toolchain import libraries
+from mlkiln.fetch.toolchain.environments import Python, create_environment, site_packages
+from mlkiln.fetch.toolchain.prefixes import ensure_prefix, prefix_path
+from mlkiln.fetch.toolchain.providers import provider
+from mlkiln.fetch.toolchain.torch_site import linked_site
+from mlkiln.plan.model import Plan, Torch
+
+Packages = Mapping[str, list[Artifact]]
+
+TRIPLET = "x86_64-conda-linux-gnu"
+CHECKS = "checks"  # installed afresh beside each wheel
+TORCH = "torch"  # what the wheel of a given PyTorch requires
+
+
+def install_toolchain(plan: Plan, packages: Packages, supplier: Supplier) -> dict[str, Path]:
+    return {role: install_role(role, plan, packages, supplier) for role in packages if role not in (CHECKS, TORCH)}
+
+
+def install_required(plan: Plan, packages: Packages, wheels: Sequence[Artifact], supplier: Supplier) -> Path:
+    """The wheels of required recipes, with the packages that importing them needs."""
+    artifacts, host = [*wheels, *packages[CHECKS]], install_role("host", plan, packages, supplier)
+    prefix = prefix_path(supplier.home, "required", [host.name, *(artifact.digest for artifact in artifacts)])
+    return ensure_prefix(supplier.home, prefix, partial(_install_python_packages, artifacts, host, supplier))
+
+
+def install_torch(plan: Plan, torch: Torch, packages: Packages, supplier: Supplier) -> Path:
+    """A folder like site-packages. Every build against the same PyTorch shares it."""
+    if torch.is_environment:
+        return linked_site(torch.origin, torch.python, supplier.home)
+    artifacts = [torch.origin, *packages[TORCH]]
+
+    def install(prefix: Path) -> None:
+        _install_python_packages(artifacts, install_role("host", plan, packages, supplier), supplier, prefix)
+
+    prefix = prefix_path(supplier.home, "required", [torch.python, *(artifact.digest for artifact in artifacts)])
+    return site_packages(ensure_prefix(supplier.home, prefix, install), torch.python)
+
+
+def install_interpreter(plan: Plan, packages: Packages, supplier: Supplier) -> Python:
+    """The host's Python without the recipe's libraries, which whatever it loads would find through its RPATH."""
+    prefix = install_role("host", plan, packages, supplier)
+    if plan.settings.needs.conda:
+        records = [json.loads(path.read_bytes()) for path in prefix.glob("conda-meta/*.json")]
+        depends = {each["name"]: [re.split(r"[ <>=!\[]", spec)[0] for spec in each["depends"]] for each in records}
+        wanted = ["python", "pip", "libstdcxx-ng"]
+        for name in wanted:
+            wanted += set(depends.get(name, ())) - set(wanted)
+        chosen = {"interpreter": [package for package in packages["host"] if package.name in wanted]}
+        prefix = install_role("interpreter", plan, chosen, supplier)
+    return Python(prefix / "bin/python")
+
+
+def install_role(role: str, plan: Plan, packages: Packages, supplier: Supplier) -> Path:
+    artifacts = packages[role]
+    identity = [artifact.digest for artifact in artifacts]
+    identity += [str(artifact.path) for artifact in artifacts if artifact.path]
+    if role == "cuda":
+        install = partial(provider(plan.toolkit.provider).install, artifacts, plan=plan, supplier=supplier)
+    elif role in plan.choice.libraries:
+        install = partial(libraries.install, artifacts, plan=plan, supplier=supplier)
+    elif role == "python":
+        host = install_role("host", plan, packages, supplier)
+        identity.append(host.name)
+        install = partial(_install_python_packages, artifacts, host, supplier)
+    else:
+        install = partial(_install_conda_packages, artifacts, supplier)
+    return ensure_prefix(supplier.home, prefix_path(supplier.home, role, identity), install)
+
+
+def install_conda(role: str, artifacts: Sequence[Artifact], supplier: Supplier) -> Path:
+    prefix = prefix_path(supplier.home, role, [artifact.digest for artifact in artifacts])
+    return ensure_prefix(supplier.home, prefix, partial(_install_conda_packages, artifacts, supplier))
+
+
+def _install_conda_packages(artifacts: Sequence[Artifact], supplier: Supplier, prefix: Path) -> None:
+    from mlkiln.fetch import conda
+
+    conda.install([supplier.get(artifact) for artifact in artifacts], prefix)
+    # conda's GCC puts its own prefix in the RPATH of all that it links, so results would differ by folder.
+    for specs in prefix.glob("lib/gcc/*/*/specs"):
+        write_text(specs, re.sub(r" *(%\{!static:)?-rpath /[^\s}]*(?(1)\})", "", specs.read_text()))
+    # conda-forge's OpenMP builds come with LLVM's runtime under GCC's name. Its omp.h would hide the compiler's, and
+    # a process that loads a second copy of it aborts. Without these files, GCC's runtime serves everything.
+    if (prefix / "lib/libgomp.so.1").resolve().name == "libomp.so":
+        for name in ("include/omp.h", "lib/libgomp.so.1", "lib/libomp.so", "lib/libiomp5.so"):
+            remove(prefix / name)
+
+
+def _install_python_packages(artifacts: list[Artifact], host: Path, supplier: Supplier, prefix: Path) -> None:
+    wheels = [str(supplier.get(artifact)) for artifact in artifacts]
+    create_environment(prefix, host, (), ["--no-deps", *wheels] if wheels else [], supplier)

@@ -108,6 +108,7 @@ checks:
   reports-the-plan: {file: checks/torch_reports_the_plan.py}
   trains-on-the-cpu: {file: checks/torch_trains.py}
   agrees-with-numpy: {file: checks/torch_agrees_with_numpy.py, when: "version is within('>=1.13')"}
+  torchscript-and-vmap: {file: checks/torch_scripts_and_maps.py, when: "version is within('>=1.13')"}
   gloo-all-reduce: {file: checks/torch_gloo_all_reduce.py, when: features.distributed}
   trains-over-tcp: {file: checks/torch_trains_over_tcp.py, when: "features.distributed and version is within('>=1.13')"}
   computes-on-the-gpu: {file: checks/torch_computes_on_the_gpu.py, gpu: true, when: features.cuda}

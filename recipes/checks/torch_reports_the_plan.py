@@ -22,3 +22,14 @@ if "onednn" in features:  # most recipes offer no choice
 if plan["cuda"] and not plan["version"].startswith("1.5."):
     compiled = set(re.findall(r"sm_(\w+)", torch._C._cuda_getArchFlags()))
     assert compiled == {sm.replace(".", "") for sm in plan["sms"]}, compiled
+
+# From 1.13 both libraries give their versions without a GPU.
+if tuple(map(int, plan["version"].split(".")[:2])) >= (1, 13):
+    reported = {}
+    if features["cudnn"]:
+        reported["cudnn"] = [torch._C._cudnn.getCompileVersion(), torch._C._cudnn.getRuntimeVersion()]
+    if features["nccl"]:
+        reported["nccl"] = [torch.cuda.nccl.version()]
+    for name, planned in plan["libraries"].items():
+        series = planned.split(".")[:2]
+        assert all(list(map(str, found[: len(series)])) == series for found in reported[name]), (name, reported[name])

@@ -20,7 +20,11 @@ pytestmark = [pytest.mark.slow, pytest.mark.toolchain]
 # What each official wheel was built with.
 OFFICIAL = {
     "pytorch-1.5": {"cuda": {"version": "10.2"}, "sms": ["3.7", "5.0", "6.0", "6.1", "7.0", "7.5"]},
-    "pytorch-1.13": {"cuda": {"version": "11.7"}, "sms": ["3.7", "5.0", "6.0", "7.0", "7.5", "8.0", "8.6"]},
+    "pytorch-1.13": {
+        "cuda": {"version": "11.7"},
+        "sms": ["3.7", "5.0", "6.0", "7.0", "7.5", "8.0", "8.6"],
+        "libraries": {"cudnn": "8.5.0", "nccl": "2.14.3"},
+    },
 }
 
 
@@ -61,11 +65,13 @@ def test_every_check_that_needs_no_gpu_passes(official, tmp_path):
     [
         {"cuda": {"version": "10.0"}},
         {"sms": ["3.5"]},
+        {"libraries": {"cudnn": "8.7.0"}},
+        {"libraries": {"nccl": "2.22.3"}},
         *({"features": {name: False}} for name in ("nccl", "distributed", "onednn")),
     ],
-    ids=["cuda", "sms", "nccl", "distributed", "onednn"],
+    ids=["cuda", "sms", "cudnn-version", "nccl-version", "nccl", "distributed", "onednn"],
 )
 def test_a_wheel_that_differs_from_the_plan_fails(official, tmp_path, change):
-    if "sms" in change and official[0].recipe == "pytorch-1.5":
-        pytest.skip("1.5 keeps no record of its SMs")
+    if {"sms", "libraries"} & set(change) and official[0].recipe == "pytorch-1.5":
+        pytest.skip("1.5 is asked neither for its SMs nor for its libraries' versions")
     assert "AssertionError" in run_check(official, "reports-the-plan", tmp_path, **change).stderr

@@ -1,5 +1,6 @@
 """Files that share a compiler run give the program that they give alone."""
 
+import subprocess
 import uuid
 
 import pytest
@@ -95,6 +96,8 @@ def test_groups_change_no_result_and_follow_edits(kiln, tmp_path):
     assert len(compiles(first.tree)) <= 4  # of thirteen files
     apart = "Compiled outside its group: ../src/d_tests_that.cpp ../src/i_unguarded.cpp"
     assert apart in (first.out / "build.log").read_text()
+    again = subprocess.check_output([first.tree / "python/bin/ninja", "-n"], cwd=first.tree / "build", text=True)
+    assert "no work to do" in again
     built = first.wheel.read_bytes()
     for flags in ([], ["--no-cache"]):
         assert kiln.build("--recipe", recipe, "--rebuild", *flags, target=CPU_ONLY).wheel.read_bytes() == built

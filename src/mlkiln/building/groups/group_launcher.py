@@ -18,6 +18,7 @@ Member = dict[str, Any]
 Compile = Callable[[list[str], str, bool], int]  # of a command, a file for its errors, and whether only from the cache
 
 _ATTEMPTS = 6
+_LONG_AGO = 1_000_000_000  # seconds since 1970
 _LINE_MARKER = re.compile(rb'\n# (\d+) "([^"\n]*)"[^\n]*')
 # These say nothing of the group, and must not decide what the objects hold.
 _TROUBLE = re.compile(
@@ -53,6 +54,8 @@ class Group:
         """The exit status, and the members to take out."""
         with open(self._source, "w", encoding="utf-8", errors="surrogateescape") as file:
             file.write(group_source(members))
+        # ninja takes an input that is newer than the command's start for an edit, and would run the command again.
+        os.utime(self._source, (_LONG_AGO, _LONG_AGO))
         # A file is not the main one here, so it would get warnings that it does not get alone.
         argv = self._command(self._source, self._output)
         if not self._is_cuda:  # for nvcc, such a word may be the value of another option, or take one

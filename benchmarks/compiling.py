@@ -6,7 +6,6 @@ The files that are compiled both ways also show whether a group has the symbols 
 import logging
 import random
 import re
-import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -49,8 +48,8 @@ def measure(options: BenchOptions, scratch: Path) -> Iterator[Row]:
         yield Row("Compiling every file, cold", ours, plain, "CPU minutes", "plain commands, same SM and options")
         pairs = [(tree.build / output, _kept(each, scratch)) for output in sample for each in drawn[output]]
         for kinds, words in (("TDBR", "defines"), ("U", "needs")):
-            alone = [(group, name) for group, file in pairs for name in _symbols(tree, file, kinds)]
-            held = {group: _symbols(tree, group, "TDBRUWVu") for group, _ in pairs}
+            alone = [(group, name) for group, file in pairs for name in tree.symbols(file, kinds)]
+            held = {group: tree.symbols(group, "TDBRUWVu") for group, _ in pairs}
             lacking = [name for group, name in alone if name not in held[group]]
             log.info("Lacking of what a file %s: %s", words, " ".join(lacking))
             yield Row(
@@ -64,11 +63,6 @@ def measure(options: BenchOptions, scratch: Path) -> Iterator[Row]:
 
 def _kept(output: str, scratch: Path) -> Path:
     return scratch / output.replace("/", "-")
-
-
-def _symbols(tree: ReadyTree, file: Path, kinds: str) -> set[str]:
-    listing = subprocess.check_output([tree.workspace.tree / "bin/nm", "--portability", file], text=True)
-    return {name for name, kind, *_ in map(str.split, listing.splitlines()) if kind in kinds}
 
 
 def plain_seconds(tree: ReadyTree, output: str, scratch: Path) -> float:

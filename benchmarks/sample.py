@@ -2,6 +2,7 @@
 
 import os
 import random
+import subprocess
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -52,6 +53,13 @@ class ReadyTree:
         with NamedTemporaryFile("r", dir=self.workspace.tree / "tmp") as records:
             self.run(f"{self.commands[output]} || :", CCACHE_PREFIX="false", MLKILN_LAUNCH_RECORDS=records.name)
             return next(compiles(Path(records.name))).kind == "cached"
+
+    def symbols(self, file: str | Path, kinds: str) -> set[str]:
+        """Of those kinds, by nm's letters."""
+        listing = subprocess.check_output(
+            [self.workspace.tree / "bin/nm", "--portability", self.build / file], text=True
+        )
+        return {name for name, kind, *_ in map(str.split, listing.splitlines()) if kind in kinds}
 
     def recorded_seconds(self) -> dict[str, float]:
         """Each group's or single file's CPU time in earlier builds, or else by the recipe's estimate."""

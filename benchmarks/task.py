@@ -13,7 +13,16 @@ from mlkiln.options import Options, option
 log = logging.getLogger("mlkiln.bench")
 
 QUICK = ("planning", "overhead")
-ON_A_FRAMEWORK = ("reproducibility", "compiling", "upstream", "rebuilding", "changing", "running", "suite")
+ON_A_FRAMEWORK = (
+    "reproducibility",
+    "compiling",
+    "upstream",
+    "registering",
+    "rebuilding",
+    "changing",
+    "running",
+    "suite",
+)
 ALL = (*QUICK, "nodes", "packages", "editing", "installing", *ON_A_FRAMEWORK)
 
 

@@ -5,8 +5,8 @@ extends: pytorch-2.6
 summary: PyTorch 2.6.0 from Debian's source packages, for sites that reach only package mirrors.
 proof:
   level: built
-  features: [cuda, distributed, nccl, onednn]
-  note: With nvcc 12.4 for sm_60 and glibc 2.17; onednn only in a build without CUDA.
+  features: [cuda, cudnn, distributed, nccl, onednn, shortcuts]
+  note: On glibc 2.17, for sm_35 with nvcc 11.8 and for sm_60 with 12.4; onednn only without CUDA or shortcuts.
 
 replace: [omits]
 omits:
@@ -23,7 +23,7 @@ prefers: {gcc: "12"}  # the one that has built all of it
 features:
   cudnn: {default: false}
   onednn: {default: false, summary: "oneDNN, for fast convolutions on the CPU."}
-  shortcuts: {default: false, summary: "Compiles files in groups, and leaves out kernels that no planned card can run."}
+  shortcuts: {default: true, summary: "Compiles files in groups, and leaves out kernels that no planned card can run."}
 
 sources:
   main:
@@ -138,6 +138,7 @@ patches:
     when: features.onednn
   - file: pytorch/protobuf-3.21.patch
   - file: pytorch/tcp-store-without-libuv.patch
+  - file: pytorch/unfold-one-sample-at-a-time.patch
 
 env:
   USE_FBGEMM: "0"
@@ -200,4 +201,5 @@ suites:
 estimate: {download_gb: 0.2}
 
 checks:
+  convolves: {file: checks/torch_convolves.py}
   agrees-without-onednn: {file: checks/torch_agrees_without_onednn.py, when: features.onednn}

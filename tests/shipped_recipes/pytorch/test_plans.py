@@ -63,12 +63,19 @@ def test_onednn_brings_its_sources_its_patch_and_its_check(on):
 
 
 def test_the_built_recipe_turns_on_only_what_its_build_proved():
-    def unproven(**options):
-        return [line for line in plan("pytorch-2.6-debian", arch="6.0", **options).warnings if "proven" in line]
+    def unproven(recipe, **options):
+        return [line for line in plan(recipe, arch="6.0", **options).warnings if "proven" in line]
 
-    assert unproven() == []
-    assert unproven(with_=["onednn"]) == []
-    assert "cudnn" in unproven(with_=["cudnn"])[0]
+    assert unproven("pytorch-2.6-debian") == []
+    assert unproven("pytorch-2.6-debian", with_=["cudnn", "onednn"]) == []
+    assert "cudnn" in unproven("pytorch-2.6")[0]
+
+
+@pytest.mark.parametrize("on", [True, False])
+def test_groups_are_the_default_and_can_be_turned_off(on):
+    planned = plan("pytorch-2.6-debian", arch="3.5", without=[] if on else ["shortcuts"])
+    assert bool(planned.settings.groups.files) == on
+    assert any("no-ampere-only" in patch.file for patch in planned.patches) == on
 
 
 @pytest.mark.parametrize(("recipe", "expected"), [("pytorch-2.8", "7.5;8.6+PTX"), ("pytorch-2.14", "7.5 8.6+PTX")])

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.measuring import Row
-from benchmarks.sample import ReadyTree, draw, on_every_core, ready_tree
+from benchmarks.sample import ReadyTree, draw, on_every_core, ready_tree, set_aside
 from benchmarks.task import BenchOptions
 from mlkiln.building.history import members_of
 from mlkiln.fetch.toolchain.roles import TRIPLET
@@ -46,7 +46,7 @@ def measure(options: BenchOptions, scratch: Path) -> Iterator[Row]:
             )
         ours, plain = (sum(sample[output] * each[way] for output, each in seconds.items()) / 60 for way in (0, 1))
         yield Row("Compiling every file, cold", ours, plain, "CPU minutes", "plain commands, same SM and options")
-        pairs = [(tree.build / output, _kept(each, scratch)) for output in sample for each in drawn[output]]
+        pairs = [(tree.build / output, set_aside(each, scratch)) for output in sample for each in drawn[output]]
         for kinds, words in (("TDBR", "defines"), ("U", "needs")):
             alone = [(group, name) for group, file in pairs for name in tree.symbols(file, kinds)]
             held = {group: tree.symbols(group, "TDBRUWVu") for group, _ in pairs}
@@ -61,14 +61,10 @@ def measure(options: BenchOptions, scratch: Path) -> Iterator[Row]:
             )
 
 
-def _kept(output: str, scratch: Path) -> Path:
-    return scratch / output.replace("/", "-")
-
-
 def plain_seconds(tree: ReadyTree, output: str, scratch: Path) -> float:
     """Without the launcher, the precompiled header and the tuning of the compiler."""
     root = tree.workspace.tree.root
-    command = tree.commands[output].removeprefix(f"{root}/bin/launch ").replace(output, str(_kept(output, scratch)))
+    command = tree.commands[output].removeprefix(f"{root}/bin/launch ").replace(output, str(set_aside(output, scratch)))
     command = re.sub(r"-Winvalid-pch -include \S+", "", command)
     command = re.sub(rf"{re.escape(str(root))}/bin/(gcc|g\+\+)", rf"{root}/gcc/bin/{TRIPLET}-\1", command)
     return tree.run(command, GLIBC_TUNABLES="").cpu_seconds

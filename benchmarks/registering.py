@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.measuring import MLKILN, Row, cost
-from benchmarks.sample import ReadyTree, on_every_core, ready_tree
+from benchmarks.sample import ReadyTree, on_every_core, ready_tree, set_aside
 from benchmarks.task import BenchOptions
 from mlkiln.building.history import members_of
 from mlkiln.options import BuildOptions
@@ -54,8 +54,7 @@ def measure(options: BenchOptions, scratch: Path) -> Iterator[Row]:
 
 
 def _linked_with_single_files(tree: ReadyTree, files: list[str], scratch: Path) -> Path:
-    """An object at another path has no note of a group beside it."""
-    moved = {name: str(scratch / name.replace("/", "-")) for name in (*files, _LIBRARY)}
+    moved = {name: str(set_aside(name, scratch)) for name in (*files, _LIBRARY)}
     on_every_core(lambda name: tree.run(tree.commands[name].replace(name, moved[name])), files)
     edges = subprocess.check_output(["ninja", "-t", "compdb", "-x"], cwd=tree.build, env=tree.workspace.env)
     [link] = (edge["command"] for edge in json.loads(edges) if edge["output"] == _LIBRARY)

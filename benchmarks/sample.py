@@ -89,6 +89,11 @@ def ready_tree(options: BuildOptions, change: Callable[[Plan], Plan] | None = No
                 tree.discard()
 
 
+def set_aside(output: str, scratch: Path) -> Path:
+    """A place for that output outside the tree, where it has no note of a group beside it."""
+    return scratch / output.replace("/", "-")
+
+
 def on_every_core(work: Callable[[K], T], items: Iterable[K]) -> dict[K, T]:
     names = list(items)
     with ThreadPoolExecutor(usable_cores()) as pool:

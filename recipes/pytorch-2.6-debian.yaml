@@ -131,6 +131,8 @@ prepare:
     third_party/fbgemm/third_party/asmjit/CMakeLists.txt: ""
 
 patches:
+  - file: pytorch/include-guards.patch
+    when: features.shortcuts
   - file: pytorch/no-ampere-only-kernels.patch
     when: features.shortcuts and cuda and ' 8.' not in ' ' ~ sms | join(' ')
   - file: pytorch/no-rpc-without-tensorpipe.patch
@@ -171,16 +173,32 @@ conditional:
         - aten/src/ATen/native/cuda/LogcumsumexpKernel.cu
         - aten/src/ATen/native/cuda/ReduceNormKernel.cu
         - aten/src/ATen/cuda/cub-RadixSortPairs.cu
+        # Its group would move it ahead of the file that defines its operators, which reorders their overloads.
+        - aten/src/ATen/native/quantized/qlinear_unpack.cpp
         # These were seen to fall out of their groups.
         - aten/src/ATen/native/RangeFactories.cpp
+        - aten/src/ATen/native/SparseTensorUtils.cpp
+        - aten/src/ATen/native/SpectralOps.cpp
+        - aten/src/ATen/native/TensorAdvancedIndexing.cpp
+        - aten/src/ATen/native/TensorCompare.cpp
+        - aten/src/ATen/native/TensorConversions.cpp
         - aten/src/ATen/native/TensorTransformations.cpp
         - aten/src/ATen/native/UnaryOps.cpp
+        - aten/src/ATen/native/cpu/ScatterGatherKernel.cpp
+        - aten/src/ATen/native/cpu/TensorCompareKernel.cpp
+        - aten/src/ATen/native/cpu/group_norm_kernel.cpp
+        - aten/src/ATen/native/cuda/DilatedMaxPool2d.cu
+        - aten/src/ATen/native/cuda/RangeFactories.cu
         - aten/src/ATen/native/cudnn/MHA.cpp
+        - aten/src/ATen/native/layer_norm.cpp
+        - aten/src/ATen/native/nested/NestedTensorBackward.cpp
         - aten/src/ATen/native/nested/NestedTensorBinaryOps.cpp
         - aten/src/ATen/native/sparse/SparseCsrTensorMath.cpp
         - third_party/gloo/gloo/transport/tcp/loop.cc
         - third_party/onnx/onnx/defs/sequence/defs.cc
         - third_party/onnx/onnx/defs/tensor_proto_util.cc
+        - torch/csrc/jit/passes/onnx/shape_type_inference.cpp
+        - torch/csrc/jit/serialization/flatbuffer_serializer.cpp
       # The order of an operator's overloads is that in which they are defined.
       in_order: [RegisterOperators, TORCH_LIBRARY, TORCH_LIBRARY_FRAGMENT]
       # They only stop the compile when a header is included that the file should do without.

@@ -1,6 +1,7 @@
 """From a compiled tree to a wheel, and perhaps a prefix, that need only the target's glibc and NVIDIA driver."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
@@ -16,13 +17,14 @@ from mlkiln.building.wheel.metadata import add_requirements, exact_requirement, 
 from mlkiln.building.wheel.sbom import write_sbom
 from mlkiln.building.workspace import Workspace
 from mlkiln.fetch.toolchain.torch_site import libraries_in
+from mlkiln.machine.limits import usable_cores
 
 
 def prefix_folder(tree: Tree) -> Path:
     return tree.dist / "prefix"
 
 
-def package(workspace: Workspace, backend: Backend) -> None:
+def package(workspace: Workspace, backend: Backend, jobs: int | None) -> None:
     tree, plan = workspace.tree, workspace.plan
     for folder in (tree.stage, tree.dist):
         remove(folder)
@@ -37,7 +39,8 @@ def package(workspace: Workspace, backend: Backend) -> None:
     write_sbom(tree.stage, workspace.lock, compiled)
     wheel = tree.dist / retag(tree.stage, plan)
     write_text(tree / "bin/pack.py", Path(pack.__file__).read_text())
-    workspace.run("pack", "python", "-I", tree / "bin/pack.py", tree.stage, wheel, cwd=tree.root)
+    step = workspace.step("pack", "python", "-I", tree / "bin/pack.py", tree.stage, wheel, cwd=tree.root)
+    workspace.journal.run(replace(step, tuning_args=[str(jobs or usable_cores())]))
 
 
 def _assemble(workspace: Workspace, folder: Path, part: Literal["wheel", "prefix"], libs: Path) -> list[Path]:

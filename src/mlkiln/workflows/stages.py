@@ -88,7 +88,7 @@ def run_stages(
 
             _announce("package", "Packaging")
             with journal.stage("package", packaging), watch.steps():
-                package(workspace, backend(plan.backend))
+                package(workspace, backend(plan.backend), options.jobs)
                 products.take()
     if "verify" in wanted:
         from mlkiln.verify.in_tree import verify

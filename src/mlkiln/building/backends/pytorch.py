@@ -35,5 +35,6 @@ def stage(workspace: Workspace) -> None:
     for leftover in build_folder(tree).glob("bdist.*"):
         remove(leftover)
     with staged_from_wheel(tree) as built:
-        pack = ("python", "setup.py", "--quiet", "bdist_wheel", "--dist-dir", built)
+        # Not compressed, since it is unpacked at once.
+        pack = ("python", "setup.py", "--quiet", "bdist_wheel", "--compression=stored", "--dist-dir", built)
         workspace.run("setup.py-wheel", *pack, cwd=tree.src)

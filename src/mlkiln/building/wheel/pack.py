@@ -1,4 +1,4 @@
-"""Packs a folder as a wheel, the same bytes every time: `python pack.py FOLDER WHEEL`.
+"""Packs a folder as a wheel, the same bytes every time: `python pack.py FOLDER WHEEL THREADS`.
 
 It runs under the locked Python, which may be as old as 3.7, because another zlib may compress differently.
 """
@@ -13,7 +13,35 @@ import os
 import stat
 import sys
 import zipfile
+import zlib
+from collections import deque
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from pathlib import Path
+
+_CHUNK = 1 << 20
+
+
+class ParallelDeflate:
+    """A zlib compressor that works on several chunks at once: NVIDIA's libraries take minutes on one core.
+
+    No chunk refers to another, so the bytes do not depend on the number of threads.
+    """
+
+    def __init__(self, pool: Executor, threads: int) -> None:
+        self._pool, self._ahead = pool, 2 * threads
+        self._pending: deque[Future[bytes]] = deque()
+
+    def compress(self, chunk: bytes) -> bytes:
+        self._pending.append(self._pool.submit(_deflated, chunk, zlib.Z_SYNC_FLUSH))
+        return self._pending.popleft().result() if len(self._pending) > self._ahead else b""
+
+    def flush(self) -> bytes:
+        return b"".join(each.result() for each in self._pending) + _deflated(b"", zlib.Z_FINISH)
+
+
+def _deflated(chunk: bytes, ending: int) -> bytes:
+    compressor = zlib.compressobj(wbits=-zlib.MAX_WBITS)
+    return compressor.compress(chunk) + compressor.flush(ending)
 
 
 def member(name: str, executable: bool) -> zipfile.ZipInfo:
@@ -23,32 +51,36 @@ def member(name: str, executable: bool) -> zipfile.ZipInfo:
     return info
 
 
-def add(wheel: zipfile.ZipFile, path: Path, name: str) -> tuple[str, str, int]:
+def add(wheel: zipfile.ZipFile, path: Path, name: str, deflate: ParallelDeflate) -> tuple[str, str, int]:
     """Returns the file's row for RECORD."""
     status = path.stat()
     info = member(name, bool(status.st_mode & stat.S_IXUSR))
     info.file_size = status.st_size  # tells zipfile whether it needs ZIP64
     digest = hashlib.sha256()
     with path.open("rb") as content, wheel.open(info, "w") as packed:
-        for chunk in iter(lambda: content.read(1 << 20), b""):
+        if status.st_size > _CHUNK:
+            packed._compressor = deflate  # type: ignore[attr-defined]  # zipfile has no public way to choose one
+        for chunk in iter(lambda: content.read(_CHUNK), b""):
             digest.update(chunk)
             packed.write(chunk)
     return name, "sha256=" + base64.urlsafe_b64encode(digest.digest()).decode().rstrip("="), status.st_size
 
 
-def pack(folder: Path, destination: Path) -> None:
+def pack(folder: Path, destination: Path, threads: int) -> None:
     record = next(folder.glob("*.dist-info")).name + "/RECORD"
     names = [str(path.relative_to(folder)) for path in folder.rglob("*") if path.is_file()]
     names.sort(key=lambda name: (".dist-info/" in name, name))
     draft = destination.with_suffix(".draft")
-    with zipfile.ZipFile(draft, "w") as wheel:
+    with zipfile.ZipFile(draft, "w") as wheel, ThreadPoolExecutor(threads) as pool:
         rows = io.StringIO()
         writer = csv.writer(rows, lineterminator="\n")
-        writer.writerows(add(wheel, folder / name, name) for name in names if name != record)
+        writer.writerows(
+            add(wheel, folder / name, name, ParallelDeflate(pool, threads)) for name in names if name != record
+        )
         writer.writerow((record, "", ""))
         wheel.writestr(member(record, False), rows.getvalue())
     os.replace(draft, destination)
 
 
 if __name__ == "__main__":
-    pack(Path(sys.argv[1]), Path(sys.argv[2]))
+    pack(Path(sys.argv[1]), Path(sys.argv[2]), int(sys.argv[3]))

@@ -10,7 +10,7 @@ import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.measuring import MLKILN, Row, cost
+from benchmarks.measuring import Row, installed_python
 from benchmarks.sample import ReadyTree, on_every_core, ready_tree, set_aside
 from benchmarks.task import BenchOptions
 from mlkiln.building.history import members_of
@@ -38,7 +38,7 @@ print(json.dumps({
 
 
 def measure(options: BenchOptions, scratch: Path) -> Iterator[Row]:
-    cost([*MLKILN, "install", f"--build={options.lock_file.parent}", "--prefix=ours"], cwd=scratch)
+    python = installed_python(options.lock_file.parent, scratch)
     with ready_tree(BuildOptions(lock=options.lock)) as tree:
         groups = [each for each in tree.commands if "/torch_cpu.dir/" in each and len(members_of(tree.build, each)) > 1]
         registering = sorted(each for each in groups if any(_REGISTERS in name for name in tree.symbols(each, "U")))
@@ -46,7 +46,7 @@ def measure(options: BenchOptions, scratch: Path) -> Iterator[Row]:
         files = [member for group in sample for member in members_of(tree.build, group)]
         log.info("%d of the %d groups that register kernels, with %d files", len(sample), len(registering), len(files))
         libraries = tree.build / _LIBRARY, _linked_with_single_files(tree, files, scratch)
-        grouped, plain = (_contents(tree, each, scratch / "ours/current/env/bin/python") for each in libraries)
+        grouped, plain = (_contents(tree, each, python) for each in libraries)
     for kind in plain:
         for entry in sorted(grouped[kind] ^ plain[kind]):
             log.info("Only %s: %s", "singly" if entry in plain[kind] else "in groups", entry)

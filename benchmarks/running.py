@@ -1,14 +1,19 @@
 """The built PyTorch on the CPU, against the official wheel of the same release."""
 
 import json
+import logging
+import statistics
 import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.measuring import MLKILN, Row, cost
+from benchmarks.measuring import Row, cost, installed_python
 from benchmarks.task import BenchOptions
 from mlkiln.lock.replay import read_lock
 
+log = logging.getLogger("mlkiln.bench")
+
+_RUNS = 9  # of each wheel, in turn: single runs differ by more than the wheels do
 _WORK = """
 import json, statistics, timeit, torch
 from torch import nn
@@ -37,11 +42,12 @@ print(json.dumps({name: 1000 * statistics.median(each) for name, each in times.i
 
 
 def measure(options: BenchOptions, scratch: Path) -> Iterator[Row]:
-    cost([*MLKILN, "install", f"--build={options.lock_file.parent}", "--prefix=ours"], cwd=scratch)
-    ours, official = scratch / "ours/current/env/bin/python", scratch / "official/bin/python"
+    ours, official = installed_python(options.lock_file.parent, scratch), scratch / "official/bin/python"
     cost([ours, "-m", "venv", "official"], cwd=scratch)
     release = f"torch=={read_lock(options.lock_file).plan.version}"
     cost([official, "-m", "pip", "install", "--no-compile", "--no-cache-dir", release, "numpy"], cwd=scratch)
-    built, baseline = (json.loads(subprocess.check_output([python, "-I", "-c", _WORK])) for python in (ours, official))
-    for work, milliseconds in built.items():
-        yield Row(work, milliseconds, baseline[work], "ms", "the official wheel")
+    runs = [json.loads(subprocess.check_output([python, "-I", "-c", _WORK])) for python in [ours, official] * _RUNS]
+    for work in runs[0]:
+        built, baseline = ([run[work] for run in runs[first::2]] for first in (0, 1))
+        log.info("From %.0f to %.0f ms; official, %.0f to %.0f", min(built), max(built), min(baseline), max(baseline))
+        yield Row(work, statistics.median(built), statistics.median(baseline), "ms", "the official wheel")

@@ -49,6 +49,14 @@ def python(cli):
     return cli.ok("install", "--build", PYTORCH, "--prefix=torch").data["python"]
 
 
+@pytest.fixture(scope="module")
+def official(python, place):
+    subprocess.run([python, "-m", "venv", place / "official"], check=True)
+    program = place / "official/bin/python"
+    subprocess.run([program, "-m", "pip", "install", "--no-compile", "--no-cache-dir", "torch==2.6.0"], check=True)
+    return program
+
+
 def failing_checks(glibc217, python, build, place):
     """The recipe's own, but for those that need a GPU."""
     plan = read_lock(build / "mlkiln.lock").plan
@@ -76,14 +84,18 @@ def test_pip_installs_the_wheel_there_and_every_check_passes(glibc217, cache, pl
     shutil.rmtree(place / "env")
 
 
-def test_the_official_wheel_crashes_on_the_large_product(python, tmp_path):
-    subprocess.run([python, "-m", "venv", tmp_path / "official"], check=True)
-    official = tmp_path / "official/bin/python"
-    subprocess.run([official, "-m", "pip", "install", "--no-compile", "--no-cache-dir", "torch==2.6.0"], check=True)
+def test_the_official_wheel_crashes_on_the_large_product(official):
     script = read_lock(PYTORCH / "mlkiln.lock").plan.checks["large-half-precision-product"].script
-    status = subprocess.run([official, "-c", script]).returncode
-    shutil.rmtree(tmp_path / "official")
-    assert status == -signal.SIGSEGV
+    assert subprocess.run([official, "-c", script]).returncode == -signal.SIGSEGV
+
+
+def test_overloads_are_in_the_order_of_the_official_wheel(python, official):
+    """TorchScript takes the first that fits, and a group can change the order in which files register them."""
+    script = "import json, torch; print(json.dumps([(s.name, str(s)) for s in torch._C._jit_get_all_schemas()]))"
+    listed = [json.loads(subprocess.check_output([each, "-I", "-c", script])) for each in (python, official)]
+    in_both = set(map(tuple, listed[0])) & set(map(tuple, listed[1]))
+    ours, theirs = (sorted((row for row in each if tuple(row) in in_both), key=lambda row: row[0]) for each in listed)
+    assert len(in_both) > 4000 and ours == theirs
 
 
 def test_pip_builds_an_extension_in_the_shell(cli, python, glibc217, place):

@@ -213,6 +213,7 @@ suites:
             test_serialization.py, test_mkldnn.py, functorch/test_vmap.py]
     # Today's pytest refuses a hook in its conftest.py.
     needs: {pytest: "==7.3.2", expecttest: "", hypothesis: "", packaging: "", psutil: "", pyyaml: "", scipy: ""}
+    env: {OMP_NUM_THREADS: "1"}  # its tensors are small, and idle threads spin
     sample: 600
     timeout_seconds: 300
 

@@ -14,6 +14,7 @@ from typing import TypeVar
 from benchmarks.measuring import Cost, cost
 from mlkiln.base.exclusive import exclusive
 from mlkiln.building.backends import backend
+from mlkiln.building.compiling import list_headers
 from mlkiln.building.groups.forming import write_groups
 from mlkiln.building.history import expected_seconds, is_cuda, load_history, members_of
 from mlkiln.building.shares import ready_commands
@@ -83,6 +84,8 @@ def ready_tree(options: BuildOptions, change: Callable[[Plan], Plan] | None = No
             if not journal.is_done("configure"):
                 with journal.stage("configure"):  # unconfirmed: a baseline differs from the plan on purpose
                     drives.configure(workspace)
+            if not tree.header_names.exists():  # part of every key of the compiler cache
+                list_headers(tree, drives.build_folder(tree))
             write_groups(workspace, drives.build_folder(tree))
             yield ReadyTree(workspace, drives.build_folder(tree), ready_commands(workspace, drives.build_folder(tree)))
             if change:

@@ -10,7 +10,7 @@ import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.measuring import Row, installed_python
+from benchmarks.measuring import Row
 from benchmarks.sample import ReadyTree, on_every_core, ready_tree, set_aside
 from benchmarks.task import BenchOptions
 from mlkiln.building.history import members_of
@@ -22,6 +22,7 @@ _LIBRARY = "lib/libtorch_cpu.so"
 _REGISTERS = "_ZN5torch7Library5_impl"  # torch::Library::_impl
 _LIST = """
 import collections, ctypes, json, sys
+sys.path.insert(0, sys.argv[2])
 ctypes.CDLL(sys.argv[1], ctypes.RTLD_GLOBAL)
 import torch
 
@@ -38,7 +39,6 @@ print(json.dumps({
 
 
 def measure(options: BenchOptions, scratch: Path) -> Iterator[Row]:
-    python = installed_python(options.lock_file.parent, scratch)
     with ready_tree(BuildOptions(lock=options.lock)) as tree:
         groups = [each for each in tree.commands if "/torch_cpu.dir/" in each and len(members_of(tree.build, each)) > 1]
         registering = sorted(each for each in groups if any(_REGISTERS in name for name in tree.symbols(each, "U")))
@@ -46,7 +46,7 @@ def measure(options: BenchOptions, scratch: Path) -> Iterator[Row]:
         files = [member for group in sample for member in members_of(tree.build, group)]
         log.info("%d of the %d groups that register kernels, with %d files", len(sample), len(registering), len(files))
         libraries = tree.build / _LIBRARY, _linked_with_single_files(tree, files, scratch)
-        grouped, plain = (_contents(tree, each, python) for each in libraries)
+        grouped, plain = (_contents(tree, each) for each in libraries)
     for kind in plain:
         for entry in sorted(grouped[kind] ^ plain[kind]):
             log.info("Only %s: %s", "singly" if entry in plain[kind] else "in groups", entry)
@@ -63,7 +63,12 @@ def _linked_with_single_files(tree: ReadyTree, files: list[str], scratch: Path) 
     return Path(moved[_LIBRARY])
 
 
-def _contents(tree: ReadyTree, library: Path, python: Path) -> dict[str, set[str]]:
+def _contents(tree: ReadyTree, library: Path) -> dict[str, set[str]]:
     """Weak symbols are left out: which inline functions get one is the optimizer's choice."""
-    listed = json.loads(subprocess.check_output([python, "-I", "-c", _LIST, library.resolve()]))
+    # With the tree's own PyTorch: the wheel's has renamed the libraries that this one links.
+    [site] = tree.build.glob("lib.*")
+    folders = ("build/lib", "gcc/lib", "host/lib", "cuda/lib64", "cudnn/lib", "nccl/lib")
+    env = {"LD_LIBRARY_PATH": ":".join(str(tree.workspace.tree / each) for each in folders)}
+    python = tree.workspace.tree / "python/bin/python"
+    listed = json.loads(subprocess.check_output([python, "-I", "-c", _LIST, library.resolve(), site], env=env))
     return {kind: set(each) for kind, each in listed.items()} | {"Global symbols": tree.symbols(library, "TDBR")}

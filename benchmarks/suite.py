@@ -30,7 +30,7 @@ def measure(options: BenchOptions, scratch: Path) -> Iterator[Row]:
     for outcome in ("passed", "skipped", "failed", "crashed"):
         counts = (list(each.values()).count(outcome) for each in (tests, theirs))
         yield Row(f"Tests {outcome}", next(counts), next(counts), "tests", "the official wheel")
-    worse = [test for test in tests if theirs.get(test) == "passed" and tests[test] != "passed"]
+    worse = [test for test in theirs if theirs[test] == "passed" and tests.setdefault(test, "missing") != "passed"]
     for test in worse:
         log.info("%-8s %s  %s", tests[test], test, ours["known_failures"].get(test, ""))
     failing = [test for test in worse if tests[test] != "skipped"]

@@ -220,7 +220,6 @@ suites:
       "test_jit.py::TestBackends::test_errors": It loads a library of PyTorch's C++ tests, which are not built.
       "test_jit.py::TestTorchbind::*": It loads a library of PyTorch's C++ tests, which are not built.
       "test_jit.py::TestWarn::*": It looks for a warning on standard error, and pytest takes warnings.
-      "test_linalg.py::*::test_norm_matrix_degenerate_shapes_*": It expects a ValueError that is not raised.
       "test_serialization.py::*::test_weights_only_safe_globals_*": It expects its own file to be __main__.
 
 estimate: {download_gb: 0.2}

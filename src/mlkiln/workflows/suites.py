@@ -40,7 +40,7 @@ def verify_with_suite(options: VerifyOptions) -> SuiteResult:
         wheel, environment = build.wheel(), tree.trial / "env"
         log.info("Installing %s", wheel.file, extra={"stage": "verify"})
         index = [*packages, *build.required_wheels()]
-        create_environment(environment, host.parent.parent, index, [str(wheel.local_path), *needs], supplier)
+        create_environment(environment, host.parent.parent, index, [str(wheel.local_path), *locked, *needs], supplier)
         with tree.raw_log.open("ab") as output:
             return run_suite(suite, folder, environment / "bin/python", tree.trial, output)
 

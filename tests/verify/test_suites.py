@@ -14,7 +14,7 @@ def test_hang(): time.sleep(600)
 def test_skipped(): pytest.skip()
 def test_left_out(): tiny.absent()
 """
-MANY = "import pytest\n@pytest.mark.parametrize('n', range(20))\ndef test_n(n): pass\n"
+MANY = "import pytest, six\n@pytest.mark.parametrize('n', range(20))\ndef test_n(n): pass\n"
 
 
 def test_each_outcome_is_told_and_a_crash_ends_nothing(kiln, tmp_path):
@@ -29,7 +29,7 @@ def test_each_outcome_is_told_and_a_crash_ends_nothing(kiln, tmp_path):
         },
         "many": {"folder": "tests", "files": ["test_many.py"], "sample": 5},
     }
-    recipe = c_project(tmp_path, files=files, suites=suites)
+    recipe = c_project(tmp_path, files=files, suites=suites, needs={"checks": {"six": ""}})
     verify = ("verify", "--build", kiln.build("--recipe", recipe, target=CPU_ONLY).out, "--recipe", recipe)
 
     answer = kiln(*verify, "--suite=all")

@@ -19,7 +19,7 @@ from mlkiln.options import BuildOptions
 log = logging.getLogger("mlkiln.bench")
 
 _LIBRARY = "lib/libtorch_cpu.so"
-_REGISTERS = "_ZN5torch7Library5_impl"  # torch::Library::_impl
+_REGISTERS = "5torch7Library5_impl"  # torch::Library::_impl
 _LIST = """
 import collections, ctypes, json, sys
 sys.path.insert(0, sys.argv[2])
@@ -42,6 +42,8 @@ def measure(options: BenchOptions, scratch: Path) -> Iterator[Row]:
     with ready_tree(BuildOptions(lock=options.lock)) as tree:
         groups = [each for each in tree.commands if "/torch_cpu.dir/" in each and len(members_of(tree.build, each)) > 1]
         registering = sorted(each for each in groups if any(_REGISTERS in name for name in tree.symbols(each, "U")))
+        if not registering:
+            raise RuntimeError("No group registers a kernel, so there is nothing to compare.")
         sample = random.Random(0).sample(registering, min(options.sample, len(registering)))
         files = [member for group in sample for member in members_of(tree.build, group)]
         log.info("%d of the %d groups that register kernels, with %d files", len(sample), len(registering), len(files))

@@ -116,7 +116,9 @@ class Suite(Model):
 
     folder: Inside  # of the main source; the tests run in it
     files: tuple[Inside, ...]  # in that folder
-    needs: dict[str, str] = Field(default={}, description="PyPI packages and their specifiers, besides pytest.")
+    needs: dict[str, str] = Field(
+        default={}, description="PyPI packages and their specifiers, besides pytest and the recipe's `needs.checks`."
+    )
     env: dict[Name, str] = {}
     sample: int = Field(default=0, ge=0, description="The most tests of each file, drawn by their names. 0 is all.")
     known_failures: dict[str, str] = Field(default={}, description="Patterns of pytest's test ids, with the reasons.")

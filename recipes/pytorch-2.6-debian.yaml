@@ -216,7 +216,9 @@ suites:
     env: {OMP_NUM_THREADS: "1"}  # its tensors are small, and idle threads spin
     sample: 600
     timeout_seconds: 300
-    known_failures:  # each fails on the official wheel too
+    known_failures:
+      "nn/test_convolution.py::*::test_permute_conv2d_issue_120211": Without oneDNN, it takes minutes.
+      # These fail on the official wheel too.
       "test_jit.py::TestBackends::test_errors": It loads a library of PyTorch's C++ tests, which are not built.
       "test_jit.py::TestTorchbind::*": It loads a library of PyTorch's C++ tests, which are not built.
       "test_jit.py::TestWarn::*": It looks for a warning on standard error, and pytest takes warnings.

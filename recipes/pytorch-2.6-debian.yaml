@@ -218,6 +218,7 @@ suites:
     timeout_seconds: 300
     known_failures:
       "nn/test_convolution.py::*::test_permute_conv2d_issue_120211": Without oneDNN, it takes minutes.
+      "test_jit.py::TestScript::test_if_is_none_dispatch": It counts "if" in a graph with its own path, which has "verify".
       # These fail on the official wheel too.
       "test_jit.py::TestBackends::test_errors": It loads a library of PyTorch's C++ tests, which are not built.
       "test_jit.py::TestTorchbind::*": It loads a library of PyTorch's C++ tests, which are not built.

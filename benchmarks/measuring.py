@@ -44,12 +44,6 @@ def cost(argv: Sequence[str | Path], *, cwd: Path, env: Mapping[str, str] | None
     return Cost(seconds, usage.ru_utime + usage.ru_stime)
 
 
-def installed_python(build: Path, scratch: Path) -> Path:
-    """Of a new installation of that output folder."""
-    cost([*MLKILN, "install", f"--build={build}", "--prefix=ours"], cwd=scratch)
-    return scratch / "ours/current/env/bin/python"
-
-
 def median_seconds(argv: Sequence[str | Path], *, cwd: Path, env: Mapping[str, str] | None = None) -> float:
     """Of five runs, after one to warm the caches."""
     return statistics.median([cost(argv, cwd=cwd, env=env).seconds for _ in range(6)][1:])

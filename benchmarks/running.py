@@ -7,7 +7,7 @@ import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.measuring import Row, cost, installed_python
+from benchmarks.measuring import MLKILN, Row, cost
 from benchmarks.task import BenchOptions
 from mlkiln.lock.replay import read_lock
 
@@ -42,7 +42,8 @@ print(json.dumps({name: 1000 * statistics.median(each) for name, each in times.i
 
 
 def measure(options: BenchOptions, scratch: Path) -> Iterator[Row]:
-    ours, official = installed_python(options.lock_file.parent, scratch), scratch / "official/bin/python"
+    cost([*MLKILN, "install", f"--build={options.lock_file.parent}", "--prefix=ours"], cwd=scratch)
+    ours, official = scratch / "ours/current/env/bin/python", scratch / "official/bin/python"
     cost([ours, "-m", "venv", "official"], cwd=scratch)
     release = f"torch=={read_lock(options.lock_file).plan.version}"
     cost([official, "-m", "pip", "install", "--no-compile", "--no-cache-dir", release, "numpy"], cwd=scratch)

@@ -2,6 +2,8 @@
 
 import json
 import logging
+import os
+import re
 import statistics
 import subprocess
 from collections.abc import Iterator
@@ -47,8 +49,16 @@ def measure(options: BenchOptions, scratch: Path) -> Iterator[Row]:
     cost([ours, "-m", "venv", "official"], cwd=scratch)
     release = f"torch=={read_lock(options.lock_file).plan.version}"
     cost([official, "-m", "pip", "install", "--no-compile", "--no-cache-dir", release, "numpy"], cwd=scratch)
+    log.info("OpenBLAS runs its kernels for: %s", _openblas_kernels(ours))
     runs = [json.loads(subprocess.check_output([python, "-I", "-c", _WORK])) for python in [ours, official] * _RUNS]
     for work in runs[0]:
         built, baseline = ([run[work] for run in runs[first::2]] for first in (0, 1))
         log.info("From %.0f to %.0f ms; official, %.0f to %.0f", min(built), max(built), min(baseline), max(baseline))
         yield Row(work, statistics.median(built), statistics.median(baseline), "ms", "the official wheel")
+
+
+def _openblas_kernels(python: Path) -> str:
+    """OPENBLAS_CORETYPE in the caller's environment can halve the built wheel's speed, and spares the official one."""
+    env = os.environ | {"OPENBLAS_VERBOSE": "2"}
+    said = subprocess.check_output([python, "-I", "-c", "import torch"], env=env, stderr=subprocess.STDOUT, text=True)
+    return ", ".join(dict.fromkeys(re.findall(r"Core: (\w+)", said)))

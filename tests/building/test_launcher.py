@@ -65,3 +65,24 @@ def test_jobs_are_admitted_by_their_recorded_peaks(tmp_path):
 
     assert [job.wait(60) for job in jobs] == [0] * 5
     assert [(tmp_path / output).read_text().count("large") for output in outputs[:3]] == [1, 1, 1]
+
+
+@pytest.mark.toolchain
+def test_a_precompiled_headers_checksum_does_not_depend_on_when_its_headers_were_written(hello, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "all.h").write_text('#include "a.h"\n#include "b.h"\n')
+
+    def precompiled(second_header, seconds_later):
+        for name, text, time in (("a.h", "int f();", 1000), ("b.h", second_header, 1000 + seconds_later)):
+            (tmp_path / name).write_text(f"#pragma once\n{text}\n")
+            os.utime(name, (time, time))
+        command = [str(hello.tree / "bin/g++"), "-xc++-header", "-MD", "-MF", "all.d", "-o", "all.gch", "all.h"]
+        subprocess.run(command, check=True)
+        launcher.write_header_checksum(command, "all.gch")
+        return "b.h" in (tmp_path / "all.d").read_text(), (tmp_path / "all.gch.sum").read_text()
+
+    lists_it, checksums = zip(
+        precompiled("int f();", 0), precompiled("int f();", 1), precompiled("int g();", 0), strict=True
+    )
+    assert lists_it == (False, True, True)
+    assert checksums[0] == checksums[1] != checksums[2]

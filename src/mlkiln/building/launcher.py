@@ -99,9 +99,15 @@ def write_header_checksum(command: list[str], output: str) -> None:
     digest = hashlib.sha256("\0".join(command[1:]).encode())
     with open(value_of("-MF", command), encoding="utf-8", errors="surrogateescape") as depfile:
         headers = shlex.split(depfile.read().replace("\\\n", " ").partition(": ")[2])
+    read_once = set()
     for header in headers:
-        with open(header, "rb") as content:
-            digest.update(content.read())
+        with open(header, "rb") as file:
+            content = file.read()
+        # GCC skips a twin of a `#pragma once` header if both were written in one second, which is chance.
+        if content not in read_once:
+            digest.update(content)
+        if b"#pragma once" in content:
+            read_once.add(content)
     with open(output + ".sum", "w") as checksum:
         checksum.write(digest.hexdigest())
 

@@ -6,7 +6,7 @@ import subprocess
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import TypeVar
@@ -23,10 +23,11 @@ from mlkiln.building.tree import Tree
 from mlkiln.building.workspace import Workspace, open_workspace
 from mlkiln.machine.limits import usable_cores
 from mlkiln.options import BuildOptions
+from mlkiln.pipeline.request import BuildRequest
+from mlkiln.pipeline.stages import run_stages
 from mlkiln.plan.model import Plan
 from mlkiln.report.jobs import compiles
-from mlkiln.workflows import pipeline
-from mlkiln.workflows.stages import run_stages
+from mlkiln.workflows.build import fetched
 
 K = TypeVar("K")
 T = TypeVar("T")
@@ -73,13 +74,13 @@ class ReadyTree:
 @contextmanager
 def ready_tree(options: BuildOptions, change: Callable[[Plan], Plan] | None = None) -> Iterator[ReadyTree]:
     """Configured, with its headers generated, in the MLKILN_HOME of the moment. A changed plan's tree is not kept."""
-    with pipeline.fetched(options, compiles_here=True) as (lock, supplier):
+    with fetched(options, (), compiles_here=True) as (lock, supplier):
         lock = lock.model_copy(update={"plan": change(lock.plan)}) if change else lock
         tree, drives = Tree.of(lock, supplier.home), backend(lock.plan.backend)
         with exclusive(tree.home, tree.root.name) as descriptor:
             tree.records.mkdir(parents=True, exist_ok=True)
             journal = Journal(tree, descriptor)
-            run_stages(lock, tree, journal, supplier, replace(options, until="source"), shares=None)
+            run_stages(lock, tree, journal, supplier, BuildRequest(out=tree / "out", until="source"))
             workspace = open_workspace(lock, tree, journal, supplier)
             if not journal.is_done("configure"):
                 with journal.stage("configure"):  # unconfirmed: a baseline differs from the plan on purpose

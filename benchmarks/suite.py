@@ -16,7 +16,7 @@ from mlkiln.lock.model import Lock
 from mlkiln.lock.replay import read_lock
 from mlkiln.recipe.library import find_recipes
 from mlkiln.verify.suite import run_suite
-from mlkiln.workflows.suites import requirements_of, suite_folder
+from mlkiln.workflows.suite import requirements_of, suite_folder
 
 log = logging.getLogger("mlkiln.bench")
 

@@ -18,13 +18,26 @@ from mlkiln.base.settings import SiteSettings
 from mlkiln.base.validation import fields_by_key
 from mlkiln.cli.program import COMMANDS, flag_row
 from mlkiln.explain.model import load_signatures
+from mlkiln.frameworks.model import Framework
+from mlkiln.lock.environment import EnvironmentLock
 from mlkiln.lock.model import Lock
 from mlkiln.machine.profile import Profile
-from mlkiln.options import AuditOptions, BuildOptions, PlanOptions
+from mlkiln.options import (
+    AuditOptions,
+    BuildOptions,
+    EnvironmentLockOptions,
+    EnvironmentOptions,
+    InstallCommandOptions,
+    Options,
+    PlanOptions,
+)
+from mlkiln.plan.hints import Hint
+from mlkiln.plan.model import Plan
 from mlkiln.recipe.model import Check, Recipe, Settings, Source, Suite
 from mlkiln.report.manifest import Manifest
 
 _BLOCK = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
+_STORED_OTHERWISE = {(Plan, "dependency")}  # the page describes its keys itself
 _KINDS = {bool: "true or false", int: "number", float: "number", Path: "path"}
 
 
@@ -39,6 +52,12 @@ def pages() -> dict[Path, str]:
         "suite": _keys(Suite),
         "profile": _keys(Profile),
         "lock": _keys(Lock, expand=("plan",)),
+        "environment_lock": _keys(EnvironmentLock, expand=("members",)),
+        "hint": _keys(Hint),
+        "framework": _keys(
+            Framework,
+            expand=("defects", "limits", "companions", "clients", "wheels", "index", "variants", "extensions"),
+        ),
         "manifest": _keys(Manifest),
         "settings": _keys(SiteSettings),
         "causes": _causes(),
@@ -86,7 +105,7 @@ def _commands() -> str:
 def _keys(model: type[BaseModel], only: set[str] | None = None, expand: Sequence[str] = ()) -> str:
     def rows(kind: type[BaseModel], prefix: str) -> Iterator[tuple[str, str, str]]:
         for key, field in fields_by_key(kind).items():
-            if field.exclude or (only and not prefix and key not in only):
+            if field.exclude or (kind, key) in _STORED_OTHERWISE or (only and not prefix and key not in only):
                 continue
             yield f"`{prefix}{key}`", _value(field), field.description or _comment(kind, key)
             if key in expand and not prefix:
@@ -136,11 +155,25 @@ def _causes() -> str:
     return _table(("Cause", "One message that shows it"), rows)
 
 
+def _names(options: type[Options], but: str = "") -> list[str]:
+    return [flag.name for flag in dataclasses.fields(options) if flag.name != but]
+
+
 def _api() -> str:
     parts = []
-    for function, options in ((api.plan, PlanOptions), (api.build, BuildOptions), (api.audit, AuditOptions)):
-        first, result = next(iter(inspect.signature(function).parameters)), typing.get_type_hints(function)["return"]
-        names = [each.name for each in dataclasses.fields(options) if each.name not in (first, "until")]
+    functions: list[tuple[Any, list[str]]] = [
+        (api.plan, _names(PlanOptions)),
+        (api.build, _names(BuildOptions, but="until")),
+        (api.audit, _names(AuditOptions)),
+        (api.plan_environment, _names(EnvironmentOptions)),
+        (api.lock_environment, _names(EnvironmentLockOptions)),
+        (api.install_environment, _names(InstallCommandOptions, but="build")),
+        (api.verify_environment, ["require_gpu"]),
+    ]
+    for function, options in functions:
+        first = next(iter(inspect.signature(function).parameters))
+        result = typing.get_type_hints(function)["return"]
+        names = [name for name in options if name != first]
         values = ", ".join(f"`{each.name}`" for each in dataclasses.fields(result))
         parts += [
             f"### `{function.__name__}({first}, **options)`\n",

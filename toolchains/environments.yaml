@@ -5,31 +5,27 @@ format: 1
 # is the same project. That is not so for a private index.
 public_pages: [download.pytorch.org, data.pyg.org, pytorch-geometric.com, download.openmmlab.com]
 
-# If the environment has a release of `package` in `versions`, it must keep to `needs`.
+# If the environment has a release of `package` in `versions`, it must keep to `needs`. A framework's own limits
+# are in frameworks/.
 implied:
   # Built against NumPy 1: https://github.com/numpy/numpy/issues/26191, and each project's release notes.
-  - {package: torch, versions: "<2.3", needs: &one "numpy<2", why: &built it was built for NumPy 1}
-  - {package: torchvision, versions: "<0.18", needs: *one, why: *built}
+  - {package: torchvision, versions: "<0.18", needs: &one "numpy<2", why: &built It was built for NumPy 1.}
   - {package: scipy, versions: "<1.13", needs: *one, why: *built}
   - {package: scikit-learn, versions: "<1.4.2", needs: *one, why: *built}
   - {package: pandas, versions: "<2.2.2", needs: *one, why: *built}
   - {package: matplotlib, versions: "<3.8.4", needs: *one, why: *built}
   - {package: pyarrow, versions: "<16", needs: *one, why: *built}
-  # mxnet/numpy/utils.py in the wheels of 1.6.0 to 1.9.1.
-  - {package: "mxnet(-cu\\d+(mkl)?|-mkl|-native)?", versions: "<2", needs: "numpy<1.24", why: it uses numpy.bool}
-  # Seen with torch 2.4.1 and a small BERT: 5.9.0, 5.10.1 and 5.14.1 fail, and 5.0.0, 5.5.0 and 5.11.0 to 5.13 work.
-  - {package: torch, versions: "<2.5", needs: "transformers<5.14,!=5.9.*,!=5.10.*",
-     why: the models of the others do not import with it}
-  # As toolchains/extensions.yaml has it.
-  - {package: torch, versions: "<=2.1", needs: "setuptools<70", why: it imports pkg_resources.packaging}
-
 # Any other compiled wheel that requires NumPy is judged by its date: this is that of NumPy 2.0.0rc1, the first with
 # the new ABI.
 numpy_2_since: "2024-03-30"
 
-# A package that states its range of torch only under an extra, and refuses others at run time. From its metadata.
-torch_under_extra: {transformers: torch}
-
+# Wheels that are not judged by themselves, because they go with the framework that pins them.
+not_judged: nvidia-.*|cuda-.*|triton
+# conda-forge's package with a stub of libcuda.so, for importing on a machine that has no driver.
+driver_stubs: cuda-driver-dev_linux-64 12.4.*
+# conda's packages that only say which build of a framework is wanted. From PyTorch's install page.
+names_the_cuda: [cudatoolkit, pytorch-cuda]
+names_the_cpu: [cpuonly]
 # Libraries that a wheel may link and neither hold nor require, and conda-forge's packages whose files include them.
 libraries:
   - {names: 'libcudart\.so\.(9\.2|10\.\d)', conda: ['cudatoolkit \1.*']}

@@ -4,13 +4,13 @@
 # name                The distribution's name, normalised as in PEP 503.
 # versions            The releases that the row is for; all if absent. The first row that holds the version is used.
 # source              The files that the row's facts were read from.
-# torch               The build imports torch or links libtorch.
+# framework           The framework that the build imports or links, by its file in frameworks/.
 # env, cmake          Environment variables and CMake cache variables that switch CUDA on, force a build from source or
 #                     switch off a download. The values are Jinja templates.
 # sm                  The compute capabilities that its kernels need, where its own source says so.
 # instead             What to use on an older card.
 # cuda                The toolkits that its source enforces or states.
-# same_cuda_as_torch  The build refuses an nvcc whose minor version is not torch's.
+# same_cuda           The build refuses an nvcc whose minor version is not its framework's.
 # parts               The toolkit's libraries that it includes or links.
 # features            nccl or cudnn, where the CUDA build needs it.
 # build_requires      What the build needs and does not list under [build-system], other than torch, numpy, setuptools,
@@ -23,20 +23,20 @@ packages:
   # NVIDIA's, from its repository. Older commits take --cpp_ext and --cuda_ext only as arguments of setup.py.
   - name: apex
     source: "setup.py of NVIDIA/apex: commit 02ada95 for the version check, a later copy of no known commit for env"
-    torch: true
+    framework: pytorch
     env: {APEX_CPP_EXT: "1", APEX_CUDA_EXT: "1"}
-    same_cuda_as_torch: true
+    same_cuda: true
     build_requires: [packaging]
 
   - name: auto-gptq
     source: "setup.py of the sdist 0.7.1"
-    torch: true
+    framework: pytorch
     env: {BUILD_CUDA_EXT: "1"}
 
   # One of its extensions, awq_v2_ext, is written for SM 8.0 and up.
   - name: autoawq-kernels
     source: "setup.py of casper-hansen/AutoAWQ_kernels at 03abd7a (0.0.7)"
-    torch: true
+    framework: pytorch
     sm: ">=7.5"
 
   # CMake writes the library into the package's folder, and takes its architectures from COMPUTE_CAPABILITY alone.
@@ -47,7 +47,7 @@ packages:
 
   - name: causal-conv1d
     source: "setup.py and pyproject.toml of the sdist 1.7.0"
-    torch: true
+    framework: pytorch
     env: {CAUSAL_CONV1D_FORCE_BUILD: "TRUE"}
     cuda: ">=11.6"
     build_requires: [packaging]
@@ -62,17 +62,17 @@ packages:
   # optimisers; every other operator has a DS_BUILD_ variable of its own.
   - name: deepspeed
     source: "setup.py, accelerator/real_accelerator.py and op_builder/ of the sdists 0.15.4 and 0.20.4"
-    torch: true
+    framework: pytorch
     env: {DS_ACCELERATOR: "cuda", DS_BUILD_FUSED_ADAM: "1", DS_BUILD_FUSED_LAMB: "1", DS_BUILD_FUSED_LION: "1"}
 
   - name: detectron2
     source: "setup.py of facebookresearch/detectron2 at 012c898"
-    torch: true
+    framework: pytorch
     env: {FORCE_CUDA: "1"}
 
   - name: diff-gaussian-rasterization
     source: "setup.py of graphdeco-inria/diff-gaussian-rasterization at 1e751ed"
-    torch: true
+    framework: pytorch
 
   # Without cuDNN it builds for the CPU and does not fail.
   - name: dlib
@@ -84,18 +84,18 @@ packages:
 
   - name: exllamav2
     source: "setup.py and cuda/quantize.cu of the sdist 0.0.4; setup.py of turboderp-org/exllamav2 at 2124f41"
-    torch: true
+    framework: pytorch
     parts: [curand]
 
   # CUDA_HOME switches its kernels on. The sdist 0.12.2 lacks their files, so the source must be a checkout.
   - name: fairseq
     source: "setup.py and pyproject.toml of the sdist 0.12.2"
-    torch: true
+    framework: pytorch
 
   - name: flash-attn
     versions: ">=1,<2"
     source: "setup.py and README.md of the sdist 1.0.9"
-    torch: true
+    framework: pytorch
     sm: ">=7.5"
     cuda: ">=11.4"
     build_requires: [packaging]
@@ -104,7 +104,7 @@ packages:
   - name: flash-attn
     versions: ">=2,<2.7"
     source: "setup.py and README.md of the sdists 2.0.9 and 2.6.3"
-    torch: true
+    framework: pytorch
     env: {FLASH_ATTENTION_FORCE_BUILD: "TRUE"}
     sm: ">=8.0"
     instead: "flash-attn 1.x runs on Turing cards (SM 7.5), such as the T4 and the RTX 2080."
@@ -116,7 +116,7 @@ packages:
   - name: flash-attn
     versions: ">=2.7,<3"
     source: "setup.py and README.md of the sdists 2.7.0.post2, 2.7.4.post1 and 2.8.3.post2"
-    torch: true
+    framework: pytorch
     env: {FLASH_ATTENTION_FORCE_BUILD: "TRUE"}
     sm: ">=8.0"
     instead: "flash-attn 1.x runs on Turing cards (SM 7.5), such as the T4 and the RTX 2080."
@@ -127,16 +127,16 @@ packages:
   # CUDA_HOME and TORCH_CUDA_ARCH_LIST together switch its kernels on.
   - name: groundingdino
     source: "setup.py of IDEA-Research/GroundingDINO at 19d4439"
-    torch: true
+    framework: pytorch
 
   - name: gsplat
     source: "setup.py of the sdist 1.5.3"
-    torch: true
+    framework: pytorch
 
   # For torch, with NCCL for the operations on the GPU.
   - name: horovod
     source: "setup.py, the CMakeLists.txt files and cmake/Modules/FindNCCL.cmake of the sdist 0.28.1"
-    torch: true
+    framework: pytorch
     env:
       HOROVOD_WITH_PYTORCH: "1"
       HOROVOD_GPU_OPERATIONS: "NCCL"
@@ -176,7 +176,7 @@ packages:
   # The sdist 2.2.4 lacks csrc/, so that release needs a checkout.
   - name: mamba-ssm
     source: "setup.py and README.md of the sdists 2.2.4 and 2.3.2.post1"
-    torch: true
+    framework: pytorch
     env: {MAMBA_FORCE_BUILD: "TRUE"}
     cuda: ">=11.6"
 
@@ -184,18 +184,18 @@ packages:
   - name: mmcv
     versions: ">=2"
     source: "setup.py of the sdist 2.2.0"
-    torch: true
+    framework: pytorch
     env: {FORCE_CUDA: "1", MMCV_WITH_OPS: "1"}
 
   - name: mmcv-full
     source: "setup.py of the sdist 1.7.2"
-    torch: true
+    framework: pytorch
     env: {FORCE_CUDA: "1", MMCV_WITH_OPS: "1"}
 
   - name: natten
     versions: ">=0.17,<0.18"
     source: "setup.py of the sdist 0.17.5"
-    torch: true
+    framework: pytorch
     env: {NATTEN_WITH_CUDA: "1", NATTEN_CUDA_ARCH: "{{ sms | join(';') }}"}
     sm: ">=3.0,<10.0"
     cuda: ">=11.0"
@@ -203,14 +203,14 @@ packages:
   - name: natten
     versions: ">=0.21"
     source: "setup.py and csrc/CMakeLists.txt of the sdist 0.21.7"
-    torch: true
+    framework: pytorch
     env: {NATTEN_CUDA_ARCH: "{{ sms | join(';') }}"}
     sm: ">=5.0"
     cuda: ">=12.0"
 
   - name: nerfacc
     source: "setup.py and nerfacc/cuda/csrc/grid.cu of the sdist 0.5.3"
-    torch: true
+    framework: pytorch
     parts: [curand]
 
   - name: pycuda
@@ -220,7 +220,7 @@ packages:
 
   - name: pytorch3d
     source: "setup.py of facebookresearch/pytorch3d at 039e026"
-    torch: true
+    framework: pytorch
     env: {FORCE_CUDA: "1"}
 
   # setup.py hands every environment variable to CMake.
@@ -233,14 +233,14 @@ packages:
   - name: sageattention
     versions: ">=2.2,<3"
     source: "setup.py of thu-ml/SageAttention at 06f8d49 (2.2.0)"
-    torch: true
+    framework: pytorch
     sm: ">=8.0"
     cuda: ">=12.0"
     build_requires: [packaging]
 
   - name: spatial-correlation-sampler
     source: "setup.py of the sdist 0.5.0"
-    torch: true
+    framework: pytorch
 
   - name: stable-diffusion-cpp-python
     source: "README.md and the CMakeLists.txt files under vendor/stable-diffusion.cpp of the sdist 0.4.7"
@@ -250,39 +250,39 @@ packages:
   # tiny-cuda-nn's bindings for torch. The lowest SM decides which files are compiled.
   - name: tinycudann
     source: "bindings/torch/setup.py of NVlabs/tiny-cuda-nn at 0c5aef7"
-    torch: true
+    framework: pytorch
     env: {TCNN_CUDA_ARCHITECTURES: "{{ sms | join(';') | replace('.', '') }}"}
 
   - name: torch-cluster
     source: "setup.py and csrc/cuda/rw_cuda.cu of the sdist 1.6.3"
-    torch: true
+    framework: pytorch
     env: {FORCE_CUDA: "1"}
     parts: [curand]
 
   - name: torch-scatter
     source: "setup.py of the sdist 2.1.2"
-    torch: true
+    framework: pytorch
     env: {FORCE_CUDA: "1"}
 
   - name: torch-sparse
     source: "setup.py of the sdist 0.6.18"
-    torch: true
+    framework: pytorch
     env: {FORCE_CUDA: "1"}
 
   - name: torch-spline-conv
     source: "setup.py of the sdist 1.2.2"
-    torch: true
+    framework: pytorch
     env: {FORCE_CUDA: "1"}
 
   # Built without SoX and FFmpeg, which it would download.
   - name: torchaudio
     source: "tools/setup_helpers/extension.py of pytorch/audio at 02f42eb; for the downloads, Debian's source of 2.6.0"
-    torch: true
+    framework: pytorch
     env: {USE_CUDA: "1", BUILD_SOX: "0", USE_FFMPEG: "0"}
 
   - name: torchvision
     source: "setup.py of pytorch/vision at 004ebb5"
-    torch: true
+    framework: pytorch
     env: {FORCE_CUDA: "1"}
     build_requires: [packaging]
 
@@ -290,7 +290,7 @@ packages:
   - name: xformers
     versions: "<0.0.36"
     source: "setup.py of the sdists 0.0.28.post1, 0.0.35 and 0.0.36; xformers/csrc/attention of the first for cuRAND"
-    torch: true
+    framework: pytorch
     env: {FORCE_CUDA: "1"}
     parts: [curand]
 

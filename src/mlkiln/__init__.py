@@ -1,3 +1,3 @@
 """Builds ML frameworks from source. The Python API is `mlkiln.api`."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"

@@ -1,33 +1,54 @@
-"""The Python API: plan, build and audit. Options are the command line's flags; docs/reference/api.md describes them.
+"""The Python API, for builds and for environments. docs/reference/api.md describes it.
 
-The results are types of this module, so that the models behind them are free to change.
+Options are the command line's flags. The results are types of this module, so that the models behind them can change.
 """
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from mlkiln.base.errors import BadInput, MlkilnError, NoSolution, StepFailed, Unavailable
-from mlkiln.options import AuditOptions, BuildOptions, PlanOptions, parse_options
+from mlkiln.options import (
+    AuditOptions,
+    BuildOptions,
+    EnvironmentLockOptions,
+    EnvironmentOptions,
+    InstallCommandOptions,
+    PlanOptions,
+    VerifyOptions,
+    parse_options,
+)
+
+if TYPE_CHECKING:
+    from mlkiln.lock.environment import Environment as _Model
 
 __all__ = [
     "Audit",
     "BadInput",
     "Build",
+    "Environment",
+    "Installation",
     "MlkilnError",
     "NoSolution",
+    "Package",
     "Plan",
     "Problem",
     "StepFailed",
     "Unavailable",
+    "Verification",
     "audit",
     "build",
+    "install_environment",
+    "lock_environment",
     "plan",
+    "plan_environment",
+    "verify_environment",
 ]
 
 _Path = str | os.PathLike[str]
+_Status = Literal["passed", "failed", "not-run"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,7 +69,7 @@ class Plan:
 class Build:
     out: Path
     wheel: Path
-    checks: Mapping[str, Literal["passed", "failed", "not-run"]]
+    checks: Mapping[str, _Status]
     required_wheels: tuple[Path, ...] = ()  # to be installed with it
     verified: bool = True  # False: none of its own checks could run on this machine
 
@@ -68,6 +89,44 @@ class Audit:
     cuda: str | None
     glibc: str | None
     problems: tuple[Problem, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Package:
+    name: str
+    version: str
+    route: Literal["index", "wheelhouse", "built"]
+    reason: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Environment:
+    python: str
+    glibc: str
+    private_glibc: str | None
+    sms: tuple[str, ...]
+    packages: Mapping[str, Package]  # by name
+    hints: tuple[str, ...]  # what failed attempts taught, as sentences
+    warnings: tuple[str, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Installation:
+    prefix: Path
+    python: Path
+    activate: Path
+    modulefiles: Path
+    module: str
+    lock: Path
+    environment: Environment
+    checks: Mapping[str, _Status]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Verification:
+    verified: bool
+    checks: Mapping[str, _Status]
+    failures: Mapping[str, str]  # the message of each check that failed
 
 
 def plan(recipe: _Path = "", **options: Any) -> Plan:
@@ -92,11 +151,11 @@ def plan(recipe: _Path = "", **options: Any) -> Plan:
 
 def build(recipe: _Path = "", **options: Any) -> Build:
     """A wheel that fails a check raises StepFailed. The same call resumes."""
-    from mlkiln.workflows import pipeline
+    from mlkiln.workflows.build import build as run_build
 
     if "until" in options:
         raise TypeError("unknown option 'until': this returns only a finished wheel")
-    result = pipeline.build(parse_options(BuildOptions, options | {"recipe": os.fspath(recipe)}))
+    result = run_build(parse_options(BuildOptions, options | {"recipe": os.fspath(recipe)}))
     if result.failed_checks or result.wheel is None:
         failures = "".join(f"\n  {check.name}: {check.message}" for check in result.failed_checks)
         raise StepFailed(f"The wheel failed these checks:{failures}", f"It is kept, as unverified: {result.wheel}")
@@ -118,4 +177,77 @@ def audit(path: _Path, **options: Any) -> Audit:
         cuda=facts.cuda,
         glibc=facts.glibc.version if facts.glibc else None,
         problems=tuple(Problem(cause=each.cause, message=each.message, fix=each.fix) for each in result.problems),
+    )
+
+
+def plan_environment(requirements: _Path, **options: Any) -> Environment:
+    """Choose the releases of a list of packages for the target. Installs nothing."""
+    from mlkiln.workflows import environment
+
+    planned = environment.plan_environment(parse_options(EnvironmentOptions, options | {"requirements": requirements}))
+    return _environment(planned, planned.warnings)
+
+
+def lock_environment(requirements: _Path, **options: Any) -> Environment:
+    """Pin every file of a list's environment, and write the lock to `out`."""
+    from mlkiln.workflows import environment
+
+    parsed = parse_options(EnvironmentLockOptions, options | {"requirements": requirements})
+    return _environment(*environment.lock_environment(parsed, parsed.out))
+
+
+def install_environment(prefix: _Path, **options: Any) -> Installation:
+    """Install `requirements` or a `lock`. If a check fails, raise StepFailed and leave `prefix` as it was."""
+    from mlkiln.lock.environment import ENVIRONMENT_LOCK
+    from mlkiln.workflows.environment import install_list
+
+    _refuse_options(options, ["build"])
+    parsed = parse_options(InstallCommandOptions, options | {"prefix": prefix})
+    installed, warnings = install_list(parsed, Path(parsed.prefix or prefix))
+    installation = installed.installation
+    return Installation(
+        prefix=installation.prefix,
+        python=installation.environment / "bin/python",
+        activate=installation.activate,
+        modulefiles=installation.modulefiles,
+        module=installation.module,
+        lock=installation.root / ENVIRONMENT_LOCK,
+        environment=_environment(installed.lock, warnings),
+        checks={check.name: check.status for check in installed.checks},
+    )
+
+
+def verify_environment(prefix: _Path, **options: Any) -> Verification:
+    """Run an installed environment's checks again. One that fails is a result, not an error."""
+    from mlkiln.workflows import environment
+
+    _refuse_options(options, options.keys() - {"require_gpu"})
+    _, checks = environment.verify_environment(parse_options(VerifyOptions, options | {"prefix": prefix}))
+    return Verification(
+        verified=not checks.failed,
+        checks={check.name: check.status for check in checks.results},
+        failures={check.name: check.message for check in checks.failed},
+    )
+
+
+def _refuse_options(options: Mapping[str, Any], names: Iterable[str]) -> None:
+    for name in names:
+        if name in options:
+            raise TypeError(f"unknown option {name!r}")
+
+
+def _environment(model: "_Model", warnings: Sequence[str]) -> Environment:
+    packages = {}
+    for member in model.members:
+        packages[member.name] = Package(
+            name=member.name, version=member.version, route=member.route, reason=member.reason
+        )
+    return Environment(
+        python=model.python,
+        glibc=model.glibc,
+        private_glibc=model.private_glibc,
+        sms=model.target.sms,
+        packages=packages,
+        hints=tuple(hint.in_words() for hint in model.hints),
+        warnings=tuple(warnings),
     )

@@ -58,7 +58,16 @@ class ToolchainOptions(LicenseOptions, TargetOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
-class PlanOptions(ToolchainOptions):
+class HintOptions(Options):
+    """What failed attempts have taught"""
+
+    hints: Path | None = option(
+        None, "Start from the hints in this lock, and spare the attempts that found them.", "FILE"
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class PlanOptions(HintOptions, ToolchainOptions):
     """What to build"""
 
     recipe: str | None = option(None, "A recipe's name, a YAML file, or a family such as pytorch.", "RECIPE")
@@ -79,7 +88,7 @@ class PlanOptions(ToolchainOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
-class ListOptions(Options):
+class EnvironmentOptions(HintOptions, ToolchainOptions):
     """A whole environment"""
 
     requirements: Path | None = option(None, "A requirements file, an environment.yml or a pyproject.toml.", "FILE")
@@ -88,8 +97,8 @@ class ListOptions(Options):
 
 
 @dataclass(frozen=True, kw_only=True)
-class PlanOrListOptions(ListOptions, PlanOptions):
-    pass
+class PlanCommandOptions(EnvironmentOptions, PlanOptions):
+    lock: Path | None = option(None, "Show what this lock pins, and the hints that it was made with.", "FILE")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -144,8 +153,12 @@ class MatrixOptions(SlurmOptions, BuildOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
-class LockOptions(SupplyOptions, PlanOrListOptions):
+class EnvironmentLockOptions(SupplyOptions, EnvironmentOptions):
     out: Path = option(Path("mlkiln.lock"), "The file to write. Default: mlkiln.lock.", "FILE")
+
+
+@dataclass(frozen=True, kw_only=True)
+class LockOptions(EnvironmentLockOptions, PlanOptions):
     toolchain_only: bool = option(False, "Leave local source folders free to change, for a project's own CI.")
 
 
@@ -191,7 +204,7 @@ class InstallOptions(MirrorOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
-class InstallOrListOptions(ListOptions, SupplyOptions, ToolchainOptions, InstallOptions):
+class InstallCommandOptions(EnvironmentOptions, SupplyOptions, InstallOptions):
     lock: Path | None = option(None, "Install exactly what this lock of an environment pins.", "FILE")
     long_builds: bool = option(False, "Also compile what takes over an hour of CPU time.")
 
@@ -249,6 +262,13 @@ def is_repeatable(each: Field[Any]) -> bool:
 def as_list(values: str | Sequence[str]) -> list[str]:
     """A caller may pass one string where several are allowed."""
     return [values] if isinstance(values, str) else list(values)
+
+
+def converted(options: Options, kind: type[T], **changes: Any) -> T:
+    """Return options of another class, with the values that the two share and these changes."""
+    names = {each.name for each in fields(kind)}  # type: ignore[arg-type]
+    shared = {each.name: getattr(options, each.name) for each in fields(options) if each.name in names}
+    return kind(**{**shared, **changes})
 
 
 def parse_options(kind: type[T], given: Mapping[str, Any]) -> T:

@@ -12,6 +12,7 @@ from invoke.exceptions import Exit
 from invoke.tasks import Task
 
 from mlkiln.base.errors import BadInput
+from mlkiln.base.invocation import set_invocation
 from mlkiln.cli.command import Command, split_at_dashes
 from mlkiln.cli.output import Output, present
 from mlkiln.cli.program import COMMANDS, JSON_HELP, Commands
@@ -40,6 +41,7 @@ def _task(command: Command) -> Task[Callable[..., None]]:
         def run() -> Output:
             _refuse_core_flags(context)
             own, theirs = split_at_dashes(sys.argv[1:])
+            set_invocation(f"invoke {_namespace(command.name, own)}")
             command.refuse_missing_values(own)
             return command.run(given if command.has_json else given | {"command": [*given["command"], *theirs]})
 
@@ -58,6 +60,15 @@ def _task(command: Command) -> Task[Callable[..., None]]:
         iterable=[each.name for each in flags if is_repeatable(each)],
         help={each.name: each.metadata["help"] for each in flags} | {"json": JSON_HELP},
     )
+
+
+def _namespace(task: str, words: list[str]) -> str:
+    """Return what stands before the task's name on the command line, such as `kiln.`."""
+    for word in words:
+        namespace, dot, name = word.rpartition(".")
+        if name == task:
+            return namespace + dot
+    return ""
 
 
 def _refuse_core_flags(context: Context) -> None:

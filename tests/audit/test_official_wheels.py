@@ -1,4 +1,4 @@
-"""Rows of toolchains/wheels.yaml against the real files. These download about 2 GB."""
+"""Rows of frameworks/ against the real files. These download about 2 GB."""
 
 import subprocess
 import sys
@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from mlkiln.audit import AuditOptions, audit
-from mlkiln.catalog.wheels import load_wheel_data
+from mlkiln.frameworks.library import load_frameworks
 
 pytestmark = pytest.mark.slow
 
@@ -22,7 +22,7 @@ def test_a_row_is_what_the_file_holds(cache, name, version, python):
         pip = [sys.executable, "-m", "pip", "download", "--no-deps", "--only-binary=:all:", *platforms]
         subprocess.run([*pip, "--python-version", python, "-d", folder, folder.name], check=True)
     facts = audit(AuditOptions(path=folder, glibc="2.35")).facts
-    rows = load_wheel_data().frameworks[facts.framework].wheels
+    rows = load_frameworks()[facts.framework].wheels
     row = next(each for each in rows if (each.name, each.version) == (name, version))
     assert (facts.cuda, facts.sms, facts.ptx) == (row.cuda, row.sms, row.ptx)
     assert (facts.glibc.version, facts.glibcxx.version) == (row.glibc, row.glibcxx)

@@ -1,9 +1,9 @@
 import pytest
 
 from mlkiln.audit.official import Wish, find_offer
-from mlkiln.audit.result import Facts
 from mlkiln.catalog.model import load_catalog
-from mlkiln.catalog.wheels import load_wheel_data
+from mlkiln.frameworks.library import load_frameworks
+from mlkiln.inspection.model import Facts
 from mlkiln.machine.model import Gpu, Target
 from mlkiln.machine.needs import Kernels, Need
 from mlkiln.machine.verdict import judge
@@ -90,7 +90,7 @@ def test_the_official_wheel_for_a_target(family, where, requirement):
 
 
 def test_every_official_wheel_agrees_with_the_catalog():
-    for framework in load_wheel_data().frameworks.values():
+    for framework in load_frameworks().values():
         for wheel in framework.wheels:
             assert bool(wheel.cuda) == bool(wheel.sms) == ("cuda" in wheel.features), wheel
             assert not wheel.cuda or set(wheel.sms) <= set(load_catalog().toolkit(wheel.cuda).sms), wheel

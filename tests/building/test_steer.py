@@ -2,7 +2,7 @@
 
 import pytest
 
-from mlkiln.building.steer import steered
+from mlkiln.building.scripts.compiler_wrapper import steered
 
 PLAN = {
     "tree": "/home/builds/x",

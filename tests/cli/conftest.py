@@ -37,7 +37,7 @@ def team(tmp_path):
 def repository(tmp_path_factory):
     """A git repository of mlkiln as it is now, committed or not."""
     folder = tmp_path_factory.mktemp("repository")
-    for name in ("src", "recipes", "toolchains", "patches", "dev", "benchmarks"):
+    for name in ("src", "recipes", "toolchains", "patches", "frameworks", "dev", "benchmarks"):
         shutil.copytree(CHECKOUT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("pyproject.toml", "README.md", "LICENSE", "invoke", "tasks.py", "action.yml", ".gitignore"):
         shutil.copy(CHECKOUT / name, folder)

@@ -26,7 +26,7 @@ def big(web):
 
 
 def kept(supplier):
-    return [path.name for path in supplier.home.downloads.rglob("*") if path.is_file()]
+    return [path.name for path in supplier.home.downloads.rglob("*") if path.is_file() and path.parent.name != "locks"]
 
 
 def ranges(server):

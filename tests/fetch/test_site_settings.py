@@ -3,8 +3,6 @@
 import asyncio
 import os
 import shutil
-import sys
-from pathlib import Path
 
 import pytest
 from support.packages import add_channel, add_to_index, sha256, wheel
@@ -32,7 +30,7 @@ def solve_and_get_conda(supplier):
 
 
 def solve_and_get_wheel(supplier):
-    (package,) = supplier.solve_pypi(["tiny"], "2.17", "3.11", lambda: Path(sys.executable))
+    (package,) = supplier.solve_pypi(["tiny"], "2.17", "3.11")
     remove(supplier.home.downloads)  # pip's copy
     return supplier.get(package).read_bytes()
 
@@ -283,7 +281,7 @@ def test_the_users_constraints_do_not_reach_the_solve(supplier, web, user, write
     monkeypatch.setenv("PIP_CONFIG_FILE", str(write(f"[global]\nconstraint = {constraints}\n", "pip.conf")))
     monkeypatch.setenv("PIP_CONSTRAINT", str(constraints))
     monkeypatch.setenv("PIP_INDEX_URL", f"{web.url}/simple")
-    assert supplier.solve_pypi(["tiny"], "2.17", "3.11", lambda: Path(sys.executable))[0].version == "1.0"
+    assert supplier.solve_pypi(["tiny"], "2.17", "3.11")[0].version == "1.0"
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from support.projects import CPU_ONLY, c_project, value_of
 from mlkiln import api
 from mlkiln.base.paths import Home
 from mlkiln.fetch.toolchain.prefixes import ensure_prefix
-from mlkiln.workflows import pipeline
+from mlkiln.pipeline import build as pipeline
 
 toolchain = pytest.mark.toolchain
 

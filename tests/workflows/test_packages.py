@@ -66,6 +66,9 @@ def test_a_setup_py_with_habits_of_its_own(kiln, handmade, tmp_path):
     built = kiln.build("--package", handmade, "--set", "HANDMADE_GPU=on")
     assert set(built.checks.values()) == {"passed"}
     assert sms_in(built.wheel) == {"6.0"}
+    learnt = kiln.ok("plan", "--lock", built.out / "mlkiln.lock").data["hints"]
+    assert {hint["kind"]: hint["requirements"] for hint in learnt} == {"builds-with": ["tomli"], "runs-with": ["six"]}
+    assert kiln.ok("plan", "--package", handmade, *TARGET).data["hints"] == []
 
     copy = shutil.copytree(handmade, tmp_path / "a longer name")
     replay = ("--lock", built.out / "mlkiln.lock", "--package", copy, "--offline")

@@ -155,3 +155,10 @@ def test_detect_in_a_job_settles_an_unlabelled_partition(mlkiln, slurm, tmp_path
     assert mlkiln.ok("detect", "--slurm", "--partition", "unlabelled", env=env).data["driver"] == "470.82.01"
     plan = mlkiln.ok("plan", "--recipe", "hello-cuda", "--partition", "unlabelled", env=env).data
     assert (plan["sms"], plan["cuda"]["version"], plan["cpu"]) == (["3.7"], "11.4", "x86_64")
+
+
+def test_what_a_job_finds_lacking_is_fetched_for_the_next(kiln, slurm, write):
+    write("import six", "paper/paper.py")
+    setup = "from setuptools import setup\nsetup(name='paper', py_modules=['paper'], install_requires=['s' + 'ix'])"
+    built = kiln.build("--package", write(setup, "paper/setup.py").parent, "--slurm", target=CPU_ONLY, env=slurm)
+    assert (built.checks["imports-on-its-own"], built.stderr.count("Submitted job")) == ("passed", 2)

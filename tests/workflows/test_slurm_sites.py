@@ -15,9 +15,9 @@ from mlkiln.base.exclusive import exclusive
 from mlkiln.base.paths import Home
 from mlkiln.machine import slurm
 from mlkiln.recipe.model import Estimate
-from mlkiln.workflows import slurm_jobs
-from mlkiln.workflows.slurm_requests import build_request, gpu_checks_request
-from mlkiln.workflows.slurm_scripts import Jobs
+from mlkiln.slurm import jobs as slurm_jobs
+from mlkiln.slurm.requests import build_request, gpu_checks_request
+from mlkiln.slurm.scripts import Jobs
 
 needs_slurm = pytest.mark.skipif(not program("slurmctld"), reason="needs slurmctld")
 

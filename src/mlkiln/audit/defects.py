@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from packaging.utils import canonicalize_name
 
-from mlkiln.audit.official import defects_of
-from mlkiln.audit.result import Facts
-from mlkiln.audit.subject import Subject
 from mlkiln.base.versions import at_least, release_of
-from mlkiln.catalog.wheels import Clash, Defect, Framework
+from mlkiln.frameworks.builds import defects_of
+from mlkiln.frameworks.model import Clash, Defect, Framework
+from mlkiln.inspection.model import Facts
+from mlkiln.inspection.subject import Subject
 from mlkiln.machine.needs import Problem
 
 
@@ -23,7 +23,7 @@ def find_defects(subject: Subject, facts: Facts, framework: Framework) -> Iterat
 
 
 def _clash(subject: Subject, defect: Defect, clash: Clash) -> Problem | None:
-    fix = f"pip install '{clash.package}<{clash.since}'"
+    fix = f"pip install '{clash.requirement}'"
     if installed := release_of((subject.installed or {}).get(clash.package)):
         if not at_least(installed, clash.since):
             return None

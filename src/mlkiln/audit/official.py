@@ -1,24 +1,25 @@
-"""Finds an official build that would run on the target, so that nobody builds for hours without need."""
+"""Offers an official build that would run on the target, so that nobody builds for hours without need."""
 
 import re
 import shlex
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from mlkiln.audit.result import Offer
-from mlkiln.base.versions import Numbers, all_of, at_least, major_minor, numbers, within
+from mlkiln.base.invocation import invocation
+from mlkiln.base.versions import all_of, at_least, major_minor, within
 from mlkiln.catalog.model import load_catalog
-from mlkiln.catalog.sm import plain
 from mlkiln.catalog.spellings import parse_cuda
-from mlkiln.catalog.wheels import Defect, Framework, OfficialWheel, load_wheel_data, official_builds
+from mlkiln.frameworks.builds import defects_of, official_builds
+from mlkiln.frameworks.library import load_frameworks
+from mlkiln.frameworks.model import Framework, OfficialBuild
+from mlkiln.frameworks.select import Candidate, Preferences, rank_builds
 from mlkiln.machine.model import Target
-from mlkiln.machine.needs import Demands, Kernels, Need, Verdict
-from mlkiln.machine.verdict import in_words, judge
+from mlkiln.machine.system import PRIVATE_GLIBC
+from mlkiln.machine.verdict import in_words
 from mlkiln.options import PlanOptions, as_list
 from mlkiln.plan.model import Plan
 
-_SOURCES = ("conda", "index", "pypi")  # the easiest to install comes last
-NO_CUDNN = "Its cuDNN has dropped this GPU, so set torch.backends.cudnn.enabled to False."
+_GPU_FEATURES = ("cuda", "cudnn", "nccl")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,130 +32,55 @@ class Wish:
     with_conda: bool = True
 
 
-def defects_of(framework: Framework, release: str | None, python: str) -> list[Defect]:
-    """`python` is the range of Pythons that it is for."""
-    pythons = [version for version in load_catalog().host.python if within(version, python)]
-    return [
-        defect
-        for defect in framework.defects
-        if release and within(release, defect.versions)
-        if defect.clash is None or any(at_least(version, defect.clash.python) for version in pythons)
-    ]
-
-
 def offer_for_plan(plan: Plan, options: PlanOptions) -> Offer | None:
-    """An official build must have the plan's GPU features, and all that a flag asks for."""
-    names = {plan.recipe.partition("-")[0], plan.backend, plan.settings.wheel.name}
-    family = next((family for family in load_wheel_data().frameworks if family in names), None)
-    if family is None or options.source or options.gcc or options.cuda_home:  # no download is built that way
+    """Return an official build that has the plan's GPU features, and all that a flag asks for."""
+    if plan.framework is None or options.source or options.gcc or options.cuda_home:  # no download is built that way
         return None
     named = re.findall(r"[\w-]+", " ".join(as_list(options.with_)).lower().replace("_", "-"))
-    features = frozenset(name for name in ("cuda", "cudnn", "nccl", *named) if plan.choice.features.get(name))
-    in_name = re.search(r"-(cu\d+)$", plan.recipe)
-    pins = (parse_cuda(each, load_catalog()) for each in (options.cuda, in_name and in_name[1]) if each)
-    wish = Wish(features=features, release=plan.version, cuda=all_of(*pins) if "cuda" in features else "")
-    return find_offer(family, plan.target, wish)
+    features = frozenset(name for name in (*_GPU_FEATURES, *named) if plan.choice.features.get(name))
+    toolkits = []
+    if "cuda" in features:
+        pins = [options.cuda, *re.findall(r"-(cu\d+)$", plan.recipe)]
+        toolkits = [parse_cuda(pin, load_catalog()) for pin in pins if pin]
+    wish = Wish(features=features, release=plan.version, cuda=all_of(*toolkits))
+    return find_offer(plan.framework.name, plan.target, wish)
 
 
 def find_offer(family: str, target: Target, wish: Wish) -> Offer | None:
-    """The wished release if it runs, else the newest that does."""
-    framework = load_wheel_data().frameworks[family]
-    if not (best := _best(family, target, wish)):
+    """Return the wished release if it runs, else the newest that does."""
+    framework = load_frameworks()[family]
+    best = _best(framework, target, wish)
+    if best is None:
         return None
-    wheel, verdict = best
+    build = best.build
     python = target.python or wish.python
-    has_python = python and within(python, wheel.python)
-    defects = defects_of(framework, wheel.version, python if python and has_python else wheel.python)
-    pins = [f"{defect.clash.package}<{defect.clash.since}" for defect in defects if defect.clash]
-    caveats = [f"It is not release {wish.release}."] if wish.release not in (None, wheel.version) else []
-    caveats += [] if has_python or not wheel.python else [f"It is for Python {in_words(wheel.python)}."]
-    caveats += [*verdict.unknowns, *verdict.notes, *filter(None, [wheel.needs])]
-    caveats += [] if cudnn_runs(wheel, target) else [NO_CUDNN]
-    caveats += [f"It has a known defect. {defect.message}" for defect in defects if not defect.clash]
-    caveats += _on_a_private_glibc(family, target, wish, wheel)
-    requirement, command = _installing(wheel, framework, pins)
-    return Offer(requirement, wheel.cuda, command, tuple(caveats), wheel.version, wheel.source)
+    has_that_python = python is not None and within(python, build.python)
+    defects = defects_of(framework, build.version, str(python) if has_that_python else build.python)
 
+    caveats = []
+    if wish.release not in (None, build.version):
+        caveats.append(f"It is not release {wish.release}.")
+    if build.python and not has_that_python:
+        caveats.append(f"It is for Python {in_words(build.python)}.")
+    caveats += [unknown.message for unknown in best.verdict.unknowns]
+    caveats += best.verdict.notes
+    if build.needs:
+        caveats.append(build.needs)
+    if not best.has_cudnn:
+        caveats.append(framework.without_cudnn)
+    pins = []
+    for defect in defects:
+        if defect.clash:
+            pins.append(defect.clash.requirement)
+        else:
+            caveats.append(f"It has a known defect. {defect.message}")
+    newer = _newer_on_a_private_glibc(framework, target, wish, build)
+    if newer:
+        install = invocation("install --requirements")
+        caveats.append(f"`{install}` runs {newer.name} {newer.version} there, on a glibc of its own.")
 
-def _best(family: str, target: Target, wish: Wish) -> tuple[OfficialWheel, Verdict] | None:
-    return max(_fitting(family, target, wish), key=lambda each: _merit(each[0], each[1], wish), default=None)
-
-
-def _fitting(family: str, target: Target, wish: Wish) -> Iterator[tuple[OfficialWheel, Verdict]]:
-    on_gpu = "cuda" in wish.features
-    for wheel in official_builds(family):
-        if _stands_for(wheel, wish.release):
-            wheel = wheel.model_copy(update={"version": wish.release})
-        if not (wish.features <= set(wheel.features) and at_least(wheel.version, wish.since)):
-            continue
-        if (wheel.source == "conda" and not wish.with_conda) or not within(wheel.cuda or "0", wish.cuda):
-            continue
-        if not on_gpu and wheel.cuda and wheel.needs:
-            continue  # it does not even load without CUDA's libraries
-        if "cudnn" in wish.features and not cudnn_runs(wheel, target):
-            continue
-        verdict = judge(demands_of(wheel, on_gpu), target)
-        problems = [each for each in verdict.problems if each.cause != "built-without-cuda"]
-        if not problems:  # not even PTX alone: the NVIDIA libraries of its time would not know the card
-            yield wheel, verdict
-
-
-def _stands_for(wheel: OfficialWheel, release: str | None) -> bool:
-    is_of_series = release and release.count(".") == 2 and major_minor(release) == major_minor(wheel.version)
-    return bool(release and is_of_series and wheel.name == "torch" and at_least(wheel.version, release))
-
-
-def cudnn_runs(wheel: OfficialWheel, target: Target) -> bool:
-    """An SM that one release has dropped is in no later one."""
-    rows = [row for row in load_catalog().libraries["cudnn"] if at_least(row.version, wheel.cudnn or "0")]
-    return not wheel.cudnn or all(any(within(plain(sm), row.sms) for row in rows) for sm in target.sms)
-
-
-def demands_of(wheel: OfficialWheel, on_gpu: bool) -> Demands:
-    return Demands(
-        python=wheel.python,
-        cuda=wheel.cuda,
-        uses_cuda=on_gpu,
-        kernels=(Kernels(wheel.name, wheel.sms, wheel.ptx),),
-        glibc=Need(wheel.glibc),
-        glibcxx=Need(wheel.glibcxx) if wheel.glibcxx else None,
-    )
-
-
-def _merit(wheel: OfficialWheel, verdict: Verdict, wish: Wish) -> tuple[bool, bool, int, Numbers, int, int, Numbers]:
-    return (
-        wish.python is None or within(wish.python, wheel.python),
-        wheel.version == wish.release,
-        -len(verdict.unknowns),
-        numbers(wheel.version),
-        _SOURCES.index(wheel.source),
-        -len(verdict.notes),
-        numbers(wheel.cuda or "0"),
-    )
-
-
-def _on_a_private_glibc(family: str, target: Target, wish: Wish, offered: OfficialWheel) -> list[str]:
-    freed = target.model_copy(update={"glibc": "2.28", "glibcxx": None})
-    best = _best(family, freed, replace(wish, with_conda=False))
-    if offered.version == wish.release or not best or at_least(offered.version, best[0].version):
-        return []
-    if at_least(target.glibc or "0", best[0].glibc):
-        return []
-    return [f"`mlkiln install --requirements` runs {best[0].name} {best[0].version} there, on a glibc of its own."]
-
-
-def _installing(wheel: OfficialWheel, framework: Framework, pins: list[str]) -> tuple[str, str]:
-    """The requirement, and the command."""
-    if wheel.source == "conda":
-        spec = f"{wheel.name}={wheel.version}=cuda{wheel.tag[2:]}*"
-        words = ["conda", "create", "-n", framework.package, "-c", "conda-forge", spec, f"python={wheel.python}", *pins]
-        return spec, f"CONDA_OVERRIDE_CUDA={wheel.cuda} {shlex.join(words)}"  # a login node has no driver to ask
-    requirement, where = f"{wheel.name}=={wheel.version}", []
-    if wheel.source == "index":
-        requirement += f"+{wheel.tag}"
-        flat, simple = ["-f", f"{framework.index}/torch_stable.html"], ["--index-url", f"{framework.index}/{wheel.tag}"]
-        where = simple if at_least(wheel.version, "2") else flat
-    return requirement, shlex.join(["pip", "install", requirement, *pins, *where])
+    requirement, command = _how_to_install(build, framework, pins)
+    return Offer(requirement, build.cuda, command, tuple(caveats), build.version, build.source)
 
 
 def advice_not_to_build(offer: Offer) -> str:
@@ -162,7 +88,72 @@ def advice_not_to_build(offer: Offer) -> str:
 
 
 def offer_text(offer: Offer) -> str:
-    cuda = f" (CUDA {offer.cuda})" if offer.cuda else ""
     what = "conda-forge's" if offer.source == "conda" else "The official wheel"
-    lines = [f"{what} {offer.requirement}{cuda} would run on this target:", f"  {offer.pip}"]
-    return "\n".join([*lines, *(f"  - {caveat}" for caveat in offer.caveats)])
+    what += f" {offer.requirement}"
+    if offer.cuda:
+        what += f" (CUDA {offer.cuda})"
+    lines = [f"{what} would run on this target:", f"  {offer.pip}"]
+    lines += [f"  - {caveat}" for caveat in offer.caveats]
+    return "\n".join(lines)
+
+
+def _best(framework: Framework, target: Target, wish: Wish) -> Candidate | None:
+    builds = []
+    for build in official_builds(framework):
+        if wish.release and _stands_for(build, wish.release, framework):
+            build = build.model_copy(update={"version": wish.release})
+        if _meets(build, wish):
+            builds.append(build)
+    needs_cudnn = "cudnn" in wish.features
+    preferences = Preferences(
+        on_gpu="cuda" in wish.features, cudnn=needs_cudnn, python=wish.python, release=wish.release
+    )
+    for candidate in rank_builds(builds, target, preferences):
+        if candidate.runs and (candidate.has_cudnn or not needs_cudnn):
+            return candidate
+    return None
+
+
+def _stands_for(build: OfficialBuild, release: str, framework: Framework) -> bool:
+    """Tell whether the row is of a later patch of this release, which then has the same build."""
+    is_of_the_series = release.count(".") == 2 and major_minor(release) == build.series
+    return is_of_the_series and build.name == framework.package and at_least(build.version, release)
+
+
+def _meets(build: OfficialBuild, wish: Wish) -> bool:
+    if build.source == "conda" and not wish.with_conda:
+        return False
+    if "cuda" not in wish.features and build.cuda and build.needs:
+        return False  # it does not even load without CUDA's libraries
+    has_features = wish.features <= set(build.features)
+    return has_features and at_least(build.version, wish.since) and within(build.cuda or "0", wish.cuda)
+
+
+def _newer_on_a_private_glibc(
+    framework: Framework, target: Target, wish: Wish, offered: OfficialBuild
+) -> OfficialBuild | None:
+    if offered.version == wish.release:
+        return None
+    with_private_glibc = target.model_copy(update={"glibc": PRIVATE_GLIBC, "glibcxx": None})
+    best = _best(framework, with_private_glibc, replace(wish, with_conda=False))
+    if best is None or at_least(offered.version, best.build.version) or at_least(target.glibc or "0", best.build.glibc):
+        return None
+    return best.build
+
+
+def _how_to_install(build: OfficialBuild, framework: Framework, pins: list[str]) -> tuple[str, str]:
+    """Return the requirement, and the command."""
+    if build.source == "conda":
+        spec = f"{build.name}={build.version}=cuda{build.variant.removeprefix('cu')}*"
+        words = ["conda", "create", "-n", framework.package, "-c", "conda-forge", spec, f"python={build.python}", *pins]
+        return spec, f"CONDA_OVERRIDE_CUDA={build.cuda} {shlex.join(words)}"  # a login node has no driver to ask
+    requirement = f"{build.name}=={build.version}"
+    where = []
+    index = framework.index
+    if index and build.source == "index":
+        requirement += f"+{build.variant}"
+        if index.flat_page and within(build.version, index.flat_page_for):
+            where = ["-f", f"{index.url}/{index.flat_page}"]
+        else:
+            where = ["--index-url", f"{index.url}/{build.variant}"]
+    return requirement, shlex.join(["pip", "install", requirement, *pins, *where])

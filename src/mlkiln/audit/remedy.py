@@ -11,14 +11,17 @@ from pathlib import Path
 from packaging.utils import canonicalize_name
 
 from mlkiln.audit.official import Wish, find_offer
-from mlkiln.audit.result import Facts, Offer
-from mlkiln.audit.subject import Subject
+from mlkiln.audit.result import Offer
 from mlkiln.base.errors import MlkilnError
+from mlkiln.base.invocation import invocation
 from mlkiln.base.versions import at_least, major_minor, numbers, release_of, within
-from mlkiln.catalog.model import Catalog
+from mlkiln.catalog.model import load_catalog
 from mlkiln.catalog.packages import known_package
 from mlkiln.catalog.sm import plain
-from mlkiln.catalog.wheels import Defect, Framework, companion_series, load_wheel_data
+from mlkiln.frameworks.library import load_frameworks
+from mlkiln.frameworks.model import Defect, Framework
+from mlkiln.inspection.model import Facts
+from mlkiln.inspection.subject import Subject
 from mlkiln.machine.detect import detect_builder
 from mlkiln.machine.model import Builder, Gpu, Target
 from mlkiln.machine.needs import Problem
@@ -32,7 +35,6 @@ _CURED_BY_ANOTHER_BUILD = {
     "built-without-nccl",
     "cxx-abi-mismatch",
     "driver-too-old",
-    "extension-torch-mismatch",
     "glibc-too-old",
     "illegal-instruction",
     "libstdcxx-too-old",
@@ -49,11 +51,9 @@ _SUPPORTED_LONGEST = "7.5"  # stands in for a GPU that was not named: every tool
 class Remedies:
     subject: Subject
     facts: Facts
-    framework: Framework | None
     options: TargetOptions
     target: Target
-    catalog: Catalog
-    torch: Subject | None  # the one that is installed beside it
+    extended: Subject | None  # the installed framework whose libraries it links
     official: Offer | None = field(default=None, init=False)  # the first of each that was prescribed
     build: str | None = field(default=None, init=False)
 
@@ -72,13 +72,18 @@ class Remedies:
                 problem = replace(
                     problem, fix="Install it on the target itself, where pip takes that platform's wheel."
                 )
-            elif defect or (problem.cause in _CURED_BY_ANOTHER_BUILD and self.subject.traits):
+            elif defect or (self._is_cured_by_another_build(problem) and self.subject.traits):
                 if defect not in commands:
                     commands[defect] = self._command(frozenset(features), defect)
                 if on_gpu or not problem.cause.startswith("built-without"):
                     problem = replace(problem, fix=f"{problem.fix}\n{commands[defect]}".strip())
             cured.append(problem)
         return cured
+
+    def _is_cured_by_another_build(self, problem: Problem) -> bool:
+        if self.facts.extends and problem.cause == load_frameworks()[self.facts.extends].mismatch_cause:
+            return True
+        return problem.cause in _CURED_BY_ANOTHER_BUILD
 
     def _command(self, features: frozenset[str], defect: Defect | None) -> str:
         offer = self._offer(features, defect)
@@ -87,38 +92,38 @@ class Remedies:
             return f"Use the official wheel: {offer.pip}"
         line = self._build_that_cures(features, defect)
         self.build = self.build or line
-        unnamed = ", with your card's name for CARD" if line and line.endswith(" CARD") else ""
+        unnamed = ", with your card's name for CARD" if self._lacks_a_card(features) else ""
         if offer:
             return f"Use an older official wheel: {offer.pip}" + (f"\nOr build{unnamed}: {line}" if line else "")
         if line:
             return f"Build it{unnamed}: {line}"
         if not self._recipes:
             return self._for_a_package()
-        plan = shlex.join(["invoke", "plan", "--recipe", self.facts.framework or self._recipes[0].name, *self._flags()])
+        plan = invocation(
+            shlex.join(["plan", "--recipe", self.facts.framework or self._recipes[0].name, *self._flags()])
+        )
         return f"No official wheel and no recipe cures it on this target. For the reasons: {plan}"
 
     def _for_a_package(self) -> str:
         name, version = canonicalize_name(self.facts.name), (self.facts.version or "").partition("+")[0]
         if not re.fullmatch(r"[a-z0-9][a-z0-9-]*==\d[\w.]*", f"{name}=={version}"):  # they come from the audited file
-            return "Build it again for this target: `mlkiln build --package` takes its source."
-        torch = release_of(self.torch.version) if self.torch and self.subject.links_torch else None
-        if torch and name in ("torchvision", "torchaudio"):
-            variant = ((self.torch and self.torch.version) or "").partition("+")[2]
-            index = f"{load_wheel_data().frameworks['pytorch'].index}/{variant}"
-            where = ["--index-url", index] if re.fullmatch(r"cu\d+|cpu", variant) else []
-            pins = [f"torch=={torch}", f"{name}=={companion_series(name, torch)}.*"]
-            install = shlex.join(["pip", "install", *pins, *where])
-            return f"Install the one for this torch: pip uninstall -y {name} && {install}"
+            return f"Build it again for this target: `{invocation('build --package')}` takes its source."
+        extended = self.extended
+        if extended and self.facts.extends:
+            command = _install_companion(name, load_frameworks()[self.facts.extends], extended.version)
+            if command:
+                return command
         known = known_package(name, release_of(version))
         if known and not all(within(plain(sm), known.sm) for sm in self.target.sms):
             return f"No build of it runs there: it needs SM {known.sm}. {known.instead}".strip()
-        against = ["--against", str(Path(self.torch.path).parent)] if torch and self.torch else []
-        line = shlex.join(["invoke", "build", "--package", f"{name}=={version}", *against, *self._flags()])
+        words = ["build", "--package", f"{name}=={version}"]
+        if extended and release_of(extended.version):
+            words += ["--against", str(Path(extended.path).parent)]
+        line = invocation(shlex.join([*words, *self._flags()]))
         self.build = self.build or line
-        other = (
-            "" if self.subject.links_torch else "\nOr let `mlkiln install --requirements` choose a release that fits."
-        )
-        return f"Build it: {line}{other}"
+        if self.facts.extends:
+            return f"Build it: {line}"
+        return f"Build it: {line}\nOr let `{invocation('install --requirements')}` choose a release that fits."
 
     def _build_that_cures(self, features: frozenset[str], defect: Defect | None) -> str | None:
         for loaded in self._recipes:
@@ -129,7 +134,7 @@ class Remedies:
         return None
 
     def _offer(self, features: frozenset[str], defect: Defect | None) -> Offer | None:
-        if self.framework is None or (defect and not defect.fixed_in):
+        if self.facts.framework is None or (defect and not defect.fixed_in):
             return None
         release = release_of(self.facts.version)
         python = self.facts.python if self.facts.python[:1].isdigit() else None
@@ -159,19 +164,22 @@ class Remedies:
         if "cuda" in features and not target.gpus:
             target = target.model_copy(update={"gpus": (Gpu(sm=_SUPPORTED_LONGEST),)})
         with_, without = _feature_flags(loaded, features)
-        return plan_recipe(loaded, PlanOptions(with_=with_, without=without), target, self._builder, self.catalog)
+        return plan_recipe(loaded, PlanOptions(with_=with_, without=without), target, self._builder, load_catalog())
 
     @cached_property
     def _builder(self) -> Builder:
-        return detect_builder(self.catalog)
+        return detect_builder(load_catalog())
 
     def _build_line(self, loaded: LoadedRecipe, features: frozenset[str]) -> str:
         with_, without = _feature_flags(loaded, features)
-        words = ["invoke", "build", "--recipe", loaded.name, *self._flags()]
+        words = ["build", "--recipe", loaded.name, *self._flags()]
         words += [
             word for flag, names in (("--with", with_), ("--without", without)) for n in names for word in (flag, n)
         ]
-        return shlex.join([*words, *(["--arch", "CARD"] if "cuda" in features and not self.target.gpus else [])])
+        return invocation(shlex.join([*words, *(["--arch", "CARD"] if self._lacks_a_card(features) else [])]))
+
+    def _lacks_a_card(self, features: frozenset[str]) -> bool:
+        return "cuda" in features and not self.target.gpus
 
     def _flags(self) -> list[str]:
         """The target, as the user described it."""
@@ -181,6 +189,19 @@ class Remedies:
                 text = ";".join(value) if isinstance(value, list | tuple) else str(value)
                 words += [flag_of(each.name), text]
         return words
+
+
+def _install_companion(name: str, framework: Framework, installed: str | None) -> str:
+    """Return the advice for a companion of an installed framework, or an empty string for any other package."""
+    release = release_of(installed)
+    if release is None or name not in framework.companions:
+        return ""
+    series = framework.companions[name].series_for(release)
+    words = ["pip", "install", f"{framework.package}=={release}", f"{name}=={series}.*"]
+    variant = str(installed).partition("+")[2]
+    if framework.index and re.fullmatch(r"cu\d+|cpu", variant):
+        words += ["--index-url", f"{framework.index.url}/{variant}"]
+    return f"Install the one for this {framework.package}: pip uninstall -y {name} && {shlex.join(words)}"
 
 
 def _feature_flags(loaded: LoadedRecipe, features: frozenset[str]) -> tuple[list[str], list[str]]:

@@ -1,29 +1,9 @@
 """What an audit finds."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
-from mlkiln.machine.needs import Demands, Problem
-
-
-@dataclass(frozen=True, kw_only=True)
-class Facts(Demands):
-    """True of the files, whatever the target. None: they do not have it, or do not say."""
-
-    name: str
-    version: str | None = None
-    framework: str | None = None  # a family of recipes
-    sms: tuple[str, ...] = ()
-    ptx: tuple[str, ...] = ()
-    libraries: dict[str, str | None] = field(default_factory=dict)  # nccl and cudnn, if used: the version
-    cxx_abi: str | None = None  # cxx11 or pre-cxx11
-    own_libstdcxx: bool = False
-    target_supplies: tuple[str, ...] = ()  # besides glibc and what every Linux has
-    pip_supplies: tuple[str, ...] = ()
-    broken_links: tuple[str, ...] = ()
-
-    @property
-    def title(self) -> str:
-        return f"{self.name} {self.version or ''}".strip()
+from mlkiln.inspection.model import Facts
+from mlkiln.machine.needs import Problem
 
 
 @dataclass(frozen=True)

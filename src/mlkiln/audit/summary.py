@@ -6,7 +6,8 @@ from dataclasses import asdict
 from typing import Any
 
 from mlkiln.audit.official import offer_text
-from mlkiln.audit.result import AuditResult, Facts, Judged
+from mlkiln.audit.result import AuditResult, Judged
+from mlkiln.inspection.model import Facts
 from mlkiln.machine.needs import Need
 from mlkiln.machine.verdict import in_words
 

@@ -7,23 +7,24 @@ import shutil
 from functools import cache
 from pathlib import Path
 
-from mlkiln.audit.facts import requirement_with
-from mlkiln.audit.result import Facts
-from mlkiln.audit.subject import Subject, is_of_torch
 from mlkiln.base import process
 from mlkiln.binary.elf import is_of_driver, is_of_nvidia
 from mlkiln.catalog.wheels import load_wheel_data
-from mlkiln.machine.model import Target
-from mlkiln.machine.needs import Problem, Verdict
+from mlkiln.frameworks.library import framework_of_library
+from mlkiln.inspection.facts import requirement_with
+from mlkiln.inspection.model import Facts, is_for_the_gpu_by_name
+from mlkiln.inspection.subject import Subject
+from mlkiln.machine.needs import Problem, Unknown, Verdict
 
 _OPTIONAL = re.compile(r"lib(cutensor|cusparseLt|cupti|nvshmem|nvperf|cufile)")
 _SYSTEM_FOLDERS = ("/lib64", "/usr/lib64", "/lib/x86_64-linux-gnu", "/usr/lib/x86_64-linux-gnu")
 
 
-def judge_supplies(subject: Subject, facts: Facts, target: Target, verdict: Verdict, *, here: bool) -> None:
-    for text in facts.broken_links:
-        cause = "libstdcxx-too-old" if "libstdc++" in text else "library-too-old"
-        verdict.problems.append(Problem(cause, text, "Upgrade that library."))
+def judge_supplies(subject: Subject, facts: Facts, verdict: Verdict, *, here: bool) -> None:
+    for link in facts.broken_links:
+        cause = "libstdcxx-too-old" if link.library.startswith("libstdc++") else "library-too-old"
+        message = f"{link.user} needs {', '.join(link.lacking)}, which the {link.library} beside it lacks."
+        verdict.problems.append(Problem(cause, message, "Upgrade that library."))
     wanted = [name for name in facts.target_supplies if not is_of_driver(name)]  # the driver has its own rules
     if subject.installed is not None:
         wanted = [name for name in wanted if facts.framework or _is_essential(name, subject)]
@@ -38,22 +39,19 @@ def judge_supplies(subject: Subject, facts: Facts, target: Target, verdict: Verd
     if wanted and here:
         verdict.problems += _missing(_not_on_this_machine(wanted, subject), facts)
     elif wanted:
-        verdict.unknowns.append(f"The target must have {', '.join(wanted)}; run audit there to check that.")
+        message = f"The target must have {', '.join(wanted)}; run audit there to check that."
+        verdict.unknowns.append(Unknown("libraries", message))
 
 
 def _is_essential(library: str, subject: Subject) -> bool:
     """Many packages hold plug-ins for libraries that few machines have, and do without them."""
-    if is_of_torch(library):  # judged with the torch beside it
+    if framework_of_library(library):  # judged with the framework beside it
         return False
     own = subject.without(subject.borrowed).binaries.values()
-    is_for_the_gpu = subject.links_torch or is_for_the_gpu_by_name(subject.name)
+    is_for_the_gpu = subject.extends is not None or is_for_the_gpu_by_name(subject.name)
     if is_of_nvidia(library):
         return (is_for_the_gpu and not _OPTIONAL.match(library)) or all(library in each.needed for each in own)
     return all(library in each.needed for each in own)
-
-
-def is_for_the_gpu_by_name(name: str) -> bool:
-    return bool(re.search(r"gpu|cuda|cu\d", name))
 
 
 def _not_on_this_machine(libraries: list[str], subject: Subject) -> list[str]:

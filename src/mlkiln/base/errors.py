@@ -39,6 +39,10 @@ class Unavailable(MlkilnError):
 
     exit_status = 4
 
+    def __init__(self, message: str, *suggestions: str, http_status: int | None = None) -> None:
+        super().__init__(message, *suggestions)
+        self.http_status = http_status  # if a server has refused
+
 
 def did_you_mean(word: str, valid: Iterable[str]) -> str:
     by_lower_case = {name.lower(): name for name in valid}

@@ -7,11 +7,12 @@ from pathlib import Path
 from mlkiln.base.errors import BadInput
 
 _PACKAGE = Path(__file__).resolve().parents[1]
-# A wheel carries recipes/, toolchains/ and patches/ inside the package; a checkout has them at its top.
+# A wheel carries these folders inside the package; a checkout has them at its top.
 DATA = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parent.parent
 RECIPES = DATA / "recipes"
 TOOLCHAINS = DATA / "toolchains"
 PATCHES = DATA / "patches"
+FRAMEWORKS = DATA / "frameworks"
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,14 @@ class Home:
     def indexes(self) -> Path:
         """Registry metadata, and the answers solved from it."""
         return self.root / "indexes"
+
+    @property
+    def answers(self) -> Path:
+        return self.indexes / "answers"
+
+    @property
+    def uv_cache(self) -> Path:
+        return self.prefixes / "uv-cache"
 
     @property
     def prefixes(self) -> Path:

@@ -49,6 +49,13 @@ class SiteSettings(Model):
         start = max(filter(public.startswith, self.rewrites), key=len, default=None)
         return url if start is None else self.rewrites[start] + public.removeprefix(start)
 
+    def original(self, url: str) -> str:
+        """Undo `rewritten`, so that a lock works at other sites."""
+        for start, stand_in in self.rewrites.items():
+            if url.startswith(stand_in):
+                return start + url.removeprefix(stand_in)
+        return url
+
 
 def config_home() -> Path:
     return Path(os.path.expanduser(os.environ.get("XDG_CONFIG_HOME") or "~/.config"))

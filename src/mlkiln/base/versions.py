@@ -37,6 +37,24 @@ def release_of(version: str | None) -> str | None:
     return match[0] if match else None
 
 
+def newest(*versions: str | None) -> str:
+    """Return the highest of those that are given."""
+    return max(filter(None, versions), key=numbers)
+
+
+def cuda_tag(version: str) -> str:
+    """Return `cu118` for 11.8."""
+    return "cu" + version.replace(".", "")
+
+
+def cuda_of_tag(tag: str) -> str | None:
+    """Return 11.8 for `cu118`, and None for a tag such as `cpu`."""
+    match = re.fullmatch(r"cu(\d+)(\d)", tag)
+    if match is None:
+        return None
+    return f"{match[1]}.{match[2]}"
+
+
 def at_least(version: str, floor: str) -> bool:
     """Compares as far as both are given, so the driver branch `550` meets `550.54.14`."""
     have, need = numbers(version), numbers(floor)

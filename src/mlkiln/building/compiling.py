@@ -11,10 +11,10 @@ from mlkiln.base.progress import Update, progress
 from mlkiln.building.backends import pep517
 from mlkiln.building.failure import lines_of, step_failure
 from mlkiln.building.history import History, load_history
-from mlkiln.building.steering import job_variables
 from mlkiln.building.steps import Outcome, Step
 from mlkiln.building.tree import Tree
 from mlkiln.building.workspace import Workspace
+from mlkiln.building.wrappers import job_variables
 from mlkiln.machine.limits import GB, usable_cores, usable_memory
 from mlkiln.plan.cost import job_count
 

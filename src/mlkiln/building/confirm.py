@@ -10,8 +10,8 @@ from mlkiln.base.errors import StepFailed
 from mlkiln.base.files import replacing
 from mlkiln.building.failure import lines_of
 from mlkiln.building.history import compile_commands
-from mlkiln.building.steering import recorded_commands
 from mlkiln.building.tree import Tree
+from mlkiln.building.wrappers import recorded_commands
 from mlkiln.catalog.sm import generated_code
 from mlkiln.machine.cpu import cpu_features, cpu_flags
 from mlkiln.plan.model import Plan

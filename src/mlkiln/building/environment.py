@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
+from mlkiln.base.distributions import site_packages
 from mlkiln.building.history import history_file
-from mlkiln.building.steering import steering_variables
 from mlkiln.building.tree import Tree
-from mlkiln.fetch.toolchain.environments import site_packages
-from mlkiln.fetch.toolchain.torch_site import CONDA
+from mlkiln.building.wrappers import steering_variables
+from mlkiln.fetch.toolchain.linked_site import CONDA
 from mlkiln.machine.cpu import cpu_flags
 from mlkiln.plan.model import Plan
 
@@ -55,10 +55,10 @@ def build_environment(tree: Tree, plan: Plan) -> dict[str, str]:
     if plan.choice.cuda:
         env |= dict.fromkeys(("CUDA_HOME", "CUDA_PATH", "CUDAToolkit_ROOT"), str(tree / "cuda"))
         env |= {"CUDACXX": str(tree / "cuda/bin/nvcc"), "CUDAHOSTCXX": gxx}
-    if plan.require or plan.torch:
+    if plan.dependency:
         # The build's own packages come first: `required` may hold other versions of them.
         env["PYTHONPATH"] = f"{site_packages(tree / 'python', plan.choice.python)}:{tree / 'required'}"
-    if plan.torch and plan.torch.is_environment:
+    if plan.dependency and plan.dependency.is_installed:
         env["LD_LIBRARY_PATH"] += f":{tree / 'required' / CONDA}/lib"
     if plan.is_steered:
         env |= _steered(tree, plan, env)
@@ -97,14 +97,15 @@ def _indirect_libraries(tree: Tree, plan: Plan) -> str:
 
 def launcher_environment(tree: Tree, plan: Plan, prefixes: dict[str, Path], *, use_cache: bool) -> dict[str, str]:
     """For launcher.py and ccache. None of it changes what is compiled."""
+    compiler = prefixes["gcc"].name
+    if plan.prebuilt:  # the wrappers' flags are no part of a command, and they change with the dependency
+        compiler += f" {plan.prebuilt.version} {plan.prebuilt.given_abi.cxx11_abi}"
     return {
         "MLKILN_LAUNCH_HOME": str(tree.home.root),
         "MLKILN_LAUNCH_RECORDS": str(tree.compile_records),
         "MLKILN_LAUNCH_HISTORY": str(history_file(tree.home, plan)),
         "MLKILN_LAUNCH_CCACHE": str(tree / "tools/bin/ccache") if use_cache else "",
-        # The wrappers' flags are no part of a command, and these change with the PyTorch.
-        "MLKILN_LAUNCH_GCC": prefixes["gcc"].name
-        + (f" {plan.torch.version} {plan.torch.cxx11_abi}" if plan.torch else ""),
+        "MLKILN_LAUNCH_GCC": compiler,
         "MLKILN_LAUNCH_CUDA": prefixes["cuda"].name if "cuda" in prefixes else "",
         # Huge pages for the compilers' heaps, where the kernel gives them only on request. Old glibc ignores it.
         "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",

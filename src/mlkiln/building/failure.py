@@ -19,7 +19,8 @@ _SHOWN_LINES = 30
 _SHOWN_COLUMNS = 400
 _NEARLY_FULL = 100 * 10**6
 _NEXT_EDGE = re.compile(r"\[\d+/\d+\] |ninja: ")
-_SUGGESTION = re.compile(r"^(?:Cause|Possible cause) \([\w-]+, line \d+\): .*", re.MULTILINE)
+_MISSING_MODULE = re.compile(r"(?:ModuleNotFound|Import)Error: .*No module named '(\w+)")
+_OTHER_EXCEPTION = re.compile(r"[\w.]+(Error|Exception)\b")
 _ERROR = re.compile(r"\berror\b|\bfatal\b|undefined reference", re.IGNORECASE)
 
 
@@ -56,13 +57,25 @@ def naming_the_users_files(failure: StepFailed, plan: Plan, tree: Tree) -> StepF
     return StepFailed(message, *failure.suggestions, details=failure.details)
 
 
-def likely_causes(output: Path, offset: int) -> list[str]:
-    return _causes(explain_step(output, offset, []), output)
+def likely_causes(output: Path, offset: int, *, in_build: bool = True) -> list[str]:
+    return _causes(explain_step(output, offset, [], in_build=in_build), output)
 
 
-def causes_of_check(message: str) -> list[str]:
-    """A check that ran a program has those of its whole output. The others, and a signal, are read from the message."""
-    return _SUGGESTION.findall(message) or list(map(_suggestion, explain_check(message)))
+def causes_in(message: str) -> list[str]:
+    """Explain a failed check that ran no program, or whose program was killed."""
+    return list(map(_suggestion, explain_check(message)))
+
+
+def missing_module(output: Path, offset: int) -> str:
+    """Return the top module whose absence ended a Python program, or an empty string if it ended otherwise."""
+    module = ""
+    for line in lines_of(output, offset):
+        match = _MISSING_MODULE.match(line)
+        if match:
+            module = match[1]
+        elif _OTHER_EXCEPTION.match(line):
+            module = ""
+    return module
 
 
 def _causes(findings: list[Finding], output: Path) -> list[str]:

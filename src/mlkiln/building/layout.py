@@ -6,19 +6,20 @@ import shlex
 import sys
 from pathlib import Path
 
+from mlkiln.base.distributions import site_packages
 from mlkiln.base.files import link, write_text
 from mlkiln.base.versions import at_least
 from mlkiln.building import launcher
 from mlkiln.building.groups import group_launcher
-from mlkiln.building.steering import lay_out_front, python_headers
-from mlkiln.building.system_runtime import system_runtime
+from mlkiln.building.system_runtime import private_runtimes, system_runtime
 from mlkiln.building.tree import Tree
-from mlkiln.fetch.toolchain.environments import site_packages
+from mlkiln.building.wrappers import lay_out_front, python_headers
+from mlkiln.fetch.toolchain.linked_site import CONDA
 from mlkiln.fetch.toolchain.roles import TRIPLET
-from mlkiln.fetch.toolchain.torch_site import CONDA
+from mlkiln.frameworks.dependency import Abi
 from mlkiln.machine.cpu import cpu_flags
 from mlkiln.machine.limits import process_memory_limit
-from mlkiln.plan.model import Plan, Torch
+from mlkiln.plan.model import Plan
 
 _BINUTILS = ("ar", "as", "ld", "nm", "objcopy", "objdump", "ranlib", "readelf", "strip")
 _COMPILER_RUNTIME = ("libstdc++.so.6", "libgcc_s.so.1", "libgomp.so.1")
@@ -66,7 +67,7 @@ def _write_programs(tree: Tree, plan: Plan, prefixes: dict[str, Path]) -> None:
     # In a wrapper, these reach nvcc's host compiler and setuptools too, and stay out of the cache's key.
     option = "-ffile-prefix-map" if at_least(plan.choice.gcc, "8") else "-fdebug-prefix-map"
     prefix_maps = (f"{option}={tree.home.root}=/mlkiln", f"{option}={tree.root}=/mlkiln/tree")
-    further = _beside_torch(tree, plan.torch, prefixes["gcc"]) if plan.torch else []
+    further = _flags_to_match(tree, plan.abi, prefixes["gcc"]) if plan.abi else []
     if not at_least(plan.choice.python, "3.9"):
         # Python.h includes it and uses nothing of it, and conda-forge's sysroots have dropped it.
         write_text(programs / "last/crypt.h", "\n")
@@ -89,15 +90,15 @@ def _write_programs(tree: Tree, plan: Plan, prefixes: dict[str, Path]) -> None:
     wrapper("launch", Path(sys.executable).resolve(), "-IS", programs / "launcher.pyc")
 
 
-def _beside_torch(tree: Tree, torch: Torch, gcc: Path) -> list[str]:
-    """Its string ABI and its C++ runtime, and the headers and libraries of the NVIDIA packages that it requires."""
+def _flags_to_match(tree: Tree, abi: Abi, gcc: Path) -> list[str]:
+    """Return the flags for a dependency's string ABI and C++ runtime, and for the NVIDIA packages that it requires."""
     site, libraries = tree / "required", tree / "required-libraries"
-    for library in (*site.glob("nvidia/*/lib/lib*.so.*"), *site.glob("torch.libs/libstdc++-*")):
+    for library in (*site.glob("nvidia/*/lib/lib*.so.*"), *private_runtimes(site)[:1]):
         link(libraries / re.sub(r"(-[0-9a-f]{8})?\.so.*", ".so", library.name), library)
-    runtime = [f"-L{system_runtime(gcc, torch.glibcxx, tree.home)}"] if torch.glibcxx else []
+    runtime = [f"-L{system_runtime(gcc, abi.glibcxx, tree.home)}"] if abi.glibcxx else []
     folders = (*sorted(site.glob("nvidia/*/include")), python_headers(tree), *site.glob(f"{CONDA}/include"))
     headers = (f"-idirafter{folder}" for folder in folders)
-    return [f"-D_GLIBCXX_USE_CXX11_ABI={torch.cxx11_abi:d}", *runtime, f"-L{libraries}", *headers]
+    return [f"-D_GLIBCXX_USE_CXX11_ABI={abi.cxx11_abi:d}", *runtime, f"-L{libraries}", *headers]
 
 
 def _march(plan: Plan) -> str:
@@ -126,9 +127,11 @@ def _names_no_sms(plan: Plan) -> bool:
 
 
 def _package_folders(tree: Tree, plan: Plan) -> list[Path]:
-    """Where find_package is to see pybind11, Torch, NCCL and the like. PyTorch's own build is told of each by name."""
+    """List the folders in which find_package is to see pybind11, NCCL, a framework and the like."""
+    if not plan.backend_traits.finds_packages:
+        return []
     folders = [site_packages(tree / "python", plan.choice.python), *(tree / name for name in plan.choice.libraries)]
-    return [] if plan.backend == "pytorch" else [*folders, tree / "required"]
+    return [*folders, tree / "required"]
 
 
 def _toolchain_file(tree: Tree, plan: Plan, prefixes: dict[str, Path]) -> str:

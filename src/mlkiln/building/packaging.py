@@ -16,7 +16,7 @@ from mlkiln.building.wheel.bundle import Bundler
 from mlkiln.building.wheel.metadata import add_requirements, exact_requirement, installed_libraries, libs_folder, retag
 from mlkiln.building.wheel.sbom import write_sbom
 from mlkiln.building.workspace import Workspace
-from mlkiln.fetch.toolchain.torch_site import libraries_in
+from mlkiln.frameworks.installed import libraries_in
 from mlkiln.machine.limits import usable_cores
 
 
@@ -34,7 +34,8 @@ def package(workspace: Workspace, backend: Backend, jobs: int | None) -> None:
     if plan.settings.prefix.files:
         _assemble(workspace, prefix_folder(tree), "prefix", prefix_folder(tree) / "lib")
     requirements = [exact_requirement(wheel) for wheel in workspace.lock.required_wheels]
-    requirements += [f"torch=={plan.torch.version}"] if plan.torch else []
+    if plan.prebuilt:
+        requirements.append(f"{plan.prebuilt.name}=={plan.prebuilt.version}")
     add_requirements(tree.stage, [*requirements, *(plan.settings.wheel.requires if plan.is_steered else ())])
     write_sbom(tree.stage, workspace.lock, compiled)
     wheel = tree.dist / retag(tree.stage, plan)
@@ -52,8 +53,11 @@ def _assemble(workspace: Workspace, folder: Path, part: Literal["wheel", "prefix
         if origin.strip():  # a template may leave an entry out
             origins |= _copy_in(Path(tree.expand(origin)), folder / name, f"{part}.files")
     _forget_folders(folder, tree)
-    torch, site = workspace.plan.torch, tree / "required"
-    beside = libraries_in(site) if torch else installed_libraries(site, workspace.lock.required_wheels)
+    prebuilt, abi, site = workspace.plan.prebuilt, workspace.plan.abi, tree / "required"
+    if prebuilt:
+        beside = libraries_in(prebuilt.framework, site)
+    else:
+        beside = list(installed_libraries(site, workspace.lock.required_wheels))
     bundler = Bundler(
         stage=folder,
         libs=libs,
@@ -63,7 +67,7 @@ def _assemble(workspace: Workspace, folder: Path, part: Literal["wheel", "prefix
         python=workspace.plan.choice.python,
         private=part == "wheel",
         beside={name: site / name for name in beside},
-        from_system=(LIBSTDCXX, LIBGCC) if torch and torch.glibcxx else (),
+        from_system=(LIBSTDCXX, LIBGCC) if abi and abi.glibcxx else (),
     )
     bundler.bundle(settings.wheel.opens, origins)
     for path in filter(is_elf, walk(folder)):

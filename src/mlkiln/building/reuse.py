@@ -13,7 +13,7 @@ from pathlib import Path, PurePath
 from mlkiln.base.files import copy_file, remove, walk, write_text
 from mlkiln.base.inventory import content_of
 from mlkiln.building.tree import Tree
-from mlkiln.recipe.project import COMPILED
+from mlkiln.project.metadata import COMPILED
 
 _READS_A_FILE = re.compile(r"\b(?:file|configure_file|execute_process|try_compile|try_run)\s*\([^)]*", re.IGNORECASE)
 _EARLIER = ("src", "records/configure", "records/compile")

@@ -24,6 +24,7 @@ from mlkiln.base.versions import numbers
 from mlkiln.catalog.wheels import load_wheel_data
 from mlkiln.fetch.toolchain.prefixes import ensure_prefix, prefix_path
 from mlkiln.fetch.toolchain.roles import TRIPLET
+from mlkiln.frameworks.library import framework_of
 
 LIBSTDCXX, LIBGCC = "libstdc++.so.6", "libgcc_s.so.1"
 OLDEST_LIBGCC = "4.8.0"  # CentOS 7's
@@ -33,6 +34,11 @@ _NOT_THE_DEFAULT = 0x8000  # in a symbol's version: ld binds no new reference to
 _SYMBOL = struct.Struct("<IBBHQQ")  # name, binding and type, visibility, section, value, size
 _SECTION = struct.Struct("<4xI16xQQI20x")  # type, offset, size, link
 _SYMBOL_TABLE, _GLOBAL, _UNIQUE, _HIDDEN = 2, 1, 10, 2
+
+
+def private_runtimes(site: Path) -> list[Path]:
+    """List the copies of libstdc++ that installed frameworks carry."""
+    return [runtime for runtime in sorted(site.glob("*.libs/libstdc++-*")) if framework_of(runtime.parent.stem)]
 
 
 def system_has(version: str, glibcxx: str) -> bool:

@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from mlkiln.base.distributions import site_packages
 from mlkiln.building.environment import build_environment, launcher_environment
 from mlkiln.building.layout import lay_out
 from mlkiln.building.steps import Journal, Step
 from mlkiln.building.tree import Tree
 from mlkiln.fetch.supplier import Supplier
-from mlkiln.fetch.toolchain.environments import site_packages
-from mlkiln.fetch.toolchain.roles import install_required, install_toolchain, install_torch
+from mlkiln.fetch.toolchain.roles import install_dependency, install_required, install_toolchain
 from mlkiln.lock.model import Lock
 from mlkiln.plan.model import Plan
 
@@ -43,8 +43,8 @@ def open_workspace(
     if lock.required_wheels:
         environment = install_required(plan, lock.packages, lock.required_wheels, supplier)
         prefixes["required"] = site_packages(environment, plan.choice.python)
-    if plan.torch:
-        prefixes["required"] = install_torch(plan, plan.torch, lock.packages, supplier)
+    if plan.prebuilt:
+        prefixes["required"] = install_dependency(plan.prebuilt, plan, lock.packages, supplier)
     lay_out(tree, plan, prefixes)
     launcher_env = launcher_environment(tree, plan, prefixes, use_cache=use_cache)
     return Workspace(lock, tree, journal, build_environment(tree, plan), launcher_env)

@@ -30,7 +30,10 @@ class EnvironmentData(Model):
     public_pages: tuple[str, ...]
     implied: tuple[Implied, ...]
     numpy_2_since: str
-    torch_under_extra: dict[str, str]
+    not_judged: str  # a regular expression
+    driver_stubs: str
+    names_the_cuda: tuple[str, ...]
+    names_the_cpu: tuple[str, ...]
     libraries: tuple[SuppliedLibrary, ...]
     renamed: dict[str, str]
     renamed_by_conda: dict[str, str]

@@ -1,12 +1,14 @@
 """The commands that lead up to a build. Each imports its work when it runs, so that all start quickly."""
 
 import logging
-from dataclasses import asdict
+from dataclasses import asdict, fields
+from pathlib import Path
 
 from mlkiln.base.errors import BadInput
 from mlkiln.base.files import write_named
 from mlkiln.base.paths import Home
 from mlkiln.cli.command import Command
+from mlkiln.cli.environments import environment_output
 from mlkiln.cli.output import Output
 from mlkiln.options import (
     CacheKeyOptions,
@@ -15,7 +17,8 @@ from mlkiln.options import (
     LockOptions,
     MatrixOptions,
     Options,
-    PlanOrListOptions,
+    PlanCommandOptions,
+    flag_of,
 )
 
 log = logging.getLogger(__name__)
@@ -87,18 +90,21 @@ def _on_partition(options: DetectOptions) -> Output:
     return Output(description, f"{profile}\n--partition {options.partition} now uses these facts.")
 
 
-def plan(options: PlanOrListOptions) -> Output:
+def plan(options: PlanCommandOptions) -> Output:
     """Say what would be built, with what, and why. Installs nothing, and for a recipe needs no network.
 
     mlkiln plan --recipe pytorch --arch P100 --driver 550.54.15
     mlkiln plan --recipe mxnet-cu102 --target gpu-node.yaml --with nccl
     mlkiln plan --requirements requirements.txt --arch V100 --glibc 2.17
+    mlkiln plan --lock env/current/environment.lock
     """
-    if options.requirements:
-        from mlkiln.cli.environments import environment_output
-        from mlkiln.workflows.environments.commands import plan_environment
+    if options.lock:
+        return _plan_in(options.lock, options)
+    if _is_about_a_list(options):
+        from mlkiln.workflows.environment import plan_environment
 
-        return environment_output(plan_environment(options))
+        environment = plan_environment(options)
+        return environment_output(environment, environment.warnings)
     from mlkiln.audit.official import advice_not_to_build, offer_for_plan
     from mlkiln.plan.cost import cost_of
     from mlkiln.plan.summary import plan_json, plan_text
@@ -110,6 +116,26 @@ def plan(options: PlanOrListOptions) -> Output:
     advice = f"\n\n{advice_not_to_build(offer)}" if offer else ""
     data = plan_json(planned) | {"cost": asdict(cost), "official": offer and asdict(offer)}
     return Output(data, plan_text(planned, cost=cost) + advice)
+
+
+def _is_about_a_list(options: PlanCommandOptions | LockOptions) -> bool:
+    if options.requirements and (options.recipe or options.package):
+        raise BadInput("--requirements goes with neither --recipe nor --package.", "Keep one of them.")
+    return options.requirements is not None
+
+
+def _plan_in(path: Path, options: PlanCommandOptions) -> Output:
+    from mlkiln.lock.environment import is_environment_lock, read_environment_lock
+    from mlkiln.lock.replay import read_lock
+    from mlkiln.plan.summary import plan_json, plan_text
+
+    for flag in fields(options):
+        if flag.name != "lock" and getattr(options, flag.name):
+            raise BadInput(f"--lock does not go with {flag_of(flag.name)}.", "A lock is shown as it was made.")
+    if is_environment_lock(path):
+        return environment_output(read_environment_lock(path), ())
+    planned = read_lock(path).plan
+    return Output(plan_json(planned), plan_text(planned))
 
 
 def build(options: MatrixOptions) -> Output:
@@ -135,7 +161,7 @@ def cache_key(options: CacheKeyOptions) -> Output:
 
     key, prefix = planning.cache_key(options)
     home = Home.from_environment()
-    paths = (home.downloads, home.indexes / "answers", home.ccache, home.history)
+    paths = (home.downloads, home.answers, home.ccache, home.history)
     return Output({"key": key, "prefix": prefix, "paths": list(map(str, paths))}, key)
 
 
@@ -144,21 +170,19 @@ def lock(options: LockOptions) -> Output:
 
     mlkiln lock --recipe hello-cuda --arch P100 --out hello.lock
     """
-    from mlkiln.fetch.supplier import Supplier
+    from mlkiln.fetch.supplier import supplier_for
+    from mlkiln.lock.model import refuse_folder
     from mlkiln.lock.solve import make_lock
     from mlkiln.plan.summary import plan_json, plan_text
     from mlkiln.workflows.planning import make_plan
 
-    if options.out.is_dir():
-        raise BadInput(f"--out {options.out} is a folder.", f"Name a file, such as {options.out / 'mlkiln.lock'}.")
-    if options.requirements:
-        from mlkiln.cli.environments import environment_output
-        from mlkiln.workflows.environments.commands import lock_environment
+    if _is_about_a_list(options):
+        from mlkiln.workflows.environment import lock_environment
 
-        planned = environment_output(lock_environment(options))
+        planned = environment_output(*lock_environment(options, options.out))
         return Output({"lock": str(options.out), "plan": planned.data}, f"{planned.text}\n\nPinned in {options.out}")
-    supplier = Supplier(Home.from_environment(), options.mirror, options.offline, options.refresh)
-    locked = make_lock(make_plan(options, fetches=True), supplier, download=False)
+    refuse_folder(options.out)
+    locked = make_lock(make_plan(options, fetches=True), supplier_for(options), download=False)
     locked = locked.with_free_folders() if options.toolchain_only else locked
     write_named(options.out, locked.text())
     data = {"lock": str(options.out), "digest": locked.digest, "plan": plan_json(locked.plan)}

@@ -1,33 +1,60 @@
 """What the commands print of a whole environment."""
 
 import textwrap
-from typing import Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
 from mlkiln.cli.output import Output
-from mlkiln.lock.environment import EnvironmentLock
-from mlkiln.verify.results import CheckResult
+
+if TYPE_CHECKING:
+    from mlkiln.lock.environment import Environment
+    from mlkiln.verify.results import CheckResult
 
 
-def environment_output(lock: EnvironmentLock, *, notes: bool = True) -> Output:
-    """The text leaves out the wheels that nobody asked for and that there is nothing to say of."""
-    rows = [each.model_dump(include={"name", "version", "route", "reason"}) for each in lock.members]
-    data: dict[str, Any] = {"python": lock.python, "glibc": lock.glibc, "private_glibc": lock.private_glibc}
-    data |= {"sms": list(lock.target.sms), "packages": rows, "warnings": list(lock.notes)}
-    shown = [each for each in lock.members if each.is_requested or not each.reason.endswith(("target.", "glibc."))]
-    shown += [each for each in lock.members if each.route != "index" and each not in shown]
-    width = max((len(f"{each.name} {each.version}") for each in shown), default=0)
-    private = f", and a private {lock.private_glibc}" if lock.private_glibc else ""
-    lines = [f"Python {lock.python}, glibc {lock.glibc}{private}", ""]
-    lines += [f"{f'{each.name} {each.version}':<{width}}  {each.route:<10}  {each.reason}" for each in shown]
-    lines += [f"and {more} more wheels that these require"] if (more := len(rows) - len(shown)) else []
-    lines += ["", "Warnings:", *(f"  {note}" for note in lock.notes)] if notes and lock.notes else []
+def environment_output(environment: "Environment", warnings: Sequence[str], *, warnings_shown: bool = False) -> Output:
+    """With `warnings_shown`, the text leaves them out, because they have been logged."""
+    data: dict[str, Any] = {
+        "python": environment.python,
+        "glibc": environment.glibc,
+        "private_glibc": environment.private_glibc,
+        "sms": list(environment.target.sms),
+        "packages": [
+            member.model_dump(include={"name", "version", "route", "reason"}) for member in environment.members
+        ],
+        "hints": [hint.model_dump(mode="json") for hint in environment.hints],
+        "warnings": list(warnings),
+    }
+    heading = f"Python {environment.python}, glibc {environment.glibc}"
+    if environment.private_glibc:
+        heading += f", and a private {environment.private_glibc}"
+    lines = [heading, "", *_package_lines(environment)]
+    if environment.hints:
+        lines += ["", "Learnt from failed attempts:"]
+        lines += [f"  {hint.in_words()}" for hint in environment.hints]
+    if warnings and not warnings_shown:
+        lines += ["", "Warnings:"]
+        lines += [f"  {warning}" for warning in warnings]
     return Output(data, "\n".join(lines))
 
 
-def check_lines(checks: list[CheckResult] | tuple[CheckResult, ...]) -> list[str]:
-    return [
-        line
-        for check in checks
-        for line in (f"{check.status:<8} {check.name}", textwrap.indent(check.message, " " * 11))
-        if line
-    ]
+def check_lines(checks: "Sequence[CheckResult]") -> list[str]:
+    lines = []
+    for check in checks:
+        lines.append(f"{check.status:<8} {check.name}")
+        if check.message:
+            lines.append(textwrap.indent(check.message, " " * 11))
+    return lines
+
+
+def _package_lines(environment: "Environment") -> list[str]:
+    """List the packages, but for the wheels that nobody asked for and that there is nothing to say of."""
+    shown = {}
+    for member in environment.members:
+        if member.is_requested or member.is_notable or member.route != "index":
+            shown[f"{member.name} {member.version}"] = member
+    width = max(map(len, shown), default=0)
+    lines = [f"{release:<{width}}  {member.route:<10}  {member.reason}" for release, member in shown.items()]
+    others = len(environment.members) - len(shown)
+    if others:
+        lines.append(f"and {others} more {'wheel' if others == 1 else 'wheels'} that these require")
+    return lines

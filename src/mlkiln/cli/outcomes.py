@@ -4,7 +4,8 @@ import shlex
 from typing import Any
 
 from mlkiln.base.errors import MlkilnError
-from mlkiln.building.failure import causes_of_check
+from mlkiln.base.invocation import invocation
+from mlkiln.building.failure import causes_in
 from mlkiln.cli.environments import check_lines
 from mlkiln.cli.output import Output, error_data
 from mlkiln.options import MatrixOptions
@@ -45,12 +46,14 @@ def result_output(result: BuildResult, until: str | None = None) -> Output:
         names = ", ".join(check.name for check in result.failed_checks)
         kept = ", as unverified" if result.wheel.parent != result.out else ""
         message = f"The wheel failed these checks: {names}. It is kept{kept}: {result.wheel}"
-        causes = [f"{each.name}: {text}" for each in result.failed_checks for text in causes_of_check(each.message)]
+        causes = [
+            f"{each.name}: {text}" for each in result.failed_checks for text in each.causes or causes_in(each.message)
+        ]
         data["error"] = {"message": message, "suggestions": [*causes, f"See {result.out / 'raw.log'}"]}
         lines += ["", message, *(f"  -> {text}" for text in causes)]
     else:
         if not result.verified:
-            data["finish_with"] = shlex.join(["mlkiln", "verify", "--build", str(result.out)])
+            data["finish_with"] = invocation(shlex.join(["verify", "--build", str(result.out)]))
             why = "none of its own checks could run here. On a machine that it was built for, run"
             lines += ["", f"The wheel is built, but not yet verified: {why}", f"  {data['finish_with']}"]
         lines += ["", f"pip install {shlex.join(map(str, [*result.required_wheels, result.wheel]))}"]

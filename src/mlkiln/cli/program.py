@@ -11,6 +11,7 @@ from click.shell_completion import CompletionItem, get_completion_class, shell_c
 
 from mlkiln import __version__
 from mlkiln.base.errors import BadInput, did_you_mean
+from mlkiln.base.invocation import set_invocation
 from mlkiln.cli import building, diagnosing, using
 from mlkiln.cli.command import Command, split_at_dashes
 from mlkiln.cli.output import Output, present
@@ -43,6 +44,7 @@ COMMANDS: Commands = {
 
 
 def main(commands: Commands = COMMANDS, program: str = "mlkiln") -> None:
+    set_invocation(f"{program} ")
     parsers = {each.name: _Parser(each) for group in commands.values() for each in group}
     if instruction := os.environ.get(_COMPLETE):
         sys.exit(shell_complete(click.Group(commands=dict(parsers)), {}, "mlkiln", _COMPLETE, instruction))

@@ -11,8 +11,8 @@ from mlkiln.cli.command import Command
 from mlkiln.cli.output import Output
 from mlkiln.options import (
     CleanOptions,
+    InstallCommandOptions,
     InstallOptions,
-    InstallOrListOptions,
     RunOptions,
     SchemaOptions,
     ShellOptions,
@@ -21,7 +21,7 @@ from mlkiln.options import (
 )
 
 if TYPE_CHECKING:
-    from mlkiln.workflows.install import Installation
+    from mlkiln.install.prefix import Installation
 
 
 def verify(options: VerifyOptions) -> Output:
@@ -33,8 +33,8 @@ def verify(options: VerifyOptions) -> Output:
     """
     from mlkiln.cli.environments import check_lines
     from mlkiln.cli.outcomes import result_output
-    from mlkiln.workflows.environments.commands import verify_environment
-    from mlkiln.workflows.verifying import verify_build
+    from mlkiln.workflows.environment import verify_environment
+    from mlkiln.workflows.verify import verify_build
 
     if options.suite:
         return _suite_output(options)
@@ -42,7 +42,8 @@ def verify(options: VerifyOptions) -> Output:
         raise BadInput("--recipe and --sample are for a suite.", "Name one with --suite, or drop them.")
     if options.build:
         return result_output(verify_build(options))
-    version, checks = verify_environment(options)
+    version, verified = verify_environment(options)
+    checks = verified.results
     failed = [check.name for check in checks if check.status == "failed"]
     data = {
         "out": str(version),
@@ -55,7 +56,7 @@ def verify(options: VerifyOptions) -> Output:
 
 
 def _suite_output(options: VerifyOptions) -> Output:
-    from mlkiln.workflows.suites import verify_with_suite
+    from mlkiln.workflows.suite import verify_with_suite
 
     result = verify_with_suite(options)
     data: dict[str, object] = {"counts": result.counts, "tests": result.outcomes, "known_failures": result.reasons}
@@ -67,17 +68,17 @@ def _suite_output(options: VerifyOptions) -> Output:
     return Output(data, "\n".join(lines), int(bool(result.unexpected)))
 
 
-def install(options: InstallOrListOptions) -> Output:
+def install(options: InstallCommandOptions) -> Output:
     """Make a ready environment from a list of packages or a build, with an activation script and modulefiles.
 
     mlkiln install --requirements requirements.txt --prefix env --arch P100 --driver 550.54.15 --glibc 2.17
     mlkiln install --build dist/hello-cuda --prefix env
     """
     from mlkiln.cli.environments import check_lines, environment_output
+    from mlkiln.fetch.supplier import supplier_for
+    from mlkiln.install.build import install_build
     from mlkiln.report.finished import FinishedBuild
-    from mlkiln.workflows import install as installing
-    from mlkiln.workflows.environments.commands import install_environment
-    from mlkiln.workflows.planning import supplier_for
+    from mlkiln.workflows.environment import install_list
 
     is_a_list = bool(options.requirements or options.lock)
     own = {each.name for each in fields(InstallOptions)}
@@ -88,14 +89,15 @@ def install(options: InstallOrListOptions) -> Output:
     if options.prefix is None:
         raise BadInput("No folder to install into was given.", "Pass --prefix DIR.")
     if build:
-        return _installed(installing.install(build, options.prefix, supplier_for(options)))
-    done, installer = install_environment(options, options.prefix)
-    members, where = environment_output(installer.lock, notes=False), _installed(done)
+        return _installed(install_build(build, options.prefix, supplier_for(options)))
+    installed, warnings = install_list(options, options.prefix)
+    members = environment_output(installed.lock, warnings, warnings_shown=True)
+    where = _installed(installed.installation)
     checks = {
-        "checks": [each.model_dump() for each in installer.checks],
-        "seconds_checking": installer.seconds_checking,
+        "checks": [check.model_dump() for check in installed.checks],
+        "seconds_checking": installed.seconds_checking,
     }
-    text = "\n".join([members.text, "", *check_lines(installer.checks), "", where.text])
+    text = "\n".join([members.text, "", *check_lines(installed.checks), "", where.text])
     return Output(members.data | checks | where.data, text)
 
 
@@ -121,17 +123,9 @@ def shell(options: ShellOptions) -> Output:
 
     mlkiln shell --build dist/hello-cuda --command 'nvcc --version'
     """
-    from mlkiln.fetch.supplier import Supplier
-    from mlkiln.report.finished import FinishedBuild
     from mlkiln.workflows.shell import run_in_shell
 
-    status = run_in_shell(
-        FinishedBuild.read(options.build),
-        Supplier(Home.from_environment(), options.mirror, options.offline),
-        command=options.command,
-        installation=options.prefix,
-        cuda_home=options.cuda_home,
-    )
+    status = run_in_shell(options)
     return Output({"status": status}, "", int(status != 0))
 
 
@@ -141,7 +135,7 @@ def run(options: RunOptions) -> Output:
     mlkiln run -- pip install ./ops
     mlkiln run --against env --arch P100 -- python train.py
     """
-    from mlkiln.workflows.running import run_with_toolchain
+    from mlkiln.workflows.run import run_with_toolchain
 
     return Output({}, "", run_with_toolchain(options))
 
@@ -152,7 +146,7 @@ def clean(options: CleanOptions) -> Output:
     mlkiln clean
     mlkiln clean --builds --ccache
     """
-    from mlkiln.workflows import cleaning
+    from mlkiln.cache import cleaning
 
     home = Home.from_environment()
     kinds = [kind for kind in cleaning.KINDS if options.all or getattr(options, kind)]

@@ -57,7 +57,7 @@ def read_stream(stream: BinaryIO, name: str = "The log") -> Explanation:
     return Explanation(findings, None if any(each.certain for each in findings) else scanned.errors.best)
 
 
-def explain_step(output: Path, offset: int, earlier: Iterable[Path]) -> list[Finding]:
+def explain_step(output: Path, offset: int, earlier: Iterable[Path], *, in_build: bool = True) -> list[Finding]:
     """For a step of an mlkiln build, whose output starts at `offset`. The `earlier` logs name the versions."""
     known: dict[str, str] = {}
     for path in earlier:
@@ -65,7 +65,7 @@ def explain_step(output: Path, offset: int, earlier: Iterable[Path]) -> list[Fin
             known |= scan(windows(file, str(path))).facts_at(0)
     with output.open("rb") as file:
         skipped = sum(file.read(min(1 << 20, offset - done)).count(b"\n") for done in range(0, offset, 1 << 20))
-        return findings_of(scan(windows(file, str(output), skipped)), known, in_build=True)
+        return findings_of(scan(windows(file, str(output), skipped)), known, in_build=in_build)
 
 
 def explain_check(message: str) -> list[Finding]:

@@ -8,8 +8,9 @@ from mlkiln.catalog.cards import sms_of_card
 from mlkiln.catalog.model import Toolkit, load_catalog
 from mlkiln.catalog.pairs import Pair, usable_pairs
 from mlkiln.catalog.sm import last_driver, parse_sm
-from mlkiln.catalog.wheels import official_builds
 from mlkiln.explain.model import load_signatures
+from mlkiln.frameworks.builds import official_builds
+from mlkiln.frameworks.library import load_frameworks
 
 
 def completed(values: Mapping[str, str]) -> dict[str, str]:
@@ -125,7 +126,7 @@ def first_torch(sm: str) -> str:
     """The first release with an official build for that generation, made with a toolkit that knows the SM."""
     if not re.fullmatch(r"[0-9.]+", sm or "") or sm in load_catalog().gpus.beside_arm:
         return ""  # no official build is for these, so the table does not tell
-    builds = (each for each in official_builds("pytorch") if _major(sm) in map(_major, each.sms))
+    builds = (each for each in official_builds(load_frameworks()["pytorch"]) if _major(sm) in map(_major, each.sms))
     fitting = (each.version for each in builds if each.cuda and compiles(each.cuda, sm))
     return major_minor(min(fitting, key=numbers, default=""))
 

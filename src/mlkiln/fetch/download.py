@@ -212,7 +212,8 @@ def _check_status(url: str, response: urllib3.BaseHTTPResponse) -> None:
             wait = 0
         raise _Failure(f"HTTP {response.status}", ATTEMPTS, "Run the same command again later.", wait)
     if response.status not in (200, 206):
-        raise Unavailable(without_credentials(f"{url}: HTTP {response.status}"), _STATUS_HINTS.get(response.status, ""))
+        hint = _STATUS_HINTS.get(response.status, "")
+        raise Unavailable(f"{url}: HTTP {response.status}", hint, http_status=response.status)
 
 
 def _first_byte(response: urllib3.BaseHTTPResponse) -> int | None:

@@ -41,7 +41,7 @@ class Origins:
         if not problems:
             raise Unavailable("no index that pip is configured with lists it")
         hints = [hint for problem in problems for hint in problem.suggestions]
-        if artifact.kind == "debian" and all(problem.message.endswith("HTTP 404") for problem in problems):
+        if artifact.kind == "debian" and all(problem.http_status == 404 for problem in problems):
             hints.append(_MOVED_HINT)
         raise type(problems[0])("\n  ".join(problem.message for problem in problems), *hints)
 

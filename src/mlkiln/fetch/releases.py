@@ -10,10 +10,12 @@ from packaging.version import Version
 
 from mlkiln.base.artifact import Artifact
 from mlkiln.base.errors import Unavailable
+from mlkiln.base.requirements import name_and_version, newest_patch
+from mlkiln.base.resolution import Link
 from mlkiln.fetch import pypi
 from mlkiln.fetch.site import Site
 
-Releases = list[tuple[Artifact, pypi.Listed]]
+Releases = list[tuple[Artifact, Link]]
 
 
 def releases(wanted: Requirement, site: Site) -> Releases:
@@ -31,17 +33,17 @@ def releases(wanted: Requirement, site: Site) -> Releases:
     return sorted(fitting, key=lambda each: Version(each[0].version), reverse=True)
 
 
-def _files(name: str, site: Site) -> Iterator[tuple[Artifact, pypi.Listed]]:
+def _files(name: str, site: Site) -> Iterator[tuple[Artifact, Link]]:
     has_any = False
     try:
         for row in pypi.listed_files(name, site):
             with suppress(ValueError):  # a file of another kind
-                its_name, version = pypi.name_and_version(row.file)
+                its_name, version = name_and_version(row.file)
                 if its_name == name:
                     has_any = True
                     yield Artifact(kind="pypi", file=row.file, sha256=row.sha256, name=name, version=version), row
     except Unavailable as error:
-        if not (has_any or "HTTP 404" in error.message):
+        if not (has_any or error.http_status == 404):
             raise
 
 
@@ -60,5 +62,5 @@ def newest_sdist(python: str | None) -> Callable[[Releases], Artifact]:
 
 def _takes(requires_python: str, python: str | None) -> bool:
     with suppress(InvalidSpecifier):
-        return not python or SpecifierSet(requires_python).contains(f"{python}.99")
+        return not python or SpecifierSet(requires_python).contains(newest_patch(python))
     return True

@@ -29,7 +29,9 @@ _YES = ("true", "yes", "on", "1", "y", "truststore", "<system>", "")
 class Site:
     """Reads each tool's settings once, when they are first needed."""
 
-    def __init__(self) -> None:
+    def __init__(self, pip: Mapping[str, str] | None = None) -> None:
+        """`pip` takes the place of pip's own settings."""
+        self._given_pip = pip
         self._downloaders: dict[str, Downloader] = {}
 
     @cached_property
@@ -42,6 +44,8 @@ class Site:
 
     @cached_property
     def pip(self) -> dict[str, str]:
+        if self._given_pip is not None:
+            return dict(self._given_pip)
         own = {"index-url": self.settings.pypi_mirror} if self.settings.pypi_mirror else {}
         return tool_settings.pip_settings() | own
 

@@ -5,8 +5,9 @@ import logging
 import os
 import shutil
 import tempfile
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,7 +18,9 @@ from mlkiln.base.errors import MissingInputs, Unavailable
 from mlkiln.base.exclusive import exclusive
 from mlkiln.base.files import file_digest, remove, replacing, value_digest, write_text
 from mlkiln.base.paths import Home
+from mlkiln.base.resolution import Conflict, Metadata, Provided, Query
 from mlkiln.base.settings import load_settings
+from mlkiln.options import Options, SupplyOptions, converted
 
 if TYPE_CHECKING:
     from packaging.requirements import Requirement
@@ -27,6 +30,8 @@ if TYPE_CHECKING:
     from mlkiln.fetch.site import Site
 
 log = logging.getLogger(__name__)
+
+_DOWNLOADS_AT_ONCE = 4
 
 
 def stored_name(artifact: Artifact) -> str:
@@ -40,6 +45,7 @@ class Supplier:
     mirror: Path | None = None
     offline: bool = False
     refresh: bool = False
+    pip: Mapping[str, str] | None = field(default=None, repr=False)
     _verified: set[Path] = field(default_factory=set, init=False)
 
     def ensure(self, artifacts: Iterable[Artifact]) -> None:
@@ -52,6 +58,28 @@ class Supplier:
             with missing.noted():
                 self.get(artifact)
         missing.raise_if_any()
+
+    def obtain(self, artifacts: Sequence[Artifact]) -> list[Artifact]:
+        """Obtain several at once, and return them with their checksums, which some may have lacked."""
+        missing = MissingInputs()
+
+        def obtain_one(artifact: Artifact) -> Artifact:
+            with missing.noted():
+                artifact = self.pin_file(artifact)
+                self.get(artifact)
+            return artifact
+
+        with ThreadPoolExecutor(_DOWNLOADS_AT_ONCE) as pool:
+            try:
+                pinned = list(pool.map(obtain_one, artifacts))
+            finally:
+                pool.shutdown(cancel_futures=True)
+        missing.raise_if_any("These inputs cannot be had offline:" if self.offline else "These inputs cannot be had:")
+        return pinned
+
+    def with_pip_settings(self, pip: Mapping[str, str]) -> "Supplier":
+        """Return a supplier that goes by these settings in place of pip's own."""
+        return replace(self, pip=pip)
 
     def has(self, artifact: Artifact) -> bool:
         return artifact.path is not None or (self.home.downloads / stored_name(artifact)).is_file()
@@ -70,14 +98,15 @@ class Supplier:
         if artifact.path:
             return artifact.path
         path = self.home.downloads / stored_name(artifact)
-        if path not in self._verified:
-            with exclusive(self.home, f"download-{artifact.digest[:16]}"):
-                if not (path.is_file() and file_digest(path) == artifact.sha256):
+        if path not in self._verified and not _is_intact(path, artifact):
+            # The lock lies beside the files, so that several homes can link to one folder of downloads.
+            with exclusive(Home(self.home.downloads), artifact.digest[:16]):
+                if not _is_intact(path, artifact):  # another process may have fetched it meanwhile
                     if path.exists():
                         log.warning("The kept copy of %s is damaged, and will be replaced.", artifact.file)
                     remove(path)
                     self._obtain(artifact, path)
-            self._verified.add(path)
+        self._verified.add(path)
         return path
 
     def solve_conda(self, specs: Sequence[str], glibc: str) -> list[Artifact]:
@@ -89,28 +118,29 @@ class Supplier:
         return self._answer(f"conda-forge packages {', '.join(specs)} for glibc {glibc}", solve)
 
     def solve_pypi(
-        self, requirements: Sequence[str], glibc: str, version: str, python: Callable[[], Path], torch: str = ""
+        self, requirements: Sequence[str], glibc: str, python: str, provided: Metadata | None = None
     ) -> list[Artifact]:
-        """`python` installs and returns the interpreter of that `version`; it is called only if pip must be asked.
-
-        `torch` is the version of a PyTorch that is at hand: the answer fits it, and leaves it out.
-        """
+        """Resolve to wheels. `provided` is a package that is at hand: the answer fits it, and leaves it out."""
+        if not requirements:
+            return []
+        question = f"PyPI packages {', '.join(requirements)} for Python {python} and glibc {glibc}"
+        stand_ins = []
+        if provided:
+            question += f", beside {provided.name} {provided.version}"
+            stand_ins.append(Provided(provided))
 
         def solve() -> list[Artifact]:
-            from mlkiln.fetch import pypi
+            from mlkiln.fetch.resolver import open_resolver, resolve_portable_wheels
 
-            wheels = []
-            with tempfile.TemporaryDirectory(dir=self.home.indexes) as folder:
-                at_hand = [str(pypi.write_stand_in("torch", torch, Path(folder)))] if torch else []
-                pypi.download_wheels([*at_hand, *requirements], python(), glibc, Path(folder, "wheels"), self.site)
-                for wheel in sorted(Path(folder, "wheels").iterdir()):
-                    name, release = pypi.name_and_version(wheel.name)
-                    artifact = Artifact(kind="pypi", file=wheel.name, name=name, version=release)
-                    wheels += [] if torch and name == "torch" else [self._keep(artifact, wheel)]
-            return wheels
+            query = Query(python=python, glibc=glibc, requirements=requirements, provided=stand_ins)
+            with open_resolver(self.site, self.home, offline=False) as resolver:
+                try:
+                    wheels = resolve_portable_wheels(resolver, query)
+                except Conflict as conflict:
+                    raise Unavailable(f"{question}: {conflict}") from None
+            return [self.pin_file(wheel) for wheel in wheels]
 
-        question = f"PyPI packages {', '.join(requirements)} for Python {version} and glibc {glibc}"
-        return self._answer(question + (torch and f", beside torch {torch}"), solve) if requirements else []
+        return self._answer(question, solve)
 
     def find_release(self, question: str, wanted: "Requirement", choose: "Callable[[Releases], Artifact]") -> Artifact:
         """Downloads nothing, so its sha256 is known only if the index states it."""
@@ -161,7 +191,7 @@ class Supplier:
     def site(self) -> "Site":
         from mlkiln.fetch.site import Site
 
-        return Site()
+        return Site(self.pip)
 
     @cached_property
     def _origins(self) -> "Origins":
@@ -178,7 +208,7 @@ class Supplier:
     def _answer(self, question: str, ask: Callable[[], list[Artifact]], *, anew: bool = False) -> list[Artifact]:
         """Answers are kept, so that a new release in a registry does not restart a half-done build."""
         key = value_digest(question)[:16]
-        path = self.home.indexes / "answers" / f"{key}.json"
+        path = self.home.answers / f"{key}.json"
         with exclusive(self.home, f"answer-{key}"):
             if not (self.refresh or anew) and (kept := _read_answer(path)) is not None:
                 return kept
@@ -219,6 +249,19 @@ class Supplier:
         partial = path.with_name(f"{path.name}.partial")
         self._origins.bring(artifact, partial)
         partial.rename(path)
+
+
+def supplier_for(options: Options) -> Supplier:
+    """Return the supplier for a command, by those of the flags --mirror, --offline and --refresh that it has."""
+    flags = converted(options, SupplyOptions)
+    return Supplier(Home.from_environment(), flags.mirror, flags.offline, flags.refresh)
+
+
+def _is_intact(path: Path, artifact: Artifact) -> bool:
+    try:
+        return file_digest(path) == artifact.sha256
+    except (FileNotFoundError, IsADirectoryError):
+        return False
 
 
 def _copy_verified(artifact: Artifact, copy: Path, path: Path) -> None:

@@ -1,63 +1,144 @@
 """The lock of a whole environment."""
 
+import os
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from mlkiln.base.artifact import Artifact, FileName
 from mlkiln.base.errors import BadInput
 from mlkiln.base.files import starts_with
+from mlkiln.base.invocation import invocation
 from mlkiln.base.model import Model
 from mlkiln.base.validation import load
 from mlkiln.base.versions import Version
+from mlkiln.lock.fit import clashing_target_flags, require_glibc_here
 from mlkiln.lock.model import Lock, lock_text
 from mlkiln.machine.model import Target
+from mlkiln.machine.needs import Demands, Kernels, Need
+from mlkiln.options import TargetOptions
+from mlkiln.plan.hints import Hint
+from mlkiln.plan.render import local_artifact
 from mlkiln.recipe.model import Inside, Name
 
 ENVIRONMENT_LOCK = "environment.lock"  # its name in an installation
+_LIBRARIES_IN_FORMAT_1 = "libraries of "
 
 
-class Member(Model):
-    name: FileName
-    version: str
-    route: Literal["index", "wheelhouse", "built"]
-    reason: str
-    artifact: Artifact  # its wheel, or its source
-    is_requested: bool = False
-    subfolder: Inside = ""
-    local: str = ""  # where a local one is, from the lock's folder
-    is_editable: bool = False
+class LockedPackage(Model):
+    name: FileName  # normalised, as PEP 503 has it
+    version: str  # for a source, as far as reading it tells
+    route: Literal["index", "wheelhouse", "built"]  # where its wheel comes from
+    reason: str  # why this release and this route were chosen
+    artifact: (
+        Artifact  # its wheel or its source, by name and sha256; a file from a page that the list names has its URL
+    )
+    is_requested: bool = False  # whether the list names it
+    is_notable: bool = False  # whether it is a framework, or mlkiln held it to an older release
+    subfolder: Inside = ""  # the project's folder in its source
+    local: str = ""  # the path of a local file or folder, from the lock's own folder
+    is_editable: bool = False  # whether it is imported from that folder, which may then change
     uploaded: str = Field(default="", exclude=True)  # when, if the index says
-    build: Lock | None = None  # if it is compiled
+    is_compiled: bool = Field(default=False, exclude=True)  # for a plan, which has no `build` yet
+    build: Lock | None = None  # the whole lock of its build, if it is compiled
 
     @property
     def is_wheel(self) -> bool:
         return self.artifact.file.endswith(".whl")
 
+    @property
+    def is_pure(self) -> bool:
+        """Whether it is a source that takes no compiler."""
+        return not (self.is_wheel or self.is_compiled or self.build)
 
-class EnvironmentLock(Model):
-    format: int = 1
-    environment: Name
-    target: Target
-    python: Version
-    glibc: Version  # the oldest that the result runs on
-    private_glibc: Version | None = None
-    members: tuple[Member, ...]
-    packages: dict[str, list[Artifact]] = {}  # by role: python, glibc, uv, stubs, and build for pure sources
-    notes: tuple[str, ...] = Field(default=(), exclude=True)
+    def from_the_wheelhouse(self) -> "LockedPackage":
+        return self.model_copy(update={"route": "wheelhouse", "reason": "It was built before, and fits the target."})
+
+
+class Environment(Model):
+    """What an environment holds. Its plan and its lock have this in common."""
+
+    format: int = 2  # the version of this format
+    environment: Name  # its module's name, from the list's file name
+    target: Target  # the machine that it was made for, as in a profile
+    python: Version  # its Python, such as 3.11
+    glibc: Version  # the oldest glibc that it runs on
+    private_glibc: Version | None = None  # the glibc that it carries for its own Python
+    hints: tuple[Hint, ...] = ()  # what failed attempts taught; see [Hints](#hints)
+    members: tuple[LockedPackage, ...]  # its Python packages
+
+    @property
+    def demands(self) -> Demands:
+        """What it needs of a machine. Its packages were judged for its target, so they run wherever that code does."""
+        return Demands(
+            python=self.python,
+            uses_cuda=True,
+            kernels=(Kernels("the environment", self.target.sms, ()),),
+            driver=self.target.driver,
+            glibc=Need(self.glibc, "The environment"),
+        )
+
+    def member(self, name: str) -> LockedPackage | None:
+        for member in self.members:
+            if member.name == name:
+                return member
+        return None
+
+
+class EnvironmentLock(Environment):
+    libraries: dict[FileName, list[Artifact]] = {}  # conda-forge's libraries, by the member that lacks them
+    packages: dict[str, list[Artifact]] = Field(
+        default={}, description="Other files, by role: `python`, `glibc`, `programs`, `stubs`, `patchelf`, `build`."
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_format_1(cls, values: Any) -> Any:
+        """Format 1 kept the libraries among the roles, and patchelf in a role together with uv."""
+        if not isinstance(values, dict) or str(values.get("format")) != "1":
+            return values
+        if not isinstance(values.get("packages"), dict):
+            return values
+        libraries = {}
+        packages = {}
+        for role, files in values["packages"].items():
+            if role.startswith(_LIBRARIES_IN_FORMAT_1):
+                libraries[role.removeprefix(_LIBRARIES_IN_FORMAT_1)] = files
+            elif role == "uv":
+                packages["patchelf"] = files
+            else:
+                packages[role] = files
+        return {**values, "format": 2, "libraries": libraries, "packages": packages}
+
+    @property
+    def artifacts(self) -> list[Artifact]:
+        """Its own inputs, without those of its builds."""
+        artifacts = [member.artifact for member in self.members]
+        for files in (*self.libraries.values(), *self.packages.values()):
+            artifacts += files
+        return artifacts
 
     @property
     def all_artifacts(self) -> list[Artifact]:
-        builds = (each for member in self.members if member.build for each in member.build.all_artifacts)
-        packages = (each for group in self.packages.values() for each in group)
-        return [*(member.artifact for member in self.members), *packages, *builds]
+        artifacts = self.artifacts
+        for member in self.members:
+            if member.build:
+                artifacts += member.build.all_artifacts
+        return artifacts
 
-    def member(self, name: str) -> Member | None:
-        return next((each for each in self.members if each.name == name), None)
-
-    def text(self) -> str:
-        return lock_text(self)
+    def text_in(self, folder: Path) -> str:
+        """Return the lock as it is stored in `folder`, from which it names local files."""
+        members = []
+        for member in self.members:
+            artifact = member.artifact
+            if artifact.path:
+                local = os.path.relpath(artifact.path, folder)
+                if member.is_editable:
+                    artifact = artifact.model_copy(update={"sha256": None})
+                member = member.model_copy(update={"artifact": artifact, "local": local})
+            members.append(member)
+        return lock_text(self.model_copy(update={"members": tuple(members)}))
 
 
 def is_environment_lock(path: Path) -> bool:
@@ -66,9 +147,40 @@ def is_environment_lock(path: Path) -> bool:
 
 def read_environment_lock(path: Path) -> EnvironmentLock:
     if path.is_file() and not is_environment_lock(path):
-        raise BadInput(f"{path} is not the lock of an environment.", "`mlkiln lock --requirements FILE` writes one.")
+        raise BadInput(
+            f"{path} is not the lock of an environment.", f"`{invocation('lock --requirements FILE')}` writes one."
+        )
     lock = load(path, EnvironmentLock)
-    unpinned = [each.file for each in lock.all_artifacts if each.sha256 is None and each.kind != "local"]
-    if unpinned or not {"python", "uv"} <= lock.packages.keys():
+    roles = {"python"}
+    if lock.private_glibc:
+        roles |= {"glibc", "patchelf"}
+    if lock.libraries:
+        roles.add("patchelf")
+    lacks_checksum = any(file.sha256 is None and file.kind != "local" for file in lock.all_artifacts)
+    if lacks_checksum or not roles <= lock.packages.keys():
         raise BadInput(f"{path} is cut short, or lacks a sha256.", "Get a whole copy of it.")
     return lock
+
+
+def replay_environment_lock(path: Path, options: TargetOptions) -> EnvironmentLock:
+    """Return the lock with this machine's paths for its local files, if it fits this machine and the flags."""
+    lock = read_environment_lock(path)
+    require_glibc_here(lock.glibc, path)
+    clashes = clashing_target_flags(lock.demands, options)
+    if clashes:
+        raise BadInput(f"{path} was made for another {', '.join(clashes)}.", "Drop those flags, or write a new lock.")
+    members = tuple(_with_local_path(member, path) for member in lock.members)
+    return lock.model_copy(update={"members": members})
+
+
+def _with_local_path(member: LockedPackage, lock_file: Path) -> LockedPackage:
+    if not member.local:
+        return member
+    place = (lock_file.resolve().parent / member.local).resolve()
+    advice = f"Restore it, or write a new lock with `{invocation('lock --requirements')}`."
+    if not place.exists():
+        raise BadInput(f"{place} was there when {lock_file} was written, and is gone.", advice)
+    artifact = local_artifact(place)
+    if member.artifact.sha256 not in (None, artifact.sha256):
+        raise BadInput(f"{place} has changed since {lock_file} was written.", advice)
+    return member.model_copy(update={"artifact": artifact})

@@ -9,6 +9,7 @@ from mlkiln.base.files import file_digest, replacing
 from mlkiln.fetch.supplier import Supplier, stored_name
 from mlkiln.lock.environment import EnvironmentLock
 from mlkiln.lock.model import Lock
+from mlkiln.plan.model import OWN_SOURCE
 
 
 def fill_mirror(lock: Lock | EnvironmentLock, mirror: Path, supplier: Supplier) -> list[Path]:
@@ -35,8 +36,12 @@ def left_behind(lock: Lock | EnvironmentLock) -> list[str]:
         for each in lock.packages.get("cuda", ())
         if each.kind == "local"
     ]
-    if lock.plan.torch and lock.plan.torch.origin.kind == "local":
-        notes.append("PyTorch was given as a file or a folder: carry it yourself, and give it again with --against.")
-    if lock.plan.sources["main"].artifact.file == "own-source":
+    dependency = lock.plan.prebuilt
+    if dependency and dependency.given_wheel.kind == "local":
+        notes.append(
+            f"{dependency.framework.title} was given as a file or a folder: carry it yourself, "
+            "and give it again with --against."
+        )
+    if lock.plan.sources["main"].artifact.file == OWN_SOURCE:
         notes.append("The main source was given with --source: carry it yourself, and give it again there.")
     return notes

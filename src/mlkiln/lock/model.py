@@ -1,5 +1,6 @@
 """The lock format. It holds no registry URL and no local path, so it works with any site's mirror."""
 
+from pathlib import Path
 from typing import Any
 
 import yaml
@@ -7,8 +8,11 @@ from pydantic import Field
 
 from mlkiln import __version__
 from mlkiln.base.artifact import Artifact
+from mlkiln.base.errors import BadInput
 from mlkiln.base.files import value_digest
 from mlkiln.base.model import Model
+from mlkiln.base.resolution import Metadata
+from mlkiln.frameworks.library import framework_of
 from mlkiln.plan.model import Plan
 
 LOCK = "mlkiln.lock"  # its name in an output folder
@@ -20,6 +24,7 @@ _AFTER_COMPILING: dict[str, Any] = {
         "license": True,
         "checks": True,
         "estimate": True,
+        "hints": True,
         "choice": {"reasons", "warnings", "min_driver", "cxx_standard"},
         "settings": {"wheel": True, "prefix": True, "confirm": True, "warnings": True, "needs": True},
     },
@@ -47,8 +52,21 @@ class Lock(Model):
     @property
     def artifacts(self) -> list[Artifact]:
         sources = [source.artifact for source in self.plan.sources.values()]
-        sources += [self.plan.torch.origin] if self.plan.torch else []
+        if self.plan.prebuilt:
+            sources.append(self.plan.prebuilt.given_wheel)
         return [*sources, *self.plan.patches, *(each for group in self.packages.values() for each in group)]
+
+    @property
+    def dependency_wheels(self) -> list[Artifact]:
+        """The wheel of an existing dependency, and those that it requires."""
+        dependency = self.plan.prebuilt
+        if dependency is None:
+            return []
+        return [dependency.given_wheel, *self.packages[dependency.name]]
+
+    @property
+    def provided_framework(self) -> Metadata | None:
+        return provided_framework(self.plan, self.required)
 
     # Defaults are left out of both keys, so that a new optional field orphans no build tree.
     @property
@@ -82,6 +100,23 @@ class Lock(Model):
 
     def text(self) -> str:
         return lock_text(self)
+
+
+def provided_framework(plan: Plan, required: Lock | None) -> Metadata | None:
+    """Return the framework that a build gets from its dependency, whoever built that."""
+    if plan.prebuilt:
+        return Metadata(plan.prebuilt.name, plan.prebuilt.version)
+    for lock in required.chain if required else ():
+        framework = lock.plan.framework or framework_of(lock.plan.settings.wheel.name or lock.plan.recipe)
+        if framework:
+            return Metadata(framework.package, lock.plan.version)
+    return None
+
+
+def refuse_folder(out: Path) -> None:
+    """Refuse a folder as the place to write a lock to, before the work of making it."""
+    if out.is_dir():
+        raise BadInput(f"--out {out} is a folder.", f"Name a file, such as {out / LOCK}.")
 
 
 def lock_text(lock: Model) -> str:

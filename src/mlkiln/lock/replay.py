@@ -7,38 +7,28 @@ from pathlib import Path
 
 from packaging.utils import canonicalize_name
 
-from mlkiln.base.errors import BadInput, NoSolution, Unavailable
+from mlkiln.base.errors import BadInput, Unavailable
 from mlkiln.base.paths import RECIPES
+from mlkiln.base.requirements import name_and_version, parse_requirements
 from mlkiln.base.validation import load
-from mlkiln.base.versions import at_least, within
+from mlkiln.base.versions import within
 from mlkiln.catalog.model import load_catalog
 from mlkiln.catalog.spellings import parse_cuda, parse_gcc
 from mlkiln.fetch.supplier import Supplier
 from mlkiln.fetch.toolchain.providers import provider
-from mlkiln.fetch.toolchain.torch_site import active_torch, local_torch
+from mlkiln.frameworks.installed import active_site, local_wheel
 from mlkiln.lock.differences import Change, changes, flattened
 from mlkiln.lock.environment import is_environment_lock
+from mlkiln.lock.fit import clashing_target_flags, require_glibc_here
 from mlkiln.lock.model import LOCK, Lock
 from mlkiln.machine.detect import detect_builder
-from mlkiln.machine.system import glibc_version
-from mlkiln.machine.target import describe_target
-from mlkiln.machine.verdict import judge
 from mlkiln.options import PlanOptions, as_list
 from mlkiln.plan.features import named_features
-from mlkiln.plan.model import Plan, Torch
+from mlkiln.plan.model import OWN_SOURCE, Plan
 from mlkiln.plan.render import local_artifact, render_plan
-from mlkiln.recipe.inference import setting
+from mlkiln.project.inference import parse_setting
 from mlkiln.recipe.library import LoadedRecipe, find_recipes, recipe_files
-from mlkiln.recipe.project import requirements
 
-# What a flag's value can be to blame for.
-_CAUSES_BY_FLAG = {
-    "arch": {"no-kernel-image", "ptx-too-new"},
-    "driver": {"driver-too-old", "ptx-too-new"},
-    "glibc": {"glibc-too-old"},
-    "cpu": {"illegal-instruction"},
-    "python": {"python-mismatch"},
-}
 _RELOCK = "To build with the change, write a new lock with `mlkiln lock`."
 _LEAVE_FREE = "`mlkiln lock --toolchain-only` writes one that leaves the source free."
 
@@ -65,9 +55,9 @@ def _lacking(lock: Lock) -> set[str]:
         "checks",
         *plan.choice.libraries,
         *(["cuda"] if plan.choice.cuda else []),
-        *(["torch"] if plan.torch else []),
+        *([plan.prebuilt.name] if plan.prebuilt else []),
     }
-    return roles - lock.packages.keys() | ({"required"} if plan.require and not lock.required else set())
+    return roles - lock.packages.keys() | ({"required"} if plan.required_recipe and not lock.required else set())
 
 
 def replay_lock(path: Path, options: PlanOptions, supplier: Supplier) -> Lock:
@@ -77,14 +67,10 @@ def replay_lock(path: Path, options: PlanOptions, supplier: Supplier) -> Lock:
     loaded = None if locked.inferred else _locked_recipe(locked, options)
     if clashes := [*clashing_flags(locked, loaded, options), *_other_package(locked, options)]:
         raise BadInput(f"{path} was made for another {', '.join(clashes)}.", "Drop those flags.", _RELOCK)
-    if (glibc := glibc_version()) and not at_least(glibc, locked.choice.glibc):
-        raise NoSolution(
-            f"The toolchain of {path} needs glibc {locked.choice.glibc}, and this machine has {glibc}.",
-            f"Write the lock with --glibc {glibc}.",
-        )
+    require_glibc_here(locked.choice.glibc, path)
     if loaded is None:
         return _replayed_package(lock, path, options, supplier)
-    return _replayed(lock, replace(loaded, required=None) if locked.torch else loaded, path, options, supplier)
+    return _replayed(lock, replace(loaded, required=None) if locked.prebuilt else loaded, path, options, supplier)
 
 
 def _other_package(locked: Plan, options: PlanOptions) -> Iterator[str]:
@@ -94,19 +80,23 @@ def _other_package(locked: Plan, options: PlanOptions) -> Iterator[str]:
         yield "--recipe or --package"
     elif main.kind == "pypi" and options.package and not _meets(options.package, main.name or locked.recipe, main.file):
         yield "--package"
-    wheel = locked.torch.origin if locked.torch and locked.torch.origin.kind == "pypi" else None
-    if wheel and options.against and not _meets(str(options.against), "torch", wheel.file):
+    dependency = locked.prebuilt
+    is_official = dependency is not None and dependency.given_wheel.kind == "pypi"
+    if (
+        dependency
+        and is_official
+        and options.against
+        and not _meets(str(options.against), dependency.name, dependency.given_wheel.file)
+    ):
         yield "--against"
     values = locked.settings.env | {name: each[-1] for name, each in locked.settings.config_settings.items()}
-    given = map(setting, as_list(options.set))
+    given = map(parse_setting, as_list(options.set))
     if any(values.get(name) != value and f"-D{name}={value}" not in str(locked.settings) for name, value in given):
         yield "--set"
 
 
 def _meets(requirement: str, name: str, file: str) -> bool:
-    from mlkiln.fetch.pypi import name_and_version
-
-    wanted = requirements([requirement])
+    wanted = parse_requirements([requirement])
     return any(
         canonicalize_name(each.name) == name and each.specifier.contains(name_and_version(file)[1], prereleases=True)
         for each in wanted
@@ -122,9 +112,11 @@ def _replayed_package(lock: Lock, path: Path, options: PlanOptions, supplier: Su
         here = local_artifact(Path(options.package).expanduser().resolve())
         if main.artifact.sha256 not in (None, here.sha256):
             raise BadInput(f"{options.package} has changed since {path} was written.", _RELOCK, _LEAVE_FREE)
-        main = main.model_copy(update={"artifact": here.model_copy(update={"file": "own-source"})})
+        main = main.model_copy(update={"artifact": here.model_copy(update={"file": OWN_SOURCE})})
     if lock.required and not (options.against_build and _is_built_in(options.against_build, lock.required)):
-        raise BadInput(f"{path} was made against a build of {lock.plan.require}.", "Name that build with --against.")
+        raise BadInput(
+            f"{path} was made against a build of {lock.plan.required_recipe}.", "Name that build with --against."
+        )
     update = {"sources": {"main": main}, "accept_licenses": options.accept_licenses}
     return _on_this_machine(lock, lock.plan.model_copy(update=update), path, options, supplier)
 
@@ -134,20 +126,23 @@ def _is_built_in(folder: Path, lock: Lock) -> bool:
 
 
 def _on_this_machine(lock: Lock, plan: Plan, path: Path, options: PlanOptions, supplier: Supplier) -> Lock:
-    torch = lock.plan.torch and found_again(lock.plan.torch, options.against, path)
-    lock = lock.model_copy(update={"plan": plan.model_copy(update={"torch": torch}), "toolchain_only": False})
+    plan = with_local_dependency(plan.model_copy(update={"dependency": lock.plan.dependency}), options.against, path)
+    lock = lock.model_copy(update={"plan": plan, "toolchain_only": False})
     return with_local_toolkit(lock, options.cuda_home, supplier)
 
 
-def found_again(torch: Torch, against: Path | None, user: Path) -> Torch:
-    """With the path of a wheel or an environment, which no lock holds."""
-    if torch.origin.kind != "local":
-        return torch
-    place = against or active_torch()
-    if not (place and (origin := local_torch(place)).sha256 == torch.origin.sha256):
-        what = "an environment that has it" if torch.is_environment else torch.origin.file
-        raise BadInput(f"{user} was made against a particular torch {torch.version}.", f"Name {what} with --against.")
-    return torch.model_copy(update={"origin": origin})
+def with_local_dependency(plan: Plan, against: Path | None, lock_or_build: Path) -> Plan:
+    """Find again the wheel or the environment that the plan was made against, whose path no lock holds."""
+    dependency = plan.prebuilt
+    if dependency is None or dependency.given_wheel.kind != "local":
+        return plan
+    place = against or active_site(dependency.framework)
+    if place:
+        wheel = local_wheel(dependency.framework, place)
+        if wheel.sha256 == dependency.given_wheel.sha256:
+            return plan.with_dependency_at(wheel)
+    what = "an environment that has it" if dependency.is_installed else dependency.given_wheel.file
+    raise BadInput(f"{lock_or_build} was made against a particular {dependency.title}.", f"Name {what} with --against.")
 
 
 def _replayed(lock: Lock, loaded: LoadedRecipe, path: Path, options: PlanOptions, supplier: Supplier) -> Lock:
@@ -156,7 +151,7 @@ def _replayed(lock: Lock, loaded: LoadedRecipe, path: Path, options: PlanOptions
     current = _with_locked_checks(current, locked, loaded)
     locked, current = _with_matched_folders(locked, current)
     if changed := changes(_recipe_values(locked), _recipe_values(current)):
-        was_own = locked.sources["main"].artifact.file == "own-source"
+        was_own = locked.sources["main"].artifact.file == OWN_SOURCE
         raise BadInput(
             "\n  ".join([f"{loaded.name} has changed since {path} was written:", *map(_in_words, changed)]),
             "The lock was made with --source: give the same source again." if was_own else "",
@@ -200,7 +195,7 @@ def _replayed_required(
     required, base = lock.required, loaded.required
     if bool(required) != bool(base):
         raise BadInput(f"`require` of {loaded.name} has changed since {path} was written.", _RELOCK)
-    if options.against and not lock.plan.torch:
+    if options.against and not lock.plan.prebuilt:
         if not (required and _is_built_in(Path(options.against), required)):
             raise BadInput(f"{path} was not made against the build in {options.against}.", "Drop --against.", _RELOCK)
         return required
@@ -225,16 +220,7 @@ def _locked_recipe(locked: Plan, options: PlanOptions) -> LoadedRecipe:
 def clashing_flags(locked: Plan, loaded: LoadedRecipe | None, options: PlanOptions) -> Iterator[str]:
     """Flags that describe a machine on which the locked build runs are fine, so a script can repeat them."""
     catalog, choice = load_catalog(), locked.choice
-    if any(
-        (options.target, options.partition, options.arch, options.driver, options.glibc, options.cpu, options.python)
-    ):
-        causes = {
-            each.cause for each in judge(choice.demands, describe_target(options, catalog)).problems if each.fatal
-        }
-        describes_all = options.target or options.partition
-        for flag, its_causes in _CAUSES_BY_FLAG.items():
-            if causes & its_causes and (describes_all or getattr(options, flag)):
-                yield f"--{flag}"
+    yield from clashing_target_flags(choice.demands, options)
     if options.cuda and not (choice.cuda and within(choice.cuda.version, parse_cuda(options.cuda, catalog))):
         yield "--cuda"
     if options.gcc and parse_gcc(options.gcc, catalog) != choice.gcc:

@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Callable, Mapping
 from functools import partial
-from pathlib import Path
 from typing import TypeVar
 
 from mlkiln.base.artifact import Artifact
@@ -12,11 +11,10 @@ from mlkiln.catalog.model import load_catalog
 from mlkiln.fetch.supplier import Supplier
 from mlkiln.fetch.toolchain import libraries, licenses
 from mlkiln.fetch.toolchain.providers import provider
-from mlkiln.fetch.toolchain.roles import TORCH, install_role
-from mlkiln.lock.model import LOCK, Lock
+from mlkiln.lock.model import LOCK, Lock, provided_framework
 from mlkiln.lock.replay import read_lock, with_local_toolkit
 from mlkiln.plan.model import Choice, CudaChoice, Plan
-from mlkiln.plan.resolve import PROVIDER_REASONS, RankedToolkit
+from mlkiln.plan.resolve import RankedToolkit, with_provider
 
 log = logging.getLogger(__name__)
 
@@ -24,6 +22,7 @@ Name = TypeVar("Name", bound=str)
 Pin = Callable[[], list[Artifact]]
 Ensure = Callable[[list[Artifact]], None]
 
+HOST_PACKAGES = ("pip >=22.3", "libstdcxx-ng")  # beside every Python from conda-forge
 _OWN_SOURCE = "If you have the source, as a folder or an archive, name it with --source."
 _GO_ONLINE = (
     "Run `mlkiln build --until fetch` with these flags on a machine that has the network and sees this MLKILN_HOME. "
@@ -53,7 +52,7 @@ def make_lock(plan: Plan, supplier: Supplier, *, download: bool) -> Lock:
                 sources[name] = source.model_copy(update={"artifact": supplier.pin_commit(source.artifact)})
             ensure([sources[name].artifact])
     with missing.noted():
-        ensure([plan.torch.origin] if plan.torch else [])
+        ensure([plan.prebuilt.given_wheel] if plan.prebuilt else [])
     plan = plan.model_copy(update={"sources": sources})
 
     packages = _inherited_packages(plan, required) if required else {}
@@ -66,7 +65,7 @@ def make_lock(plan: Plan, supplier: Supplier, *, download: bool) -> Lock:
         if name not in packages:
             with missing.noted():
                 packages[name] = _pin_library(name, plan, supplier, ensure)
-    for role, pin in _pins(plan, packages, supplier).items():
+    for role, pin in _pins(plan, required, supplier).items():
         if role not in packages:
             with missing.noted():
                 packages[role] = pin()
@@ -105,36 +104,32 @@ def pin_gcc(gcc: str, choice: Choice, supplier: Supplier) -> list[Artifact]:
     return supplier.solve_conda(specs, choice.glibc)
 
 
-def _pins(plan: Plan, pinned: Mapping[str, list[Artifact]], supplier: Supplier) -> dict[str, Pin]:
-    """How to pin each role, in order: the Python packages are resolved by the host's Python."""
+def _pins(plan: Plan, required: Lock | None, supplier: Supplier) -> dict[str, Pin]:
+    """Return how to pin each role."""
     choice, needs = plan.choice, plan.settings.needs
-
-    def host_python() -> Path:
-        if "host" not in pinned:
-            raise Unavailable(f"PyPI packages, which are resolved by Python {choice.python} from conda-forge")
-        return install_role("host", plan, pinned, supplier) / "bin/python"
 
     def conda(*specs: str) -> Pin:
         return partial(supplier.solve_conda, specs, choice.glibc)
 
     def pypi(wanted: dict[str, str]) -> Pin:
         requirements = [name if specifier == "*" else name + specifier for name, specifier in sorted(wanted.items())]
-        return partial(supplier.solve_pypi, requirements, choice.glibc, choice.python, host_python, torch_version)
+        return partial(supplier.solve_pypi, requirements, choice.glibc, choice.python, provided)
 
-    torch_version = (
-        plan.torch.version if plan.torch else plan.required.version if plan.inferred and plan.required else ""
-    )
+    # A recipe that requires another names its packages itself.
+    provided = provided_framework(plan, required if plan.inferred else None)
     recipe_libraries = (f"{name} {spec}".strip() for name, spec in sorted(needs.conda.items()))
     pins: dict[str, Pin] = {
         "gcc": partial(pin_gcc, choice.gcc, choice, supplier),
         "tools": conda(*load_catalog().host.tools),
-        "host": conda(f"python {choice.python}.*", "pip >=22.3", "libstdcxx-ng", *recipe_libraries),
+        "host": conda(f"python {choice.python}.*", *HOST_PACKAGES, *recipe_libraries),
         "python": pypi({"cmake": "<4", "ninja": ""} | needs.pypi),
         "checks": pypi(needs.checks),
     }
-    if torch := plan.torch:
+    dependency = plan.prebuilt
+    if dependency:
         # For its own glibc, whatever the target's, so that these gigabytes are fetched once.
-        pins[TORCH] = partial(supplier.solve_pypi, torch.requires, torch.glibc, torch.python, host_python)
+        abi = dependency.given_abi
+        pins[dependency.name] = partial(supplier.solve_pypi, dependency.requires, abi.glibc, abi.python)
     return pins
 
 
@@ -143,10 +138,7 @@ def _pin_toolkit(plan: Plan, supplier: Supplier, ensure: Ensure) -> tuple[Plan, 
     cuda = plan.toolkit
     pins = {name: partial(provider(name).pin, plan, supplier) for name in cuda.providers}
     name, artifacts = _first_obtainable(f"CUDA {cuda.version}", pins, ensure, _other_toolkits(cuda))
-    reasons = [PROVIDER_REASONS[name] if text in PROVIDER_REASONS.values() else text for text in plan.choice.reasons]
-    narrowed = CudaChoice(version=cuda.version, providers=(name,), home=cuda.home if name == "local" else None)
-    choice = plan.choice.model_copy(update={"cuda": narrowed, "reasons": tuple(reasons)})
-    return plan.model_copy(update={"choice": choice}), artifacts
+    return plan.model_copy(update={"choice": with_provider(plan.choice, cuda, name)}), artifacts
 
 
 def _pin_library(name: str, plan: Plan, supplier: Supplier, ensure: Ensure) -> list[Artifact]:

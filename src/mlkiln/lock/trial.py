@@ -51,8 +51,8 @@ def _rejected(gcc: str, standards: list[str], lock: Lock, supplier: Supplier) ->
     plan = lock.plan
     packages = lock.packages | ({} if gcc == plan.choice.gcc else {"gcc": pin_gcc(gcc, plan.choice, supplier)})
     files = [(each.digest, str(each.path)) for role in ("cuda", "gcc") for each in packages[role]]
-    record = supplier.home.indexes / "answers" / f"probe-{value_digest([files, standards, probe.IDENTITY])[:16]}.txt"
-    if not record.exists():
+    record = supplier.home.answers / f"probe-{value_digest([files, standards, probe.IDENTITY])[:16]}.txt"
+    if supplier.refresh or not record.exists():
         log.info("Trying nvcc %s with GCC %s", plan.toolkit.version, gcc)
         cuda, compiler, tools = (install_role(role, plan, packages, supplier) for role in ("cuda", "gcc", "tools"))
         nvcc, host = cuda / "toolkit/bin/nvcc", compiler / f"bin/{TRIPLET}-g++"

@@ -1,8 +1,11 @@
 """What compiled code needs of a machine, and the verdict on one."""
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 from mlkiln.machine.model import OWN_PLATFORM
+
+OpenFact = Literal["cpu", "glibc", "libstdcxx", "gpu", "driver", "toolkit", "libraries"]
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,7 @@ class Demands:
     cuda: str | None = None
     uses_cuda: bool = False
     kernels: tuple[Kernels, ...] = ()  # the GPU must be able to run each
+    driver: str | None = None  # the oldest that it is known to run on, where `cuda` is not known
     glibc: Need | None = None
     tagged_glibc: str | None = None
     glibcxx: Need | None = None  # of the target's libstdc++
@@ -43,10 +47,18 @@ class Problem:
     package: str = ""  # the one at fault
 
 
+@dataclass(frozen=True)
+class Unknown:
+    """A condition that the target, or the code itself, leaves open."""
+
+    fact: OpenFact
+    message: str
+
+
 @dataclass
 class Verdict:
     problems: list[Problem] = field(default_factory=list)
-    unknowns: list[str] = field(default_factory=list)  # conditions that the target leaves open
+    unknowns: list[Unknown] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
     @property

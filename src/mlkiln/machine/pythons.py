@@ -1,7 +1,6 @@
 """Where the user's Python environments keep their packages."""
 
 import os
-import re
 import shutil
 from pathlib import Path
 
@@ -21,6 +20,18 @@ def sites_of(prefix: Path, python: str = "*") -> list[Path]:
     return [site for site in sites if not (site.parents[1].name == "lib64" and site.parents[1].is_symlink())]
 
 
+def venv_settings(environment: Path) -> dict[str, str]:
+    """Read a virtual environment's pyvenv.cfg. Any other folder has no settings."""
+    file = environment / "pyvenv.cfg"
+    settings: dict[str, str] = {}
+    if not file.is_file():
+        return settings
+    for line in file.read_text(errors="replace").splitlines():
+        key, _, value = line.partition("=")
+        settings[key.strip()] = value.strip()
+    return settings
+
+
 def current_sites() -> list[Path]:
     """Where the user's Python looks, which is not where ours does: `./invoke` has an environment of its own."""
     sites = [Path(entry) for entry in os.environ.get("PYTHONPATH", "").split(os.pathsep) if entry]
@@ -36,10 +47,10 @@ def _sites_of_the_python_on_path() -> list[Path]:
         if answer.status or len(lines := answer.stdout.splitlines()) != 3:
             continue
         own, base, version = Path(lines[0]).parent.parent, Path(lines[1]), lines[2]
-        settings = own / "pyvenv.cfg"
-        if settings.is_file():
+        settings = venv_settings(own)
+        if settings:
             sites += sites_of(own, version)
-            if not re.search(r"include-system-site-packages *= *true", settings.read_text(errors="replace")):
+            if settings.get("include-system-site-packages") != "true":
                 continue
         user = Path(os.environ.get("PYTHONUSERBASE") or os.path.expanduser("~/.local"))
         sites += [*sites_of(user, version), *sites_of(base, version)]

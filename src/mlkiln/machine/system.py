@@ -10,6 +10,8 @@ from mlkiln.base.versions import major_minor, numbers
 
 ROOT = Path("/")
 
+PRIVATE_GLIBC = "2.28"  # what an environment can carry, where the system's is too old
+
 
 def glibc_version() -> str | None:
     try:

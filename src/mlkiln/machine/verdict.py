@@ -10,7 +10,7 @@ from mlkiln.catalog.sm import branch_of, cubin_runs_on, last_driver, ptx_runs_on
 from mlkiln.catalog.wheels import load_wheel_data
 from mlkiln.machine.cpu import runs_code_for
 from mlkiln.machine.model import BASELINE_CPU, OWN_PLATFORM, Target
-from mlkiln.machine.needs import Demands, Kernels, Problem, Verdict
+from mlkiln.machine.needs import Demands, Kernels, OpenFact, Problem, Unknown, Verdict
 
 GLIBC_REFUSING_EXECUTABLE_STACKS = "2.41"
 OF_THE_GPU = ("no-kernel-image", "ptx-too-new", "driver-too-old")  # causes that leave the code for the CPU working
@@ -54,7 +54,7 @@ class _Rules:
         if need and have and not runs_code_for(have, need):
             self._add("illegal-instruction", f"It is built for the CPU {need}, and the target has {have}.")
         elif need not in (None, BASELINE_CPU) and not have:
-            self.verdict.unknowns.append(f"It is built for the CPU {need}; give --cpu to check that.")
+            self._leave_open("cpu", f"It is built for the CPU {need}; give --cpu to check that.")
 
     def glibc(self) -> None:
         need, tag, have = self.demands.glibc, self.demands.tagged_glibc, self.target.glibc
@@ -62,7 +62,7 @@ class _Rules:
             return
         if have is None:
             if not at_least(self.catalog.host.sysroots[0], need.version):
-                self.verdict.unknowns.append(f"It needs glibc {need.version} or newer; give --glibc to check that.")
+                self._leave_open("glibc", f"It needs glibc {need.version} or newer; give --glibc to check that.")
         elif not at_least(have, need.version):
             message = f"{need.library} needs GLIBC_{need.version}, and the target has glibc {have}."
             self._add("glibc-too-old", message, "Do not try to replace glibc.")
@@ -90,8 +90,9 @@ class _Rules:
             message = f"{need.library} needs the libstdc++ of GLIBCXX_{need.version}, and the target's ends at {have}."
             self._add("libstdcxx-too-old", message, "In a conda environment: conda install -c conda-forge libstdcxx-ng")
         elif not have and numbers(self._least_glibcxx()) < numbers(need.version) and self.verdict.runs is not False:
-            self.verdict.unknowns.append(
-                f"It needs a libstdc++ with GLIBCXX_{need.version}; a profile from `detect --save` settles that."
+            self._leave_open(
+                "libstdcxx",
+                f"It needs a libstdc++ with GLIBCXX_{need.version}; a profile from `detect --save` settles that.",
             )
 
     def python(self) -> None:
@@ -107,7 +108,7 @@ class _Rules:
 
     def kernels(self) -> None:
         if not self.target.sms:
-            self.verdict.unknowns.append("No GPU is visible and none was named; give --arch or --target to check one.")
+            self._leave_open("gpu", "No GPU is visible and none was named; give --arch or --target to check one.")
         for sm in self.target.sms:
             lacking = [each for each in self.demands.kernels if not self._has_cubin(each, sm)]
             if hopeless := [each for each in lacking if not any(ptx_runs_on(p, sm, self.catalog) for p in each.ptx)]:
@@ -123,12 +124,16 @@ class _Rules:
                 message = f"Driver {have} no longer drives SM {sm}; the last branch that does is {last}."
                 self._add("driver-too-new", message, f"Ask the administrator for a driver of branch {last}.")
         native, floor = self._drivers()
+        what = f"CUDA {cuda}" if cuda else "the code"
         if floor is None:
-            self.verdict.unknowns.append(f"Which driver {f'CUDA {cuda}' if cuda else 'it'} needs is not known.")
+            self._leave_open("toolkit", f"Which driver {what} needs is not known.")
         elif self._newest_driver and not at_least(self._newest_driver, floor):
-            self._add("driver-too-old", f"CUDA {cuda} needs driver {floor} or newer, and {self._driver_in_words}.")
+            self._add(
+                "driver-too-old",
+                f"{what[0].upper()}{what[1:]} needs driver {floor} or newer, and {self._driver_in_words}.",
+            )
         elif have is None:
-            self.verdict.unknowns.append(f"It needs driver {floor} or newer; give --driver to check that.")
+            self._leave_open("driver", f"It needs driver {floor} or newer; give --driver to check that.")
         elif native and not at_least(have, native):
             self.verdict.notes.append(
                 f"Driver {have} runs CUDA {cuda} by minor-version compatibility; PTX and new calls need {native}."
@@ -143,7 +148,7 @@ class _Rules:
                 self._add("ptx-too-new", f"{only_ptx}. {needs}, and {self._driver_in_words}.")
             return
         if native is None or self.target.driver is None:
-            self.verdict.unknowns.append(f"{only_ptx}, and that needs driver {native or 'as new as its toolkit'}.")
+            self._leave_open("driver", f"{only_ptx}, and that needs driver {native or 'as new as its toolkit'}.")
         message = f"{only_ptx}: the driver compiles it on first use, which can take many minutes."
         self._add("ptx-jit", message, "Set CUDA_CACHE_MAXSIZE=4294967296, so that the result is kept.", fatal=False)
 
@@ -154,7 +159,7 @@ class _Rules:
         """The first driver that runs all of its CUDA, and the first that runs its machine code."""
         cuda = self.demands.cuda
         if cuda is None:
-            return None, None
+            return self.demands.driver, self.demands.driver
         if exact := next((each for each in self.catalog.toolkits if each.version == cuda), None):
             return exact.driver, exact.oldest_driver
         relatives = [each for each in self.catalog.toolkits if numbers(each.version)[0] == numbers(cuda)[0]]
@@ -176,6 +181,9 @@ class _Rules:
         glibc = self.target.glibc or self.catalog.host.sysroots[0]
         rows = load_wheel_data().glibcxx_beside_glibc.items()
         return max((glibcxx for since, glibcxx in rows if at_least(glibc, since)), key=numbers, default="0")
+
+    def _leave_open(self, fact: OpenFact, message: str) -> None:
+        self.verdict.unknowns.append(Unknown(fact, message))
 
     def _add(self, cause: str, message: str, fix: str = "", *, fatal: bool = True) -> None:
         self.verdict.problems.append(Problem(cause, message, fix, fatal))

@@ -1,22 +1,30 @@
 """A plan: the choices, and the recipe as it reads under them."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import Field
+from pydantic import Field, SerializerFunctionWrapHandler, model_serializer, model_validator
 
 from mlkiln.base.artifact import Artifact
 from mlkiln.base.model import Model
 from mlkiln.base.paths import RECIPES
-from mlkiln.base.versions import Version, release_of
+from mlkiln.base.versions import cuda_tag
 from mlkiln.catalog.model import ProviderName, Standard, load_catalog
 from mlkiln.catalog.sm import compact
+from mlkiln.frameworks.dependency import Abi, Dependency
+from mlkiln.frameworks.library import load_frameworks
+from mlkiln.frameworks.model import Framework
 from mlkiln.machine.model import Target
 from mlkiln.machine.needs import Demands, Kernels, Need
+from mlkiln.plan.hints import Hint
+from mlkiln.plan.stored import stored_dependency, with_loaded_dependency
+from mlkiln.recipe.backends import TRAITS, BackendName, BackendTraits
 from mlkiln.recipe.model import Estimate, Inside, Name, Settings
 
 # Stands for the build tree in a plan's paths, so that a plan is the same in every folder.
 TREE = "$TREE"
+# The file name of a source that the user gave, so that the same content gives the same lock from any folder.
+OWN_SOURCE = "own-source"
 
 
 class CudaChoice(Model):
@@ -30,7 +38,7 @@ class CudaChoice(Model):
 
     @property
     def tag(self) -> str:
-        return "cu" + self.version.replace(".", "")
+        return cuda_tag(self.version)
 
 
 class Choice(Model):
@@ -66,41 +74,6 @@ class Choice(Model):
         )
 
 
-class Torch(Model):
-    """A PyTorch that no recipe here has built, as its own files describe it."""
-
-    version: str
-    origin: Artifact  # its wheel, or the environment that has it
-    python: Version
-    cuda: Version | None = None
-    sms: tuple[str, ...] = ()
-    ptx: tuple[str, ...] = ()
-    glibc: Version
-    glibcxx: Version | None = None  # what it needs of the system's libstdc++; None if it has a private one
-    cxx11_abi: bool
-    cxx_standard: Standard
-    parts: tuple[str, ...] = ()  # of the toolkit, whose headers and libraries come with it
-    requires: tuple[str, ...] = ()  # of a wheel
-
-    @property
-    def release(self) -> str:
-        return release_of(self.version) or "0"
-
-    @property
-    def is_environment(self) -> bool:
-        return not self.origin.file.endswith(".whl")
-
-    @property
-    def demands(self) -> Demands:
-        return Demands(
-            python=self.python,
-            cuda=self.cuda,
-            uses_cuda=bool(self.cuda),
-            kernels=(Kernels("torch", self.sms, self.ptx),) if self.sms else (),
-            glibc=Need(self.glibc, "It"),
-        )
-
-
 class PlacedSource(Model):
     artifact: Artifact
     subdir: Inside = ""
@@ -128,7 +101,7 @@ class Plan(Model):
     recipe: Name
     version: str
     license: str = ""
-    backend: str = Field(alias="driver")
+    backend: BackendName = Field(alias="driver")
     target: Target  # as it was described
     choice: Choice  # the toolchain, SMs and features, with the reasons
     settings: Settings  # the recipe's, rendered for that choice
@@ -136,16 +109,66 @@ class Plan(Model):
     patches: tuple[Artifact, ...] = ()
     checks: dict[Name, PlannedCheck] = {}
     estimate: Estimate
-    require: Name | None = None
-    torch: Torch | None = None
+    dependency: Dependency | None = None  # what it is built against; stored.py says under which key
     inferred: bool = False  # from a package's source, so there is no recipe to compare it with
+    hints: tuple[Hint, ...] = ()  # what failed attempts taught; see [Hints](#hints)
     # Until the plan is locked: the required recipe's plan, and the folder of its build if one is at hand.
     required: "Plan | None" = Field(default=None, exclude=True)
     against: Path | None = Field(default=None, exclude=True)
     # The user's answer to NVIDIA's licence prompt; it is not inherited by whoever reuses a lock.
     accept_licenses: bool = Field(default=False, exclude=True)
-    project_identity: str = Field(default="", exclude=True)  # under which a package's undeclared needs are kept
     notes: tuple[str, ...] = Field(default=(), exclude=True)  # what the recipe says of itself; no input of the build
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_stored_keys(cls, values: Any) -> Any:
+        if isinstance(values, dict) and "dependency" not in values:
+            return with_loaded_dependency(values)
+        return values
+
+    @model_serializer(mode="wrap")
+    def _to_stored_keys(self, serialize: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        values = {}
+        for key, value in serialize(self).items():
+            if key != "dependency":
+                values[key] = value
+            elif value:
+                values.update(stored_dependency(value))
+        return values
+
+    @property
+    def prebuilt(self) -> Dependency | None:
+        """The dependency, if it exists already. Its ABI then binds this build."""
+        if self.dependency and self.dependency.wheel:
+            return self.dependency
+        return None
+
+    @property
+    def abi(self) -> Abi | None:
+        """What the compiled code must match, beyond the plan's own toolchain."""
+        return self.dependency.abi if self.dependency else None
+
+    @property
+    def required_recipe(self) -> str | None:
+        """The name of the recipe that builds the dependency."""
+        if self.dependency and not self.dependency.wheel:
+            return self.dependency.name
+        return None
+
+    @property
+    def framework(self) -> Framework | None:
+        """The framework that this plan builds, if it builds one."""
+        frameworks = load_frameworks()
+        for name in (self.recipe.partition("-")[0], self.backend, self.settings.wheel.name):
+            if name in frameworks:
+                return frameworks[name]
+        return None
+
+    def with_dependency_at(self, wheel: Artifact) -> "Plan":
+        """Return the plan with another copy of its existing dependency, such as one with this machine's path."""
+        if self.dependency is None:
+            raise ValueError(f"{self.recipe} is built against nothing")
+        return self.model_copy(update={"dependency": self.dependency.model_copy(update={"wheel": wheel})})
 
     @property
     def toolkit(self) -> CudaChoice:
@@ -155,9 +178,13 @@ class Plan(Model):
         return self.choice.cuda
 
     @property
+    def backend_traits(self) -> BackendTraits:
+        return TRAITS[self.backend]
+
+    @property
     def is_steered(self) -> bool:
         """Whether the project runs the compilers itself, and mlkiln's wrappers hold them to the plan."""
-        return self.backend == "pep517"
+        return self.backend_traits.runs_its_own_compilers
 
     @property
     def toolkit_parts(self) -> tuple[str, ...]:

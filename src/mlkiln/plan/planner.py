@@ -10,13 +10,14 @@ from mlkiln.base.errors import BadInput, MlkilnError, NoSolution, did_you_mean
 from mlkiln.base.versions import at_least
 from mlkiln.catalog.model import Catalog, ProviderName, load_catalog
 from mlkiln.catalog.spellings import parse_cuda, parse_gcc
+from mlkiln.frameworks.dependency import Dependency
 from mlkiln.machine.detect import detect_builder
 from mlkiln.machine.model import Builder, Target
 from mlkiln.options import PlanOptions, as_list
-from mlkiln.plan.against import narrowed, torch_reason
+from mlkiln.plan.against import dependency_reason, narrowed
 from mlkiln.plan.features import choose_features, named_features
 from mlkiln.plan.fit import LIBRARIES, Request
-from mlkiln.plan.model import Plan, Torch
+from mlkiln.plan.model import Plan
 from mlkiln.plan.render import render_plan
 from mlkiln.plan.resolve import inherited_choice, resolve
 from mlkiln.recipe.library import LoadedRecipe, family_members
@@ -27,19 +28,19 @@ def plan_here(
     options: PlanOptions,
     target: Target,
     failed_gccs: tuple[str, ...] = (),
-    torch: Torch | None = None,
+    dependency: Dependency | None = None,
 ) -> Plan:
     """With this machine as the builder."""
     catalog = load_catalog()
     builder = detect_builder(catalog, Path(options.cuda_home) if options.cuda_home else None, _provider(options))
     builder = replace(builder, failed_gccs=failed_gccs)
-    if torch is None:
+    if dependency is None:
         return plan_first_that_fits(candidates, options, target, builder, catalog)
     on_gpu = choose_features(candidates[0], options.with_, options.without).get("cuda", False)
-    loaded = narrowed(candidates[0], torch, target, on_gpu=on_gpu)
+    loaded = narrowed(candidates[0], dependency, target, on_gpu=on_gpu)
     plan = plan_first_that_fits([loaded], options, target, builder, catalog)
-    choice = plan.choice.model_copy(update={"reasons": (torch_reason(torch), *plan.choice.reasons)})
-    return plan.model_copy(update={"torch": torch, "choice": choice})
+    choice = plan.choice.model_copy(update={"reasons": (dependency_reason(dependency), *plan.choice.reasons)})
+    return plan.model_copy(update={"dependency": dependency, "choice": choice})
 
 
 def plan_first_that_fits(

@@ -11,12 +11,14 @@ from mlkiln.base.errors import BadInput
 from mlkiln.base.files import file_digest
 from mlkiln.base.source_folder import folder_digest
 from mlkiln.base.versions import numbers
-from mlkiln.catalog.packages import extension_builder_takes
 from mlkiln.catalog.sm import arch_list
+from mlkiln.frameworks.dependency import Dependency
+from mlkiln.frameworks.library import load_frameworks
 from mlkiln.machine.cpu import cpu_features
 from mlkiln.machine.model import Target
 from mlkiln.plan.mistakes import refuse_mistakes
-from mlkiln.plan.model import TREE, Choice, PlacedSource, Plan, PlannedCheck
+from mlkiln.plan.model import OWN_SOURCE, TREE, Choice, PlacedSource, Plan, PlannedCheck
+from mlkiln.recipe.backends import TRAITS
 from mlkiln.recipe.library import LoadedRecipe
 from mlkiln.recipe.merge import merge
 from mlkiln.recipe.model import Check, Estimate, Settings, Source
@@ -62,7 +64,7 @@ def render_plan(
         raise loaded.error(
             recipe.require or "", "a recipe that requires another cannot make a prefix", "Remove `prefix`."
         )
-    if settings.groups.files and recipe.backend in ("pep517", "torch-extension"):
+    if settings.groups.files and not TRAITS[recipe.backend].is_driven_by_cmake:
         problem = f"the back end {recipe.backend} cannot compile in groups"
         raise loaded.error(recipe.backend, problem, "Remove `groups`.")
     checks = {name: _planned(check) for name, check in recipe.checks.items() if renderer.holds(check.when)}
@@ -85,7 +87,7 @@ def render_plan(
         patches=tuple(map(local_artifact, patches)),
         checks=checks,
         estimate=Estimate.model_validate(_merged(loaded, renderer, {"estimate"}).get("estimate", {})),
-        require=required.recipe if required else None,
+        dependency=Dependency(name=required.recipe) if required else None,
         required=required,
         notes=tuple(notes),
     )
@@ -151,9 +153,8 @@ def _own_source(path: Path, main: PlacedSource, notes: list[str]) -> PlacedSourc
     if own.sha256 == main.artifact.sha256:
         return main.model_copy(update={"artifact": main.artifact.model_copy(update={"path": own.path})})
     notes.append(f"Building from {path}, which mlkiln cannot tell to be the recipe's {main.artifact.file}.")
-    # Named for its role, so that the same content gives the same lock from any folder.
     return PlacedSource(
-        artifact=own.model_copy(update={"file": "own-source"}), into=main.into, with_ignored=main.with_ignored
+        artifact=own.model_copy(update={"file": OWN_SOURCE}), into=main.into, with_ignored=main.with_ignored
     )
 
 
@@ -169,12 +170,14 @@ def _notes(loaded: LoadedRecipe, target: Target, choice: Choice) -> list[str]:
         notes.append(f"No finished build of {loaded.name} has proven these features: {', '.join(unproven)}.")
     if target.sms and "cuda" not in choice.features:
         notes.append(f"{loaded.name} has no feature `cuda`, so nothing is compiled for the GPU.")
-    is_torch = any(document.path.stem == "pytorch-base" for document in loaded.documents)
-    if rejected := [sm for sm in choice.sms if is_torch and not extension_builder_takes(recipe.version, sm)]:
-        notes.append(
-            f"PyTorch {recipe.version} builds for SM {', '.join(rejected)}, but its extension builder rejects that "
-            'with "Unknown CUDA arch", so torchvision and other extensions may not build for it.'
-        )
+    framework = load_frameworks().get(recipe.backend)
+    if framework and framework.extensions:
+        rejected = [sm for sm in choice.sms if not framework.extensions.accepts_sm(recipe.version, sm)]
+        if rejected:
+            notes.append(
+                f"{framework.title} {recipe.version} builds for SM {', '.join(rejected)}, but its extension builder "
+                'rejects that with "Unknown CUDA arch", so its extensions may not build for it.'
+            )
     if recipe.omits:
         notes.append(f"{loaded.name} leaves out: {', '.join(recipe.omits)}.")
     if recipe.named_cpu_gives and not target.cpu:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from mlkiln.base.errors import BadInput, NoSolution
 from mlkiln.base.versions import at_least, major_minor, numbers, within
+from mlkiln.catalog.model import ProviderName
 from mlkiln.catalog.pairs import STANDARD_LIBRARY, Pair
 from mlkiln.catalog.sm import plain
 from mlkiln.machine.model import BASELINE_CPU
@@ -12,7 +13,7 @@ from mlkiln.plan.model import Choice, CudaChoice, Plan
 from mlkiln.plan.refusal import gcc_refusal, refusal, sms_refusal
 from mlkiln.recipe.library import LoadedRecipe
 
-PROVIDER_REASONS = {
+_PROVIDER_REASONS = {
     "local": "It is already on this machine, with every part that the recipe needs.",
     "conda": "It comes from conda-forge.",
     "apt": "It comes from Debian's non-free packages.",
@@ -26,6 +27,17 @@ class RankedToolkit(CudaChoice):
 
     others: tuple[CudaChoice, ...] = ()
     other_gccs: tuple[str, ...] = ()  # best first, should the chosen one fail the probe
+
+
+def with_provider(choice: Choice, toolkit: CudaChoice, provider: ProviderName) -> Choice:
+    """Return the choice with the provider that delivered its toolkit, and with the reason to match."""
+    home = toolkit.home if provider == "local" else None
+    reasons = list(choice.reasons)
+    planned = _PROVIDER_REASONS[toolkit.provider]
+    if planned in reasons:
+        reasons[reasons.index(planned)] = _PROVIDER_REASONS[provider]
+    cuda = CudaChoice(version=toolkit.version, providers=(provider,), home=home)
+    return choice.model_copy(update={"cuda": cuda, "reasons": tuple(reasons)})
 
 
 def resolve(request: Request) -> Choice:
@@ -121,7 +133,7 @@ def _toolkit_reasons(request: Request, chosen: Fit) -> list[str]:
         why = f"is the newest {kind}toolkit that"
     return [
         f"CUDA {version} {why} {', '.join(conditions)}.",
-        PROVIDER_REASONS[chosen.providers[0]],
+        _PROVIDER_REASONS[chosen.providers[0]],
         *(
             f"{title} {row.version} fits this toolkit, these SMs and glibc"
             + ("." if row.conda else ". It comes from NVIDIA's own wheel.")

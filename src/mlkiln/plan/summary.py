@@ -10,11 +10,12 @@ from mlkiln.plan.model import Plan
 def plan_json(plan: Plan) -> dict[str, Any]:
     choice = plan.choice
     cuda = choice.cuda
+    against = {plan.prebuilt.name: plan.prebuilt.version} if plan.prebuilt else {}
     return {
         "recipe": plan.recipe,
         "version": plan.version,
-        "require": plan.require,
-        **({"torch": plan.torch.version} if plan.torch else {}),
+        "require": plan.required_recipe,
+        **against,
         "features": choice.features,
         "sms": list(choice.sms),
         "ptx": list(choice.ptx),
@@ -29,6 +30,7 @@ def plan_json(plan: Plan) -> dict[str, Any]:
         "cmake": plan.settings.cmake,
         "patches": [patch.file for patch in plan.patches],
         "estimate": plan.estimate.model_dump(),
+        "hints": [hint.model_dump(mode="json") for hint in plan.hints],
         "reasons": list(choice.reasons),
         "warnings": list(plan.warnings),
     }
@@ -38,10 +40,8 @@ def plan_facts(plan: Plan) -> dict[str, str]:
     """The headline choices, by label."""
     choice = plan.choice
     facts = {"Recipe": f"{plan.recipe} ({plan.version})"}
-    if plan.require:
-        facts["Requires"] = plan.require
-    if plan.torch:
-        facts["Against"] = f"torch {plan.torch.version}"
+    if plan.dependency:
+        facts["Against" if plan.prebuilt else "Requires"] = plan.dependency.title
     if choice.cuda:
         facts["SMs"] = " ".join(arch_list(choice.sms, choice.ptx))
         facts["CUDA"] = f"{choice.cuda.version} ({choice.cuda.provider})"
@@ -72,6 +72,7 @@ def plan_text(plan: Plan, *, settings: bool = True, cost: Cost | None = None) ->
         sections["Environment"] = [f"{name}={value}" for name, value in plan.settings.env.items()]
         sections["CMake"] = [f"{name}={value}" for name, value in plan.settings.cmake.items()]
         sections["Patches"] = [patch.file for patch in plan.patches]
+    sections["Learnt from failed attempts"] = [hint.in_words() for hint in plan.hints]
     sections["Warnings"] = list(plan.warnings)
     for title, entries in sections.items():
         if entries:

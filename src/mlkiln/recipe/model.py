@@ -9,6 +9,7 @@ from mlkiln.base.artifact import FileName, Sha256
 from mlkiln.base.model import Model
 from mlkiln.base.versions import Version, VersionRange
 from mlkiln.catalog.model import Standard
+from mlkiln.recipe.backends import BackendName
 
 
 def _stays_inside(path: str) -> str:
@@ -222,7 +223,7 @@ class Recipe(Settings):
     extends: str | None = None  # a recipe's name or a relative path; see [Merging](#merging)
     replace: tuple[str, ...] = Field(default=(), description="Dotted keys whose inherited values are dropped.")
     require: str | None = Field(default=None, description="A recipe to build against, whose toolchain this one takes.")
-    against: str | None = Field(default=None, description="A PyTorch to build against, as --against takes it.")
+    against: str | None = Field(default=None, description="A framework to build against, as --against takes it.")
     abstract: bool = Field(default=False, description="Only for others to extend.")
     family: Name | None = None  # `--recipe FAMILY` takes the newest member that fits; a member's name starts `FAMILY-`
     version: Version = "0"  # of what it builds
@@ -230,7 +231,7 @@ class Recipe(Settings):
     license: str = ""  # of what it builds
     proof: Proof = Field(default_factory=Proof)  # how far this very recipe has been run
     omits: tuple[str, ...] = Field(default=(), description="What an official build has and this one lacks.")
-    backend: Literal["cmake", "pytorch", "scikit-build", "torch-extension", "pep517"] = Field(
+    backend: BackendName = Field(
         default="cmake", alias="driver", description="The back end: how the project is configured and packed."
     )
     cxx_standard: Standard | None = Field(default=None, description="The C++ standard that its code is compiled as.")

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TextIO
 
 from mlkiln.building.records import RecordedStage, StepRecord
-from mlkiln.building.steering import recorded_commands
+from mlkiln.building.wrappers import recorded_commands
 from mlkiln.lock.model import Lock
 from mlkiln.plan.summary import plan_text
 from mlkiln.report.jobs import compiles

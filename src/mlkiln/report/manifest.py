@@ -10,6 +10,7 @@ from mlkiln.base.artifact import Sha256
 from mlkiln.base.errors import BadInput
 from mlkiln.base.files import value_digest
 from mlkiln.base.model import Model
+from mlkiln.frameworks.library import extensible_frameworks
 from mlkiln.recipe.model import Name
 from mlkiln.verify.results import CheckResult
 
@@ -84,7 +85,10 @@ class Manifest(_Open):
     @property
     def configuration(self) -> str:
         """Builds that differ only in their sources, patches or checks have the same."""
-        values = [*map(self.plan.get, _CONFIGURATION), *filter(None, [self.plan.get("torch")])]
+        values = [self.plan.get(key) for key in _CONFIGURATION]
+        for framework in extensible_frameworks():  # the release that it was built against
+            if self.plan.get(framework.package):
+                values.append(self.plan[framework.package])
         return f"{self.recipe}-{value_digest(values)[:8]}"
 
     def with_results(self, checks: tuple[CheckResult, ...], status: Status) -> "Manifest":

@@ -11,10 +11,10 @@ from mlkiln.building.steps import Step
 from mlkiln.building.workspace import Workspace
 from mlkiln.fetch.supplier import Supplier
 from mlkiln.fetch.toolchain.roles import install_interpreter
-from mlkiln.verify.beside import Beside
-from mlkiln.verify.checks import PROGRAMS, Trial, result_of
+from mlkiln.verify.checks import PROGRAMS, WheelVerifier, surroundings_of_a_wheel
+from mlkiln.verify.dependency_site import DependencySite
 from mlkiln.verify.results import CheckResult, Verification, save_verification
-from mlkiln.verify.surroundings import Surroundings
+from mlkiln.verify.runner import result_of
 
 
 def verify(workspace: Workspace, supplier: Supplier) -> None:
@@ -22,16 +22,26 @@ def verify(workspace: Workspace, supplier: Supplier) -> None:
     wheel, prefix = next(tree.dist.glob("*.whl")), prefix_folder(tree) if plan.settings.prefix.files else None
     remove(tree.trial)
     tree.trial.mkdir()
-    beside = Beside((tree / "required").resolve()) if plan.torch else None
-    surroundings = Surroundings(tree, plan, tree.trial / "env", [tree.dist, *(beside.folders if beside else ())])
+    dependency = None
+    if plan.prebuilt:
+        dependency = DependencySite((tree / "required").resolve(), plan.prebuilt.framework)
+    surroundings = surroundings_of_a_wheel(tree, plan, tree.trial / "env", [tree.dist], dependency)
     for stub in filter(Path.exists, tree.root.glob("stubs/*")):
         copy_file(stub, surroundings.stubs / stub.name)
     uncompiled = {result.name: result for result in _compile_programs(workspace) if result.status == "failed"}
-    python = install_interpreter(plan, lock.packages, supplier)
+    verifier = WheelVerifier(
+        lock=lock,
+        wheel=wheel,
+        prefix=prefix,
+        python=install_interpreter(plan, lock.packages, supplier),
+        surroundings=surroundings,
+        journal=workspace.journal,
+        supplier=supplier,
+        dependency=dependency,
+        uncompiled=uncompiled,
+    )
     with tree.out_of_reach():
-        results = Trial(
-            lock, wheel, prefix, python, surroundings, workspace.journal, supplier, uncompiled, beside
-        ).run()
+        results = verifier.run()
     verification = Verification(wheel=wheel.name, sha256=file_digest(wheel), checks=tuple(results))
     save_verification(tree, verification)
     if verification.passed:

@@ -3,7 +3,9 @@
 import logging
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
+
+from pydantic import SerializerFunctionWrapHandler, model_serializer
 
 from mlkiln.base.files import write_text
 from mlkiln.base.model import Model
@@ -58,6 +60,16 @@ class CheckResult(Model):
     name: str
     status: Literal["passed", "failed", "not-run"]
     message: str = ""
+    causes: tuple[str, ...] = ()  # of a failure, as `explain` finds them in the whole output
+    missing_module: str = ""  # if a failed import ended it
+
+    @model_serializer(mode="wrap")
+    def _without_empty_details(self, serialize: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        values: dict[str, Any] = serialize(self)
+        for key in ("causes", "missing_module"):
+            if not values.get(key):
+                values.pop(key, None)
+        return values
 
 
 def outcome_of(checks: Sequence[CheckResult], plan: Plan) -> Literal["verified", "built", "unverified"]:

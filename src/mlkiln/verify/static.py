@@ -115,9 +115,9 @@ def _newer_functions(files: Files, promised: str) -> Iterator[str]:
 
 def _self_contained(files: Files, plan: Plan) -> Iterator[str]:
     for link in files.contents.links():
-        if (glibcxx := plan.torch and plan.torch.glibcxx) and link.library in (LIBSTDCXX, LIBGCC):
+        if (glibcxx := plan.abi and plan.abi.glibcxx) and link.library in (LIBSTDCXX, LIBGCC):
             if newer := sorted(each for each in link.versions if not system_has(each, glibcxx)):
-                yield f"{link.user} needs {', '.join(newer)}, and its PyTorch runs on a {link.library} without that"
+                yield f"{link.user} needs {', '.join(newer)}, and its framework runs on a {link.library} without that"
         elif link.provider is None and not is_of_driver(link.library):
             yield f"{link.user} needs {link.library}, which it cannot find in the wheel"
         elif link.lacking:

@@ -1,92 +1,104 @@
-"""What a check can reach: what the wheel's user will have, and nothing of the build."""
+"""What a check can reach: what the user will have, and nothing of the build or of MLKILN_HOME."""
 
-import json
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from mlkiln.base import process
 from mlkiln.base.files import link
-from mlkiln.building.environment import bare_environment
 from mlkiln.building.steps import Step
 from mlkiln.building.tree import Tree
-from mlkiln.machine.cpu import cpu_features
 from mlkiln.machine.model import Gpu
-from mlkiln.plan.model import Plan, PlannedCheck
-from mlkiln.plan.summary import plan_json
+from mlkiln.plan.model import PlannedCheck
 from mlkiln.verify import hiding
-from mlkiln.verify.results import fitting_gpus
 
-_PLAN_KEYS = ("recipe", "version", "features", "sms", "ptx", "cuda", "libraries", "gcc", "python", "glibc", "cpu")
 _DRIVER = "libcuda.so.1"
+_DRIVER_LIBRARIES = ("libcuda.so*", "libnvidia-*", "libnvcuvid*", "libdxcore*")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Surroundings:
-    tree: Tree
-    plan: Plan
-    environment: Path  # that has the wheel
-    kept: Sequence[Path]  # further folders that the checks need
-
-    @property
-    def stubs(self) -> Path:
-        """Filled only if the toolkit is at hand."""
-        return self.tree.trial / "stubs"
+    tree: Tree  # for scratch files and the records
+    environment: Path  # whose Python runs the checks
+    base_variables: Mapping[str, str]
+    check_variables: Mapping[str, str]  # for the checks alone, and not for the steps that prepare them
+    gpus: Sequence[Gpu]  # that a check may use
+    stubs: Path  # a folder with a stub of the driver, if it exists
+    kept: Sequence[Path] = ()  # further folders that the checks need
+    library_folders: Sequence[str] = ()
 
     @property
     def variables(self) -> dict[str, str]:
-        own = {"HOME": self.tree.trial / "home", "TMPDIR": self.tree.trial / "tmp"}
-        for folder in own.values():
+        variables = dict(self.base_variables)
+        variables["PATH"] = f"{self.environment / 'bin'}:/usr/bin:/bin"
+        for name, folder in (("HOME", self.tree.trial / "home"), ("TMPDIR", self.tree.trial / "tmp")):
             folder.mkdir(parents=True, exist_ok=True)
-        paths = {name: str(folder) for name, folder in own.items()}
-        return bare_environment(self.tree) | paths | {"PATH": f"{self.environment / 'bin'}:/usr/bin:/bin"}
+            variables[name] = str(folder)
+        return variables
+
+    @property
+    def has_a_driver(self) -> bool:
+        """Whether there is a real one or a stub."""
+        return bool(self.gpus) or self.stubs.exists()
 
     def step(self, name: str, argv: Sequence[Path], check: PlannedCheck) -> Step:
-        facts = {key: value for key, value in plan_json(self.plan).items() if key in _PLAN_KEYS}
-        facts["cpu_features"] = sorted(cpu_features(self.plan.choice.cpu))
+        machine_variables = self._driver_variables(check)
+        if self.library_folders:
+            folders = [machine_variables.get("LD_LIBRARY_PATH"), *self.library_folders]
+            machine_variables["LD_LIBRARY_PATH"] = ":".join(filter(None, folders))
         return Step(
             f"check-{name}",
             argv,
             self.tree.trial / "checks",
-            self.variables | {"MLKILN_PLAN": json.dumps(facts)},
+            {**self.variables, **self.check_variables},
             started_by=self._hiding,
-            tuning_env=self._driver_variables(check),
+            tuning_env=machine_variables,
             timeout=check.timeout_seconds,
         )
 
-    def lacks_driver(self, check: PlannedCheck) -> bool:
-        """Then the check could fail for want of the stub that its build had."""
-        return bool(check.stub_driver and self.plan.choice.cuda and not (self.stubs.exists() or self._gpus))
-
-    @cached_property
-    def _gpus(self) -> list[Gpu]:
-        return fitting_gpus(self.plan) if self.plan.choice.cuda or any(c.gpu for c in self.plan.checks.values()) else []
-
     @cached_property
     def _hiding(self) -> list[str]:
+        """The command that hides MLKILN_HOME from a check, or nothing where the kernel does not allow that."""
         home = self.tree.home.root
-        wanted = (self.tree.trial, self.environment, (self.environment / "bin/python").resolve().parents[1], *self.kept)
-        kept = dict.fromkeys(str(path.resolve()) for path in wanted if path.resolve().is_relative_to(home))
-        argv = [sys.executable, "-IS", hiding.__file__, str(home), *kept, "--"]
-        return argv if process.capture([*argv, "/bin/sh", "-c", ":"], env={}, cwd=self.tree.trial).status == 0 else []
+        base_python = (self.environment / "bin/python").resolve().parents[1]
+        kept = []
+        for path in (self.tree.trial, self.environment, base_python, *self.kept):
+            if path.resolve().is_relative_to(home):
+                kept.append(str(path.resolve()))
+        argv = [sys.executable, "-IS", hiding.__file__, str(home), *dict.fromkeys(kept), "--"]
+        if process.capture([*argv, "/bin/sh", "-c", ":"], env={}, cwd=self.tree.trial).status:
+            return []
+        return argv
 
     def _driver_variables(self, check: PlannedCheck) -> dict[str, str]:
-        if not ((check.gpu or check.stub_driver) and self._gpus):
-            return ({"LD_LIBRARY_PATH": str(self.stubs)} if check.stub_driver else {}) | {"CUDA_VISIBLE_DEVICES": ""}
-        # Only GPUs that the user, or Slurm, has allowed.
-        devices = ",".join(gpu.uuid for gpu in self._gpus if gpu.uuid) or os.environ.get("CUDA_VISIBLE_DEVICES")
-        return driver_search_path(self.tree.trial / "driver") | ({"CUDA_VISIBLE_DEVICES": devices} if devices else {})
+        if self.gpus and (check.gpu or check.stub_driver):
+            variables = driver_search_path(self.tree.trial / "driver")
+            # Only GPUs that the user, or Slurm, has allowed.
+            devices = ",".join(gpu.uuid for gpu in self.gpus if gpu.uuid) or os.environ.get("CUDA_VISIBLE_DEVICES")
+            if devices:
+                variables["CUDA_VISIBLE_DEVICES"] = devices
+            return variables
+        variables = {}
+        if check.stub_driver:
+            variables["LD_LIBRARY_PATH"] = str(self.stubs)
+        variables["CUDA_VISIBLE_DEVICES"] = ""
+        return variables
 
 
 def driver_search_path(folder: Path) -> dict[str, str]:
-    """Apptainer's --nv and cuda-compat supply the driver through LD_LIBRARY_PATH. Its libraries alone are passed on."""
-    places = [Path(name).absolute() for name in os.environ.get("LD_LIBRARY_PATH", "").split(":") if name]
-    places = [place for place in places if place.name != "stubs" and os.path.exists(place / _DRIVER)]
-    for place in reversed(places):
-        for pattern in ("libcuda.so*", "libnvidia-*", "libnvcuvid*", "libdxcore*"):
+    """Pass on the driver's libraries alone. Apptainer's --nv and cuda-compat supply them through LD_LIBRARY_PATH."""
+    places = []
+    for name in filter(None, os.environ.get("LD_LIBRARY_PATH", "").split(":")):
+        place = Path(name).absolute()
+        if place.name != "stubs" and os.path.exists(place / _DRIVER):
+            places.append(place)
+    if not places:
+        return {}
+    for place in reversed(places):  # so that the first one wins
+        for pattern in _DRIVER_LIBRARIES:
             for library in place.glob(pattern):
                 link(folder / library.name, library)
-    return {"LD_LIBRARY_PATH": str(folder)} if places else {}
+    return {"LD_LIBRARY_PATH": str(folder)}

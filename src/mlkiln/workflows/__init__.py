@@ -1,1 +1,1 @@
-"""What the commands do from start to end: planning, building, Slurm jobs, installing and cleaning."""
+"""What each command does from start to end. These are sequences; the rules are in the packages below."""

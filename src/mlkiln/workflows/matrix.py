@@ -2,27 +2,20 @@
 
 import logging
 from collections.abc import Callable
-from dataclasses import dataclass, fields, replace
+from dataclasses import fields, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
 from mlkiln.base.errors import BadInput, MlkilnError, from_os_error
-from mlkiln.options import BuildOptions, MatrixOptions, SlurmOptions, flag_of
+from mlkiln.options import BuildOptions, MatrixOptions, SlurmOptions, converted, flag_of
 from mlkiln.report.publish import BuildResult
-from mlkiln.workflows import pipeline, slurm_jobs
-from mlkiln.workflows.slurm_scripts import Jobs
+from mlkiln.workflows.build import build
+from mlkiln.workflows.slurm import Unfollowed, submit
 
 log = logging.getLogger(__name__)
 
 T = TypeVar("T")
-
-
-@dataclass(frozen=True)
-class Unfollowed:
-    """Jobs that were submitted or cancelled, and not waited for."""
-
-    jobs: Jobs
 
 
 Outcome = BuildResult | Unfollowed | MlkilnError
@@ -42,7 +35,7 @@ def run_builds(options: MatrixOptions) -> dict[str, Outcome]:
 
 
 def _cells(options: MatrixOptions) -> dict[str, BuildOptions]:
-    common = BuildOptions(**{each.name: getattr(options, each.name) for each in fields(BuildOptions)})
+    common = converted(options, BuildOptions)
     places: list[dict[str, Any]] = [{"target": path, "partition": None} for path in options.target]
     if len(options.target) == len(options.partition) == 1:
         places[0]["partition"] = options.partition[0]  # the profile describes it, and the GPU checks run there
@@ -68,16 +61,8 @@ def _stem(path: str | Path | None) -> str | None:
 
 def _begin(cell: BuildOptions, options: MatrixOptions) -> Callable[[], Outcome]:
     if not options.slurm:
-        return partial(pipeline.build, cell, shares=options.shares)
-    jobs, lock = slurm_jobs.describe_jobs(cell, options)
-    if options.cancel:
-        slurm_jobs.cancel(jobs)
-    else:
-        slurm_jobs.start(jobs, lock, rebuild=cell.rebuild)
-    if options.cancel or options.detach:
-        return partial(Unfollowed, jobs)
-    log.info("Ctrl-C leaves the jobs running; add --cancel to stop them.")
-    return partial(slurm_jobs.follow, jobs)
+        return partial(build, cell, shares=options.shares)
+    return submit(cell, options)
 
 
 def _guarded(action: Callable[[], T]) -> T | MlkilnError:

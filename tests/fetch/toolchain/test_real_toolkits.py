@@ -2,9 +2,7 @@
 
 import re
 import subprocess
-import sys
 import zipfile
-from pathlib import Path
 
 import pytest
 
@@ -54,7 +52,7 @@ def test_the_row_against_nvidias_wheel(version, real_supplier, tmp_path):
     major = version.partition(".")[0]
     names = [f"nvidia-cuda-nvcc-cu{major}"] if major in ("11", "12") else ["nvidia-cuda-nvcc", "nvidia-cuda-crt"]
     wanted = [f"{name}=={version}.*" for name in names]
-    for wheel in real_supplier.solve_pypi(wanted, "2.28", "3.11", lambda: Path(sys.executable)):
+    for wheel in real_supplier.solve_pypi(wanted, "2.28", "3.11"):
         if wheel.name.replace("_", "-") in names:
             unpack(real_supplier.get(wheel), tmp_path)
     ptxas = next(tmp_path.glob("nvidia/*/bin/ptxas"))

@@ -19,7 +19,7 @@ from mlkiln.fetch.toolchain.roles import install_role
 from mlkiln.lock.solve import make_lock
 from mlkiln.machine.model import Builder
 from mlkiln.options import BuildOptions
-from mlkiln.workflows.pipeline import build
+from mlkiln.workflows.build import build
 
 INSTALLER = """#!/bin/sh
 [ -z "$DISPLAY" ] || {{ echo "exec: -title: not found"; exit 127; }}

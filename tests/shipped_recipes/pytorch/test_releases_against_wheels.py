@@ -12,10 +12,10 @@ from packaging.utils import canonicalize_name
 
 from mlkiln.base.versions import at_least, within
 from mlkiln.catalog.model import load_catalog
-from mlkiln.catalog.packages import extension_builder_takes, load_extension_data
-from mlkiln.catalog.wheels import torch_wheel
 from mlkiln.fetch import pypi
 from mlkiln.fetch.site import Site
+from mlkiln.frameworks.builds import build_of
+from mlkiln.frameworks.library import load_frameworks
 from mlkiln.options import PlanOptions
 from mlkiln.recipe.library import family_members
 from mlkiln.workflows.planning import make_plan
@@ -54,7 +54,7 @@ def wheels():
 
 @pytest.mark.parametrize("loaded", family_members("pytorch"), ids=lambda loaded: loaded.name)
 def test_a_series(loaded):
-    recipe, row = loaded.recipe, torch_wheel(loaded.recipe.version)
+    recipe, row = loaded.recipe, build_of(load_frameworks()["pytorch"], loaded.recipe.version)
     plan = make_plan(PlanOptions(recipe=loaded.name, arch="T4", glibc="2.28"))
     prefix = f"torch-{row.version}-cp{plan.choice.python.replace('.', '')}-"
     archive = zipfile.ZipFile(
@@ -73,7 +73,8 @@ def test_a_series(loaded):
     assert recipe.cxx_standard == re.search(r"CXX_STANDARD (\d+)", read("/TorchConfig.cmake"))[1]
 
     listed = re.search(r"supported_arches = \[(.*?)\]", read("torch/utils/cpp_extension.py"), re.DOTALL)[1]
-    taken = {sm for sm in load_extension_data().sms if extension_builder_takes(row.version, sm)}
+    extensions = load_frameworks()["pytorch"].extensions
+    taken = {sm for sm in extensions.sms if extensions.accepts_sm(row.version, sm)}
     assert taken == set(re.findall(r"[\d.]+[af]?", listed))
 
     checks = {canonicalize_name(name) for name in plan.settings.needs.checks}

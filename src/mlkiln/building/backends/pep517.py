@@ -1,36 +1,26 @@
-"""Any Python project, through the back end that it names. That runs the compilers: see steering.py."""
+"""Any Python project, through the back end that it names. That runs the compilers: see wrappers.py."""
 
 import json
-import re
 from collections.abc import Iterable, Mapping
 from email.parser import BytesHeaderParser
 from pathlib import Path
 
 from packaging.utils import canonicalize_name
 
-from mlkiln.base.artifact import Artifact
 from mlkiln.base.errors import BadInput, StepFailed
 from mlkiln.base.files import remove, write_text
+from mlkiln.base.requirements import applies, parse_requirements, without_marker
 from mlkiln.building.backends import pep517_hook
+from mlkiln.building.failure import missing_module, step_failure
 from mlkiln.building.steps import Step
 from mlkiln.building.tree import Tree
 from mlkiln.building.wheel.metadata import dist_info
 from mlkiln.building.workspace import Workspace
 from mlkiln.fetch.archives import unpack
-from mlkiln.recipe.inference import BUILD_TOOLS
-from mlkiln.recipe.project import BUILD_SCRIPTS, Project, applies, requirements
-
-
-class Undeclared(StepFailed):
-    """Requirements that only running the back end has shown, and that the lock lacks."""
-
-    def __init__(self, builds_with: Iterable[str] = (), runs_with: Iterable[str] = ()) -> None:
-        self.builds_with, self.runs_with = list(builds_with), list(runs_with)
-        key = "needs.pypi" if self.builds_with else "needs.checks"
-        super().__init__(
-            f"The project requires {', '.join(self.builds_with or self.runs_with)}, which the lock does not hold.",
-            f"In a recipe, add it to `{key}`. With --package, build once without --lock, and keep that build's lock.",
-        )
+from mlkiln.frameworks.library import extensible_frameworks
+from mlkiln.plan.hints import Hint, HintKind, InstructiveFailure
+from mlkiln.project.inference import BUILD_TOOLS
+from mlkiln.project.metadata import Project
 
 
 def build_folder(tree: Tree) -> Path:
@@ -40,23 +30,18 @@ def build_folder(tree: Tree) -> Path:
 def configure(workspace: Workspace) -> None:
     """Only asks what else the back end needs: there is no hook that configures and does not compile."""
     tree, project = workspace.tree, _project(workspace)
-    if not any((project.folder / name).is_file() for name in BUILD_SCRIPTS[:2]):
+    if not project.has_build_script:
         raise BadInput("The source has no pyproject.toml or setup.py.", "Name the folder that has it as `project`.")
     answer = build_folder(tree) / "requires.json"
     answer.parent.mkdir(exist_ok=True)
-    try:
-        workspace.journal.run(_step(workspace, "requirements", "get_requires_for_build_wheel", answer))
-    except StepFailed as failure:
-        # Only modules whose package is known: a guess from the name could fetch a stranger's.
-        packages = BUILD_TOOLS | {"torch": "torch"}
-        missing = [
-            packages[name] for name in re.findall(r"No module named '(\w+)'", failure.message) if name in packages
-        ]
-        if lacking := _lacking(missing, workspace.lock.packages["python"], workspace):
-            raise Undeclared(builds_with=lacking) from None
-        raise
-    if lacking := _lacking(json.loads(answer.read_bytes()), workspace.lock.packages["python"], workspace):
-        raise Undeclared(builds_with=lacking)
+    step = _step(workspace, "requirements", "get_requires_for_build_wheel", answer)
+    outcome = workspace.journal.attempt(step)
+    if outcome.status:
+        package = _package_with(missing_module(outcome.output, outcome.offset))
+        if package:
+            _require([package], "builds-with", workspace)
+        raise step_failure(step.name, outcome.status, outcome.output, outcome.offset)
+    _require(json.loads(answer.read_bytes()), "builds-with", workspace)
 
 
 def compile_step(workspace: Workspace) -> Step:
@@ -70,8 +55,7 @@ def stage(workspace: Workspace) -> None:
     tree = workspace.tree
     unpack(next((build_folder(tree) / "wheel").glob("*.whl")), tree.stage)
     declared = BytesHeaderParser().parsebytes((dist_info(tree.stage) / "METADATA").read_bytes())
-    if lacking := _lacking(declared.get_all("Requires-Dist", []), workspace.lock.packages["checks"], workspace):
-        raise Undeclared(runs_with=lacking)
+    _require(declared.get_all("Requires-Dist", []), "runs-with", workspace)
 
 
 def switches_in_words(workspace: Workspace) -> list[str]:
@@ -92,15 +76,36 @@ def _project(workspace: Workspace) -> Project:
     return Project(workspace.tree.src, workspace.plan.settings.project)
 
 
-def _lacking(wanted: Iterable[str], locked: Iterable[Artifact], workspace: Workspace) -> list[str]:
-    plan, versions = workspace.plan, {each.name: each.version for each in locked}
-    return [
-        re.sub(" *;.*", "", str(each))
-        for each in requirements(wanted)
-        if applies(each, plan.choice.python)
-        if (name := canonicalize_name(each.name)) != "torch" or not (plan.torch or plan.require)
-        if name not in versions or not each.specifier.contains(versions[name], prereleases=True)
-    ]
+def _package_with(module: str) -> str | None:
+    """Return the package that has a module, if that is known. A guess from the name could fetch a stranger's."""
+    for framework in extensible_frameworks():
+        if module == framework.package:
+            return framework.package
+    return BUILD_TOOLS.get(module)
+
+
+def _require(lines: Iterable[str], kind: HintKind, workspace: Workspace) -> None:
+    """Fail with a hint unless the lock meets these requirements, which only running the back end has shown."""
+    plan = workspace.plan
+    role, recipe_key = ("python", "needs.pypi") if kind == "builds-with" else ("checks", "needs.checks")
+    versions = {package.name: package.version for package in workspace.lock.packages[role]}
+    provided = workspace.lock.provided_framework
+    lacking = []
+    for requirement in parse_requirements(lines):
+        name = canonicalize_name(requirement.name)
+        if not applies(requirement, plan.choice.python) or (provided and name == provided.name):
+            continue
+        if name not in versions or not requirement.specifier.contains(versions[name], prereleases=True):
+            lacking.append(without_marker(requirement))
+    if not lacking:
+        return
+    failure = StepFailed(
+        f"The project requires {', '.join(lacking)}, which the lock does not hold.",
+        f"In a recipe, add it to `{recipe_key}`. "
+        "With --package, build once without --lock, and keep that build's lock.",
+    )
+    hint = Hint(kind=kind, package=plan.recipe, version=plan.version, requirements=tuple(lacking))
+    raise InstructiveFailure(failure, [hint])
 
 
 def _step(workspace: Workspace, name: str, hook: str, output: Path) -> Step:

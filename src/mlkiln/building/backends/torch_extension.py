@@ -21,7 +21,7 @@ def build_folder(tree: Tree) -> Path:
 
 def configure(workspace: Workspace) -> None:
     tree = workspace.tree
-    if not (workspace.plan.require or workspace.plan.torch):
+    if workspace.plan.dependency is None:
         raise BadInput("The torch-extension back end needs a PyTorch.", "Add `require: pytorch-2.6` to the recipe.")
     if not (tree.src / "setup.py").is_file():
         raise BadInput("The source has no setup.py at its top.", "For a CMake project, use `driver: cmake`.")

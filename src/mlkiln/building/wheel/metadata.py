@@ -1,6 +1,5 @@
 """A wheel's .dist-info folder and its tags."""
 
-import csv
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -9,8 +8,10 @@ from packaging.utils import parse_wheel_filename
 from packaging.version import InvalidVersion, Version
 
 from mlkiln.base.artifact import Artifact
+from mlkiln.base.distributions import Distribution
 from mlkiln.base.errors import BadInput
 from mlkiln.base.files import write_text
+from mlkiln.base.wheel_tags import abi_tag, platform_tags
 from mlkiln.binary.elf import is_elf
 from mlkiln.plan.model import Plan
 
@@ -50,12 +51,10 @@ def libs_folder(stage: Path) -> Path:
 def retag(stage: Path, plan: Plan) -> str:
     """Writes the tags that the plan promises, and returns the wheel's file name."""
     choice = plan.choice
-    python = "cp" + choice.python.replace(".", "")
-    abi = f"{python}-{'cp37m' if python == 'cp37' else python}" if plan.settings.wheel.python_abi else "py3-none"
-    platforms = (
-        ["manylinux2014_x86_64"] if choice.glibc == "2.17" else []
-    )  # for pip before 20.3; PEP 425 sorts it first
-    platforms.append(f"manylinux_{choice.glibc.replace('.', '_')}_x86_64")
+    abi = "py3-none"
+    if plan.settings.wheel.python_abi:
+        abi = f"cp{choice.python.replace('.', '')}-{abi_tag(choice.python)}"
+    platforms = sorted(platform_tags(choice.glibc))  # as PEP 425 asks
     tags = "".join(f"Tag: {abi}-{platform}\n" for platform in platforms)
     write_text(dist_info(stage) / "WHEEL", f"Wheel-Version: 1.0\nGenerator: mlkiln\nRoot-Is-Purelib: false\n{tags}")
     return f"{dist_info(stage).name.removesuffix('.dist-info')}-{abi}-{'.'.join(platforms)}.whl"
@@ -73,15 +72,10 @@ def installed_dist_info(site_packages: Path, wheel: str) -> Path:
     return site_packages / f"{'-'.join(wheel.split('-')[:2])}.dist-info"
 
 
-def recorded_files(dist_info: Path) -> list[str]:
-    """Of an installed package, by path under site-packages."""
-    return [row[0] for row in csv.reader((dist_info / "RECORD").read_text(encoding="utf-8").splitlines()) if row]
-
-
 def installed_libraries(site_packages: Path, wheels: Sequence[Artifact]) -> Iterator[str]:
     """By path under `site_packages`."""
     for wheel in wheels:
-        for name in recorded_files(installed_dist_info(site_packages, wheel.file)):
+        for name in Distribution(installed_dist_info(site_packages, wheel.file)).files():
             if ".so" in name and not name.startswith("..") and is_elf(site_packages / name):
                 yield name
 

@@ -3,28 +3,38 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 from mlkiln.base.artifact import Artifact
+from mlkiln.base.distributions import site_packages
 from mlkiln.base.files import remove, write_text
+from mlkiln.fetch.installer import Installer
 from mlkiln.fetch.supplier import Supplier
 from mlkiln.fetch.toolchain import libraries
-from mlkiln.fetch.toolchain.environments import Python, create_environment, site_packages
+from mlkiln.fetch.toolchain.linked_site import linked_site
 from mlkiln.fetch.toolchain.prefixes import ensure_prefix, prefix_path
 from mlkiln.fetch.toolchain.providers import provider
-from mlkiln.fetch.toolchain.torch_site import linked_site
-from mlkiln.plan.model import Plan, Torch
+from mlkiln.frameworks.dependency import Dependency
+from mlkiln.plan.model import Plan
 
 Packages = Mapping[str, list[Artifact]]
 
 TRIPLET = "x86_64-conda-linux-gnu"
 CHECKS = "checks"  # installed afresh beside each wheel
-TORCH = "torch"  # what the wheel of a given PyTorch requires
+
+
+@dataclass(frozen=True)
+class Python:
+    program: Path
+    has_pip: bool = True  # one that can install into another environment: 22.3 or newer
 
 
 def install_toolchain(plan: Plan, packages: Packages, supplier: Supplier) -> dict[str, Path]:
-    return {role: install_role(role, plan, packages, supplier) for role in packages if role not in (CHECKS, TORCH)}
+    # The role that is named for a dependency holds what its wheel requires, and is installed with that.
+    others = (CHECKS, plan.prebuilt.name) if plan.prebuilt else (CHECKS,)
+    return {role: install_role(role, plan, packages, supplier) for role in packages if role not in others}
 
 
 def install_required(plan: Plan, packages: Packages, wheels: Sequence[Artifact], supplier: Supplier) -> Path:
@@ -34,17 +44,18 @@ def install_required(plan: Plan, packages: Packages, wheels: Sequence[Artifact],
     return ensure_prefix(supplier.home, prefix, partial(_install_python_packages, artifacts, host, supplier))
 
 
-def install_torch(plan: Plan, torch: Torch, packages: Packages, supplier: Supplier) -> Path:
-    """A folder like site-packages. Every build against the same PyTorch shares it."""
-    if torch.is_environment:
-        return linked_site(torch.origin, torch.python, supplier.home)
-    artifacts = [torch.origin, *packages[TORCH]]
+def install_dependency(dependency: Dependency, plan: Plan, packages: Packages, supplier: Supplier) -> Path:
+    """Return a folder like site-packages with an existing dependency. Every build against it shares that."""
+    if dependency.is_installed:
+        return linked_site(dependency, supplier.home)
+    python = dependency.given_abi.python
+    artifacts = [dependency.given_wheel, *packages[dependency.name]]
 
     def install(prefix: Path) -> None:
         _install_python_packages(artifacts, install_role("host", plan, packages, supplier), supplier, prefix)
 
-    prefix = prefix_path(supplier.home, "required", [torch.python, *(artifact.digest for artifact in artifacts)])
-    return site_packages(ensure_prefix(supplier.home, prefix, install), torch.python)
+    prefix = prefix_path(supplier.home, "required", [python, *(artifact.digest for artifact in artifacts)])
+    return site_packages(ensure_prefix(supplier.home, prefix, install), python)
 
 
 def install_interpreter(plan: Plan, packages: Packages, supplier: Supplier) -> Python:
@@ -98,5 +109,6 @@ def _install_conda_packages(artifacts: Sequence[Artifact], supplier: Supplier, p
 
 
 def _install_python_packages(artifacts: list[Artifact], host: Path, supplier: Supplier, prefix: Path) -> None:
-    wheels = [str(supplier.get(artifact)) for artifact in artifacts]
-    create_environment(prefix, host, (), ["--no-deps", *wheels] if wheels else [], supplier)
+    installer = Installer(prefix, supplier.home)
+    installer.create(host)
+    installer.install([supplier.get(artifact) for artifact in artifacts])

@@ -1,0 +1,77 @@
+"""The question that the resolver is asked, and its answer. Builds and environments use the same."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from urllib.parse import unquote, urlsplit
+
+
+@dataclass(frozen=True)
+class Link:
+    """A file on an index's page."""
+
+    url: str
+    sha256: str | None = None
+    is_yanked: bool = False
+    requires_python: str = ""
+
+    @property
+    def file(self) -> str:
+        return unquote(urlsplit(self.url).path.rpartition("/")[2])
+
+
+@dataclass(frozen=True)
+class Metadata:
+    """What mlkiln knows of a release, so that the resolver need not fetch or build it."""
+
+    name: str
+    version: str
+    requires: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Provided:
+    """A required package that comes from no index."""
+
+    metadata: Metadata
+    extras: Sequence[str] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Query:
+    python: str
+    glibc: str
+    requirements: Sequence[str]
+    provided: Sequence[Provided] = ()
+    constraints: Sequence[str] = ()
+    only_wheels: Sequence[str] = ()  # names of packages, or ":all:"
+    released_by: Mapping[str, str] = field(default_factory=dict)  # the last day, by package
+    sdists: Sequence[Metadata] = ()  # of releases on the index that have no wheel
+    links: Sequence[Link] = ()  # files besides those of the indexes
+    prereleases: bool = False
+
+
+@dataclass(frozen=True)
+class Resolved:
+    name: str
+    version: str
+    wheels: tuple[Link, ...] = ()  # those that fit the platform
+    uploaded: str = ""  # an ISO time, if the index states it
+
+
+@dataclass(frozen=True)
+class Resolution:
+    packages: dict[str, Resolved]  # by normalised name
+    pylock: str = ""  # the answer as uv wrote it; starting from it spares uv most of the next search
+
+
+class Conflict(Exception):
+    """No set of releases meets the requirements. The text is the resolver's explanation."""
+
+
+class UnknownRequirements(Exception):
+    """A release has only a source, which the resolver would have to run to learn its requirements."""
+
+    def __init__(self, name: str, version: str) -> None:
+        super().__init__(name, version)
+        self.name = name
+        self.version = version

@@ -1,0 +1,52 @@
+"""Which wheels a Python on x86-64 Linux can install."""
+
+from collections.abc import Iterable
+from functools import cache
+
+from packaging.tags import Tag, compatible_tags, cpython_tags
+from packaging.utils import parse_wheel_filename
+
+from mlkiln.base.versions import numbers
+
+# From PEP 600, by the minor version of glibc.
+_LEGACY_NAMES = {17: "manylinux2014", 12: "manylinux2010", 5: "manylinux1"}
+
+
+def platform_tags(glibc: str) -> list[str]:
+    """Return the tags that stand for exactly this glibc. pip before 20.3 knows only the legacy one."""
+    minor = numbers(glibc)[1]
+    tags = [f"manylinux_2_{minor}_x86_64"]
+    if minor in _LEGACY_NAMES:
+        tags.append(f"{_LEGACY_NAMES[minor]}_x86_64")
+    return tags
+
+
+def abi_tag(python: str) -> str:
+    if python == "3.7":
+        return "cp37m"
+    return "cp" + python.replace(".", "")
+
+
+def best_wheel(files: Iterable[str], python: str, glibc: str) -> str | None:
+    """Return the wheel that pip would take, or None if none of them fits."""
+    ranks = _ranks(python, glibc)
+    fitting = []
+    for file in files:
+        for tag in parse_wheel_filename(file)[3]:
+            if tag in ranks:
+                fitting.append((ranks[tag], file))
+    if not fitting:
+        return None
+    return min(fitting)[1]
+
+
+@cache
+def _ranks(python: str, glibc: str) -> dict[Tag, int]:
+    platforms = []
+    for minor in range(numbers(glibc)[1], min(_LEGACY_NAMES) - 1, -1):
+        platforms += platform_tags(f"2.{minor}")
+    platforms.append("linux_x86_64")
+    version = numbers(python)
+    interpreter = "cp" + python.replace(".", "")
+    tags = [*cpython_tags(version, [abi_tag(python)], platforms), *compatible_tags(version, interpreter, platforms)]
+    return {tag: rank for rank, tag in enumerate(tags)}

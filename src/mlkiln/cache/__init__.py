@@ -1,0 +1,1 @@
+"""What mlkiln keeps for later runs: built wheels, and freeing the room that MLKILN_HOME takes."""

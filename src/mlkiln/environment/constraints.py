@@ -1,0 +1,73 @@
+"""The limits that packages have and their metadata omits. Each function looks at one answer of the resolver."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+from mlkiln.base.resolution import Resolved
+from mlkiln.base.versions import major_minor, release_of, within
+from mlkiln.catalog.environments import load_environment_data
+from mlkiln.frameworks.library import framework_of
+from mlkiln.frameworks.model import Framework
+from mlkiln.plan.hints import Hint
+
+Packages = Mapping[str, Resolved]
+
+
+@dataclass(frozen=True)
+class Constraint:
+    """A constraint that mlkiln adds to the list's own."""
+
+    requirement: str
+    why: str  # a sentence
+
+    @property
+    def name(self) -> str:
+        return canonicalize_name(Requirement(self.requirement).name)
+
+    def is_met_by(self, packages: Packages) -> bool:
+        package = packages.get(self.name)
+        return package is None or Requirement(self.requirement).specifier.contains(package.version, prereleases=True)
+
+
+def implied_constraints(packages: Packages) -> Iterator[Constraint]:
+    """Yield what the tables say that these releases need of other packages."""
+    for package in packages.values():
+        release = release_of(package.version)
+        framework = framework_of(package.name)
+        if framework and release:
+            yield from _of_a_framework(framework, package, release)
+        for row in load_environment_data().implied:
+            if row.holds_for(package.name, package.version):
+                yield Constraint(row.needs, f"{package.name} {package.version} needs that. {row.why}")
+
+
+def _of_a_framework(framework: Framework, package: Resolved, release: str) -> Iterator[Constraint]:
+    for limit in framework.limits_of(release):
+        yield Constraint(limit.needs, f"{package.name} {package.version} needs that. {limit.why}")
+    for name, companion in framework.companions.items():
+        series = companion.series_for(release)
+        if series and within(release, companion.tied_for):
+            yield Constraint(f"{name}=={series}.*", f"That goes with {package.name} {major_minor(release)}.")
+
+
+def compiled_before_numpy_2(packages: Packages) -> list[Resolved]:
+    """Return the compiled wheels that are too old to work beside NumPy 2, if they use NumPy at all."""
+    since = load_environment_data().numpy_2_since
+    old = []
+    for package in packages.values():
+        if package.uploaded and package.uploaded < since and not package.wheels[0].file.endswith("-any.whl"):
+            old.append(package)
+    return old
+
+
+def date_hints(hints: Sequence[Hint], packages: Packages) -> list[Hint]:
+    """Return the hints to go back in time that were learnt of one of these very releases."""
+    found = []
+    for hint in hints:
+        package = packages.get(hint.package)
+        if hint.kind == "released-by" and package and package.version == hint.version:
+            found.append(hint)
+    return found

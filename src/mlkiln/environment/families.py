@@ -1,0 +1,76 @@
+"""What a list says about a framework and its companions: which releases, which variant and which index."""
+
+import re
+
+from mlkiln.base.versions import major_minor, release_of, within
+from mlkiln.environment.request import Request
+from mlkiln.environment.spec import EnvironmentSpec, NamedRequirement
+from mlkiln.frameworks.library import load_frameworks
+from mlkiln.frameworks.model import Framework
+
+_VARIANT_OF_A_PAGE = re.compile(r"/(cu\d+|cpu)(/[^/]+\.html)?/?$")
+
+
+def chosen_frameworks() -> list[Framework]:
+    """Return the frameworks whose release mlkiln chooses. Of the others, the list names the GPU build itself."""
+    return [framework for framework in load_frameworks().values() if framework.has_gpu_builds(framework.package)]
+
+
+def is_in_a_family(name: str) -> bool:
+    return any(name in framework.family for framework in chosen_frameworks())
+
+
+def index_pages(framework: Framework, spec: EnvironmentSpec) -> dict[str, str]:
+    """Return the list's URLs of the framework's own index, each with the folder that holds all variants."""
+    pages: dict[str, str] = {}
+    if framework.index is None:
+        return pages
+    for option in spec.indexes:
+        match = re.fullmatch(framework.index.pages, option.url)
+        if match:
+            pages[option.url] = match["base"]
+    return pages
+
+
+def named_variant(framework: Framework, spec: EnvironmentSpec) -> str | None:
+    """Return the variant that a pin such as ==1.12.1+cu113 insists on."""
+    for requirement in spec.requirements:
+        if requirement.name in framework.family and requirement.variant:
+            return requirement.variant
+    return None
+
+
+def preferred_variant(framework: Framework, request: Request) -> str | None:
+    """Return the variant that a pin, an index's URL or a conda spec asks for."""
+    named = named_variant(framework, request.spec)
+    if named:
+        return named
+    for url in (request.mirrors.get(framework.name, ""), *index_pages(framework, request.spec)):
+        match = _VARIANT_OF_A_PAGE.search(url)
+        if match:
+            return match[1]
+    return request.spec.variant
+
+
+def refuse_mismatched_pins(framework: Framework, spec: EnvironmentSpec) -> None:
+    """Refuse a pin for AMD's GPUs, and a companion that is pinned for another release of the framework."""
+    pins = {line.name: line for line in spec.requirements if line.name in framework.family and release_of(line.pin)}
+    release = None
+    if framework.package in pins:
+        release = release_of(pins[framework.package].pin)
+    for line in pins.values():
+        if line.variant.startswith("rocm"):
+            spec.refuse(line.line, "this is for AMD's GPUs.", "Remove the + and what follows it.")
+        if release and line.name in framework.companions:
+            _refuse_other_series(line, framework, release, spec)
+
+
+def _refuse_other_series(line: NamedRequirement, framework: Framework, release: str, spec: EnvironmentSpec) -> None:
+    companion = framework.companions[line.name]
+    series = companion.series_for(release)
+    if series and within(release, companion.tied_for) and major_minor(str(release_of(line.pin))) != series:
+        spec.refuse(
+            line.line,
+            f"this is for another release of {framework.package} than {release}.",
+            f"{line.name} {series}.0 and its patch releases go with {framework.package} {major_minor(release)}.",
+        )

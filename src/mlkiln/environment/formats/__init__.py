@@ -1,0 +1,22 @@
+"""Reads lists of packages as people keep them: a requirements file, a conda environment or a pyproject.toml."""
+
+import re
+from pathlib import Path
+
+from mlkiln.base.documents import read_text
+from mlkiln.environment.formats.conda import read_conda_file
+from mlkiln.environment.formats.pyproject import read_pyproject
+from mlkiln.environment.formats.requirements import RequirementsReader
+from mlkiln.environment.spec import EnvironmentSpec
+
+
+def read_list(path: Path) -> EnvironmentSpec:
+    spec = EnvironmentSpec(files=[path])
+    text = read_text(path)
+    if path.suffix == ".toml":
+        read_pyproject(path, text, spec)
+    elif path.suffix in (".yml", ".yaml") or re.search(r"^dependencies *:", text, re.MULTILINE):
+        read_conda_file(path, text, spec)
+    else:
+        RequirementsReader(spec, path).read_text(text)
+    return spec

@@ -1,0 +1,152 @@
+"""Reads the package that one line of a requirements file names, mending the slips that are common there."""
+
+import os
+import re
+import sys
+from dataclasses import dataclass, replace
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+from packaging.markers import InvalidMarker, Marker
+from packaging.requirements import InvalidRequirement, Requirement
+from packaging.specifiers import SpecifierSet
+from packaging.utils import canonicalize_name, parse_wheel_filename
+
+from mlkiln.base.versions import major_minor, release_of
+from mlkiln.catalog.environments import load_environment_data, why_left_out
+from mlkiln.environment.formats.conda_spec import add_conda_spec
+from mlkiln.environment.spec import DirectReference, EnvironmentSpec, Line, NamedRequirement
+from mlkiln.project.reference import is_package_file, is_url
+
+_NAME_AT_LOCATION = re.compile(r"(?P<name>[\w.-]+)(?P<extras>\[.*?\])? *@ *(?P<location>.+)")
+_SSH_ADDRESS = re.compile(r"git@|[\w.-]+@[\w.-]+:[^/]")
+_TRAILING_EXTRAS = re.compile(r"\[([\w, -]*)\]$")
+_FROM_CONDA_LIST = re.compile(r"[\w.-]+=[^=\s]+=\S+")
+_VERSION_WITHOUT_SIGN = re.compile(r"^([\w.-]+(?:\[.*?\])?)(?: *= *| +)(?=\d)")
+
+
+@dataclass(frozen=True)
+class PackageReader:
+    spec: EnvironmentSpec
+    line: Line
+    as_constraint: bool
+
+    def read(self, text: str, *, hashes: tuple[str, ...] = (), is_editable: bool = False) -> None:
+        named = _NAME_AT_LOCATION.fullmatch(text)
+        if named and not _SSH_ADDRESS.match(text):
+            self._read_reference(named["location"], named["name"], named["extras"], is_editable=is_editable)
+        elif is_editable or _is_location(text.partition(";")[0].strip()):
+            self._read_reference(text, "", None, is_editable=is_editable)
+        else:
+            self._read_requirement(text, hashes)
+
+    def _read_reference(self, text: str, name: str, extras_of_name: str | None, *, is_editable: bool) -> None:
+        location, _, marker = text.partition(";")
+        location = location.strip()
+        if marker and not _is_marker(marker):
+            self.spec.refuse(self.line, "what follows the ; is not an environment marker.")
+            return
+        extras: tuple[str, ...] = ()
+        brackets = _TRAILING_EXTRAS.search(extras_of_name or location)
+        if brackets:
+            location = location.removesuffix(brackets[0])
+            extras = tuple(re.findall(r"[\w-]+", brackets[1]))
+        reference = DirectReference(self.line, location, extras, marker, is_editable)
+        if is_url(location) and not location.startswith("file:"):
+            self.spec.references.append(reference)
+        else:
+            self._add_local(reference, name)
+
+    def _add_local(self, reference: DirectReference, name: str) -> None:
+        if reference.location.startswith("file:"):
+            written = unquote(urlsplit(reference.location).path)
+        else:
+            written = reference.location.replace("\\", "/")
+        path = (self.line.file.parent / os.path.expanduser(written)).absolute()
+        if os.path.exists(path):
+            self.spec.references.append(replace(reference, location=str(path.resolve())))
+        elif name and _is_condas_build_folder(path):
+            self.spec.warn(self.line, f"taken as {name}: that path is only where conda once built it")
+            self._read_requirement(name, ())
+        else:
+            self._refuse_missing(path)
+
+    def _refuse_missing(self, path: Path) -> None:
+        problem = f"there is no {path} on this machine."
+        try:
+            name, version, _, tags = parse_wheel_filename(path.name)
+        except ValueError:
+            self.spec.refuse(self.line, problem)
+            return
+        pin = f"{name}=={version}"
+        # So that the lines that depend on it are not refused as well.
+        self.spec.requirements.append(NamedRequirement(self.line, Requirement(pin)))
+        python = re.fullmatch(r"cp3(\d+)", next(iter(tags)).interpreter)
+        if python:
+            pin += f" for Python 3.{python[1]}"
+        self.spec.refuse(self.line, problem, f"By its name it is {pin}: write that.")
+
+    def _read_requirement(self, text: str, hashes: tuple[str, ...]) -> None:
+        if _FROM_CONDA_LIST.fullmatch(text):
+            self.spec.warn(self.line, "read as a conda spec")
+            add_conda_spec(self.line, text, self.spec)
+            return
+        mended = _VERSION_WITHOUT_SIGN.sub(r"\1==", text).rstrip(",")
+        try:
+            requirement = Requirement(mended)
+        except InvalidRequirement:
+            self.spec.refuse(self.line, "this is not a requirement.", "Write each like numpy==1.26.4, one to a line.")
+            return
+        name = canonicalize_name(requirement.name)
+        if name == "python":
+            self._set_python(requirement.specifier)
+        elif name == "cudatoolkit":
+            add_conda_spec(self.line, text, self.spec)
+        elif not self._leave_out(requirement):
+            renamed = load_environment_data().renamed.get(name)
+            if renamed:
+                requirement.name = renamed
+            if renamed or mended != text:
+                self.spec.warn(self.line, f"taken as {requirement}")
+            self._add(NamedRequirement(self.line, requirement, hashes))
+
+    def _add(self, requirement: NamedRequirement) -> None:
+        if self.as_constraint:
+            self.spec.constraints.append(requirement)
+        else:
+            self.spec.requirements.append(requirement)
+
+    def _set_python(self, specifier: SpecifierSet) -> None:
+        for clause in specifier:
+            release = release_of(clause.version)
+            if clause.operator == "==" and release:
+                specifier = SpecifierSet(f"=={major_minor(release)}.*")
+                break
+        self.spec.python &= specifier
+        self.spec.warn(self.line, "taken as the version of Python")
+
+    def _leave_out(self, requirement: Requirement) -> bool:
+        """Return whether it is something that no environment can have from PyPI, and warn of that."""
+        why = why_left_out(canonicalize_name(requirement.name), load_environment_data().left_out)
+        if requirement.name in sys.stdlib_module_names:
+            why = "it is part of Python"
+        if why and not requirement.marker and not self.as_constraint:
+            self.spec.warn(self.line, f"left out, as {why}")
+        return bool(why)
+
+
+def _is_location(text: str) -> bool:
+    return text.startswith((".", "~")) or "/" in text or "\\" in text or is_package_file(text)
+
+
+def _is_marker(text: str) -> bool:
+    try:
+        Marker(text)
+    except InvalidMarker:
+        return False
+    return True
+
+
+def _is_condas_build_folder(path: Path) -> bool:
+    """Tell the paths that `pip freeze` prints in a conda environment."""
+    return not is_package_file(path.name) and (path.name == "work" or "conda-bld" in path.parts)

@@ -1,0 +1,58 @@
+"""All that the resolver's rules need of the outside world. `LiveIndex` is the real thing; tests can use a table."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from packaging.requirements import Requirement
+
+from mlkiln.base.artifact import Artifact
+from mlkiln.base.errors import Unavailable
+from mlkiln.base.requirements import without_variant
+from mlkiln.base.resolution import Link, Metadata, Query, Resolution
+
+
+@dataclass(frozen=True, kw_only=True)
+class SourcePackage:
+    """A package that comes as a source: from the index, a folder, an archive or a repository."""
+
+    reference: str  # as --package takes it
+    metadata: Metadata
+    artifact: Artifact
+    subfolder: str = ""
+    builds_with: tuple[str, ...] = ()
+    is_pure: bool
+    has_kernels: bool = False
+
+
+class PackageIndex(Protocol):
+    def resolve(self, query: Query, earlier: Resolution | None = None) -> Resolution:
+        """Answer the query, or raise Conflict or UnknownRequirements."""
+
+    def users_of(self, name: str, query: Query) -> list[str]:
+        """List the packages in the query's answer that require `name`."""
+
+    def files(self, requirements: Sequence[str]) -> list[list[str] | Unavailable]:
+        """For each requirement, list the files that meet it, newest first, or say why there are none."""
+
+    def source(self, reference: str) -> SourcePackage:
+        """Read the source of a release, a folder, an archive or a repository."""
+
+    def links(self, url: str) -> list[Link]:
+        """List the files on one page, or raise Unavailable."""
+
+    def mirrored(self, url: str) -> str:
+        """Return the URL that stands in for this one at the user's site."""
+
+
+def plain_requirement(requirement: Requirement) -> str:
+    """Drop the extras, the marker and the variant, none of which an index's page knows."""
+    return f"{requirement.name}{without_variant(requirement.specifier)}"
+
+
+def wheels_of(index: PackageIndex, requirement: str) -> list[str]:
+    """List the wheels, for any platform, of the releases that meet a requirement."""
+    (files,) = index.files([plain_requirement(Requirement(requirement))])
+    if isinstance(files, Unavailable):
+        return []
+    return [file for file in files if file.endswith(".whl")]

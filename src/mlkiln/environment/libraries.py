@@ -1,0 +1,62 @@
+"""Finds conda-forge's packages for the libraries that a wheel links, and neither holds nor requires."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from mlkiln.base.versions import major_minor, numbers, within
+from mlkiln.catalog.environments import load_environment_data
+from mlkiln.catalog.model import load_catalog
+from mlkiln.catalog.sm import plain
+from mlkiln.frameworks.library import framework_of
+from mlkiln.inspection.model import Facts
+from mlkiln.lock.environment import Environment
+from mlkiln.machine.model import Target
+
+_OF_NVIDIA = ("libcu", "libnccl", "libnv")
+_FIRST_CUDA_IN_PARTS = 12  # before it, conda-forge has one package for the whole toolkit
+
+
+def lacking_libraries(environment: Environment, wheels: Mapping[str, Facts]) -> dict[str, list[str]]:
+    """Return conda's specs, by the name of the requested member that needs them."""
+    lacking = {}
+    for member in environment.members:
+        facts = wheels.get(member.name)
+        if facts is None or not member.is_requested or _takes_its_frameworks_libraries(facts):
+            continue
+        specs = sorted(set(_specs(facts, environment.target)))
+        if specs:
+            lacking[member.name] = specs
+    return lacking
+
+
+def _takes_its_frameworks_libraries(facts: Facts) -> bool:
+    runtimes = {library for library in facts.target_supplies if library.startswith("libcudart.so")}
+    is_for_several_toolkits = bool(facts.alternatives) or len(runtimes) > 1
+    return is_for_several_toolkits or any(map(framework_of, facts.requires))
+
+
+def _specs(facts: Facts, target: Target) -> Iterator[str]:
+    cuda = facts.cuda or "0"
+    for library in facts.target_supplies:
+        for row in load_environment_data().libraries:
+            match = re.fullmatch(row.names, library)
+            if match is None or not within(cuda, row.cuda):
+                continue
+            for spec in row.conda:
+                yield _limited_to_these_cards(match.expand(spec), cuda, target)
+            # The solver would take the newest CUDA, which the target's driver may not run.
+            if "." in cuda and library.startswith(_OF_NVIDIA):
+                package = "cuda-version" if numbers(cuda)[0] >= _FIRST_CUDA_IN_PARTS else "cudatoolkit"
+                yield f"{package} {major_minor(cuda)}.*"
+
+
+def _limited_to_these_cards(spec: str, cuda: str, target: Target) -> str:
+    """Hold a spec of cuDNN to the last release that has all of the target's cards."""
+    last = None
+    for row in load_catalog().libraries["cudnn"]:
+        is_of_the_spec = row.conda and spec == f"cudnn {numbers(row.version)[0]}.*"
+        if is_of_the_spec and within(cuda, row.cuda) and all(within(plain(sm), row.sms) for sm in target.sms):
+            last = row.version
+    if last is None:
+        return spec
+    return f"{spec},<{last}.999"

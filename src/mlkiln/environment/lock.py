@@ -1,0 +1,81 @@
+"""Pins the plan of an environment. That takes fetching its wheels, to judge them and to see what they lack."""
+
+import logging
+from collections.abc import Mapping
+
+from mlkiln.base.artifact import Artifact
+from mlkiln.catalog.environments import load_environment_data
+from mlkiln.environment.builds import plan_builds
+from mlkiln.environment.libraries import lacking_libraries
+from mlkiln.environment.plan import EnvironmentPlan
+from mlkiln.environment.wheels import read_wheels, refuse_wheels_that_do_not_run
+from mlkiln.fetch.supplier import Supplier
+from mlkiln.frameworks.dependency import Dependency
+from mlkiln.frameworks.library import load_frameworks
+from mlkiln.frameworks.model import Framework
+from mlkiln.inspection.model import Facts
+from mlkiln.lock.environment import Environment, EnvironmentLock
+from mlkiln.lock.solve import HOST_PACKAGES, make_lock
+from mlkiln.options import ToolchainOptions
+from mlkiln.package.against import fetched_dependency
+
+log = logging.getLogger(__name__)
+
+_SYSROOT = "sysroot_linux-64"
+
+
+def make_environment_lock(plan: EnvironmentPlan, toolchain: ToolchainOptions, supplier: Supplier) -> EnvironmentLock:
+    artifacts = supplier.obtain([member.artifact for member in plan.members])
+    members = []
+    for member, artifact in zip(plan.members, artifacts, strict=True):
+        members.append(member.model_copy(update={"artifact": artifact}))
+    plan = plan.model_copy(update={"members": tuple(members)})
+
+    log.info("Checking that the wheels run on the target")
+    facts = read_wheels(plan, supplier)
+    refuse_wheels_that_do_not_run(plan, facts)
+    libraries = {}
+    for name, specs in lacking_libraries(plan, facts).items():
+        libraries[name] = supplier.solve_conda(specs, plan.glibc)
+
+    def describe(framework: Framework, wheel: Artifact) -> Dependency:
+        return fetched_dependency(framework, wheel, supplier)
+
+    builds = plan_builds(plan, toolchain, supplier, describe)
+    for position, member in enumerate(members):
+        if member.name in builds:
+            build = make_lock(builds[member.name], supplier, download=False)
+            members[position] = member.model_copy(update={"build": build})
+
+    values = {name: getattr(plan, name) for name in Environment.model_fields}
+    values["members"] = tuple(members)
+    packages = _other_packages(plan, facts, supplier, has_libraries=bool(libraries))
+    return EnvironmentLock(**values, libraries=libraries, packages=packages)
+
+
+def _other_packages(
+    plan: EnvironmentPlan, facts: Mapping[str, Facts], supplier: Supplier, *, has_libraries: bool
+) -> dict[str, list[Artifact]]:
+    def conda(*specs: str) -> list[Artifact]:
+        return supplier.solve_conda(specs, plan.glibc)
+
+    packages = {}
+    if plan.build_tools:
+        packages["build"] = supplier.obtain(plan.build_tools)
+    if plan.programs:
+        packages["programs"] = conda(*sorted(plan.programs))
+    if plan.private_glibc:
+        packages["glibc"] = [file for file in conda(f"{_SYSROOT} {plan.private_glibc}.*") if file.name == _SYSROOT]
+    if plan.private_glibc or has_libraries:
+        packages["patchelf"] = conda("patchelf")
+    if plan.compiled or any(map(_needs_the_driver_to_import, facts.values())):
+        packages["stubs"] = conda(load_environment_data().driver_stubs)
+    # Last, so that a lock that was cut short lacks it.
+    packages["python"] = conda(f"python {plan.python}.*", *HOST_PACKAGES)
+    return packages
+
+
+def _needs_the_driver_to_import(facts: Facts) -> bool:
+    if facts.framework and load_frameworks()[facts.framework].imports_without_driver:
+        return False
+    return "libcuda.so.1" in facts.target_supplies

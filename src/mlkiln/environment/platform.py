@@ -1,0 +1,181 @@
+"""Chooses an environment's Python and glibc, by resolving for each in turn."""
+
+import copy
+import re
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from packaging.requirements import Requirement
+from packaging.specifiers import SpecifierSet
+
+from mlkiln.base.errors import MlkilnError, NoSolution, Unavailable
+from mlkiln.base.requirements import newest_patch, without_variant
+from mlkiln.base.versions import at_least, major_minor, numbers, release_of
+from mlkiln.base.wheel_tags import best_wheel
+from mlkiln.catalog.model import load_catalog
+from mlkiln.environment.families import chosen_frameworks
+from mlkiln.environment.framework_builds import Selection
+from mlkiln.environment.index import PackageIndex, plain_requirement, wheels_of
+from mlkiln.environment.request import Request
+from mlkiln.environment.resolver import Solution, Unsolvable, solve
+from mlkiln.environment.spec import EnvironmentSpec, NamedRequirement
+from mlkiln.frameworks.builds import build_of
+from mlkiln.frameworks.model import Framework
+from mlkiln.machine.system import PRIVATE_GLIBC
+from mlkiln.options import flag_of
+
+_PYTHONS_TRIED = 4
+
+
+def resolve_environment(request: Request, index: PackageIndex) -> Solution:
+    """Return the solution for the best Python, on the target's own glibc if there is one for that."""
+    # Looking up every pin is slow, so a Python that suits the frameworks gets the first try.
+    frameworks = {framework.package for framework in chosen_frameworks()}
+    framework_lines = [line for line in request.spec.requirements if line.name in frameworks]
+    with suppress(NoSolution):
+        solution = _solve_for_any(request, index, rank_pythons(request, framework_lines, index)[:1])
+        if not _compiles_what_has_wheels(solution, index):
+            return solution
+    refuse_missing_packages(request.spec, index)
+    request.spec.raise_problems()
+    pythons = rank_pythons(request, request.spec.requirements, index)[:_PYTHONS_TRIED]
+    try:
+        return _solve_for_any(request, index, pythons)
+    except Unsolvable as refusal:
+        if refusal.unreachable is None:
+            raise
+        framework = refusal.unreachable.framework
+        raise Unavailable(
+            f"{unreachable_in_words(refusal.unreachable)}\n{refusal.message}",
+            _what_pypi_has(framework, request, index, pythons),
+            *refusal.suggestions,
+            _how_to_name_a_mirror(framework),
+        ) from None
+
+
+def unreachable_in_words(selection: Selection) -> str:
+    return f"{selection.framework.title}'s index cannot be reached at {selection.unreachable}."
+
+
+def rank_pythons(request: Request, lines: Sequence[NamedRequirement], index: PackageIndex) -> list[str]:
+    """Return the Pythons that the request allows. The best has wheels for most lines, and is near the running one."""
+    pythons = _allowed_pythons(request)
+    if request.target.python:
+        return pythons
+    frameworks = {framework.package for framework in chosen_frameworks()}
+    lines_without_wheel = dict.fromkeys(pythons, 0)
+    newest_of_a_framework = set()
+    for line in lines:
+        if not line.requirement.specifier or not line.holds_for_every_python:
+            continue
+        wheels = wheels_of(index, str(line.requirement))
+        served = [python for python in pythons if best_wheel(wheels, python, PRIVATE_GLIBC)]
+        for python in set(pythons) - set(served):
+            lines_without_wheel[python] += 1
+        # A framework's support of its newest Python is often partial: its compiler has lagged by a release or two.
+        if served and line.name in frameworks:
+            newest_of_a_framework.add(served[-1])
+
+    def drawbacks(python: str) -> tuple[int, bool, int]:
+        distance = abs(numbers(python)[1] - sys.version_info.minor)
+        return lines_without_wheel[python], python in newest_of_a_framework, distance
+
+    return sorted(pythons, key=drawbacks)
+
+
+def refuse_missing_packages(spec: EnvironmentSpec, index: PackageIndex) -> None:
+    """Add a problem for each line that no index can meet on Linux, which uv would report only one at a time."""
+    lines = [line for line in spec.requirements if not line.variant and line.holds_for_every_python]
+    answers = index.files([plain_requirement(line.requirement) for line in lines])
+    for line, files in zip(lines, answers, strict=True):
+        if isinstance(files, Unavailable):
+            suggestions = list(files.suggestions)
+            if line.may_be_conda_only:
+                suggestions.append("mlkiln reads no other conda channel than conda-forge.")
+            spec.refuse(line.line, files.message, *suggestions, kind=Unavailable)
+        elif not any(map(_serves_linux, files)):
+            spec.refuse(line.line, "it has no files for x86-64 Linux.", "Delete that line.")
+
+
+def _serves_linux(file: str) -> bool:
+    return not file.endswith(".whl") or re.search("linux.*x86_64|-any", file) is not None
+
+
+def _allowed_pythons(request: Request) -> list[str]:
+    available = load_catalog().host.python
+    asked = request.target.python
+    if asked:
+        pythons = [python for python in available if python == major_minor(asked)]
+    else:
+        pythons = [python for python in available if request.spec.python.contains(newest_patch(python))]
+    if not pythons:
+        raise NoSolution(
+            f"mlkiln has no Python {asked or request.spec.python}, only {', '.join(available)}.",
+            "Name one of those with --python.",
+        )
+    return pythons
+
+
+def _solve_for_any(request: Request, index: PackageIndex, pythons: Sequence[str]) -> Solution:
+    """Return the first solution. If there is none, raise the refusal for the best Python."""
+    refusals = []
+    for python in pythons:
+        try:
+            return _solve_on_any_glibc(request, index, python)
+        except Unsolvable as refusal:
+            refusals.append(refusal)
+    raise refusals[0]
+
+
+def _solve_on_any_glibc(request: Request, index: PackageIndex, python: str) -> Solution:
+    try:
+        return solve(request, index, python, request.glibc)
+    except Unsolvable:
+        if at_least(request.glibc, PRIVATE_GLIBC):
+            raise
+    return solve(request, index, python, PRIVATE_GLIBC)
+
+
+def _compiles_what_has_wheels(solution: Solution, index: PackageIndex) -> bool:
+    """Tell whether another Python might spare a compilation."""
+    for package in solution.packages.values():
+        if not package.wheels and wheels_of(index, f"{package.name}=={package.version}"):
+            return True
+    return False
+
+
+def _what_pypi_has(framework: Framework, request: Request, index: PackageIndex, pythons: Sequence[str]) -> str:
+    """Say which releases would resolve without the framework's own index, if any would."""
+    spec = replace(request.spec, indexes=[], variant=None)
+    spec.requirements = [_loosened(line, framework) for line in spec.requirements]
+    try:
+        packages = _solve_for_any(replace(request, spec=spec), index, pythons).packages
+    except MlkilnError:
+        return ""
+    if framework.package not in packages:
+        return ""
+    pins = " and ".join(f"{name}=={packages[name].version}" for name in framework.family if name in packages)
+    build = build_of(framework, packages[framework.package].version)
+    if build:
+        pins += f" (CUDA {build.cuda})"
+    return f"PyPI's {pins} would resolve, and run on this target."
+
+
+def _loosened(line: NamedRequirement, framework: Framework) -> NamedRequirement:
+    """Drop a pin's variant. A companion may then be any patch release, since PyPI lacks some."""
+    if line.name not in framework.family:
+        return line
+    requirement: Requirement = copy.copy(line.requirement)
+    requirement.specifier = without_variant(requirement.specifier)
+    release = release_of(line.pin)
+    if release and line.name in framework.companions:
+        requirement.specifier = SpecifierSet(f"=={major_minor(release)}.*")
+    return replace(line, requirement=requirement)
+
+
+def _how_to_name_a_mirror(framework: Framework) -> str:
+    if framework.index and framework.index.mirror_option:
+        return f"{flag_of(framework.index.mirror_option)} names a mirror of {framework.title}'s index."
+    return "`rewrites` in mlkiln's settings names a mirror: docs/reference/settings.md."

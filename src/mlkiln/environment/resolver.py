@@ -1,0 +1,280 @@
+"""Resolves a request for one Python and one glibc.
+
+uv knows nothing of GPUs or of limits that metadata omits. So each of its answers is held against mlkiln's rules, and it
+is asked again with whatever they add, until none has anything to add.
+"""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from mlkiln.base.errors import NoSolution
+from mlkiln.base.resolution import Conflict, Link, Metadata, Provided, Query, Resolution, Resolved, UnknownRequirements
+from mlkiln.base.versions import at_least
+from mlkiln.base.wheel_tags import best_wheel
+from mlkiln.environment.constraints import Constraint, compiled_before_numpy_2, date_hints, implied_constraints
+from mlkiln.environment.families import chosen_frameworks
+from mlkiln.environment.framework_builds import Selection, select_builds
+from mlkiln.environment.index import PackageIndex, SourcePackage, wheels_of
+from mlkiln.environment.request import Request
+from mlkiln.frameworks.model import Framework
+from mlkiln.machine.system import PRIVATE_GLIBC
+from mlkiln.plan.hints import Hint
+from mlkiln.project.inference import WITH_PKG_RESOURCES
+
+_NUMPY_1 = "numpy<2"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Solution:
+    python: str
+    glibc: str
+    packages: Mapping[str, Resolved]
+    constraints: Sequence[Constraint]  # that mlkiln added
+    only_wheels: frozenset[str]  # packages that were held to a release with a wheel
+    held_back: Mapping[str, Hint]  # packages that were taken as of a date, with the hint that asked for it
+    selections: Sequence[Selection]
+
+
+class Unsolvable(NoSolution):
+    """No releases meet the request. `unreachable` is set if a framework's own index might have had some."""
+
+    def __init__(self, refusal: NoSolution, selections: Sequence[Selection]) -> None:
+        super().__init__(refusal.message, *refusal.suggestions)
+        self.unreachable = next((selection for selection in selections if selection.unreachable), None)
+
+
+def solve(request: Request, index: PackageIndex, python: str, glibc: str) -> Solution:
+    """Return the releases to install, or raise Unsolvable."""
+    return _Search(request, index, python, glibc).run()
+
+
+def source_of(package: Resolved, request: Request, index: PackageIndex) -> SourcePackage | None:
+    """Return the source that a resolved package is to be built from, or None if it comes as a wheel."""
+    if package.name in request.direct:
+        return request.direct[package.name].source
+    if package.wheels:
+        return None
+    return index.source(f"{package.name}=={package.version}")
+
+
+class _Search:
+    def __init__(self, request: Request, index: PackageIndex, python: str, glibc: str) -> None:
+        self._request = request
+        self._index = index
+        self._first_query = _first_query(request, index, python, glibc)
+        self._constraints: dict[str, Constraint] = {}
+        self._selections: dict[str, Selection] = {}
+        self._held_back: dict[str, Hint] = {}
+        self._sdists: list[Metadata] = []
+        self._only_wheels: set[str] = set()
+        self._to_compile: set[str] = set()
+        self._last_answer: Resolution | None = None
+
+    def run(self) -> Solution:
+        for framework in chosen_frameworks():
+            if self._request.names.intersection(framework.family):
+                self._select(framework)
+        rules = (
+            self._select_indirect_frameworks,
+            self._apply_date_hints,
+            self._add_implied_constraints,
+            self._prefer_wheels,
+            self._tie_clients,
+            self._limit_numpy_by_date,
+        )
+        try:
+            packages = self._resolve(self._query)
+            # A rule returns whether it has changed the question.
+            while any(rule(packages) for rule in rules):
+                packages = self._resolve(self._query)
+        except Conflict as conflict:
+            raise Unsolvable(self._refusal(conflict), list(self._selections.values())) from None
+        return Solution(
+            python=self._first_query.python,
+            glibc=self._first_query.glibc,
+            packages=packages,
+            constraints=list(self._constraints.values()),
+            only_wheels=frozenset(self._only_wheels),
+            held_back=self._held_back,
+            selections=list(self._selections.values()),
+        )
+
+    @property
+    def _query(self) -> Query:
+        links: list[Link] = []
+        for selection in self._selections.values():
+            links += selection.links
+        return replace(
+            self._first_query,
+            constraints=[*self._first_query.constraints, *self._constraints],
+            only_wheels=sorted(self._only_wheels),
+            released_by={name: hint.day for name, hint in self._held_back.items()},
+            sdists=tuple(self._sdists),
+            links=links,
+        )
+
+    def _resolve(self, query: Query) -> dict[str, Resolved]:
+        """Ask the resolver, and read for it each source whose requirements it lacks."""
+        while True:
+            try:
+                self._last_answer = self._index.resolve(replace(query, sdists=tuple(self._sdists)), self._last_answer)
+            except UnknownRequirements as unknown:
+                release = (unknown.name, unknown.version)
+                if any((sdist.name, sdist.version) == release for sdist in self._sdists):
+                    raise Conflict(f"The source of {unknown.name} {unknown.version} cannot be read.") from None
+                source = self._index.source(f"{unknown.name}=={unknown.version}")
+                self._sdists.append(Metadata(*release, source.metadata.requires))
+            else:
+                return self._last_answer.packages
+
+    def _add(self, constraint: Constraint) -> None:
+        self._constraints.setdefault(constraint.requirement, constraint)
+
+    def _select(self, framework: Framework) -> None:
+        target = self._request.target
+        selection = select_builds(framework, self._request, self._first_query.glibc, self._index)
+        self._selections[framework.name] = selection
+        if selection.refusal:
+            raise Unsolvable(selection.refusal, [selection])
+        why = f"No other release is known to have an official build for SM {', '.join(target.sms)}"
+        if target.driver:
+            why += f" and driver {target.driver}"
+        for requirement in selection.constraints:
+            self._add(Constraint(requirement, f"{why}."))
+        self._last_answer = None  # or uv would keep its release, though the links may have a newer one
+
+    def _select_indirect_frameworks(self, packages: Mapping[str, Resolved]) -> bool:
+        for framework in chosen_frameworks():
+            if framework.package in packages and framework.name not in self._selections:
+                self._select(framework)
+                return True
+        return False
+
+    def _apply_date_hints(self, packages: Mapping[str, Resolved]) -> bool:
+        has_changed = False
+        for hint in date_hints(self._request.hints, packages):
+            for name in hint.requirements:
+                if name not in self._held_back and name not in self._request.names and name != "setuptools":
+                    self._held_back[name] = hint
+                    has_changed = True
+        return has_changed
+
+    def _add_implied_constraints(self, packages: Mapping[str, Resolved]) -> bool:
+        count = len(self._constraints)
+        for constraint in implied_constraints(packages):
+            if not constraint.is_met_by(packages):
+                self._add(constraint)
+        return len(self._constraints) > count
+
+    def _prefer_wheels(self, packages: Mapping[str, Resolved]) -> bool:
+        """Take a release with a wheel for the target rather than a newer one that must be compiled."""
+        candidates = []
+        for package in packages.values():
+            if not package.wheels and package.name not in self._to_compile and self._may_have_a_wheel(package):
+                candidates.append(package)
+        if len(candidates) > 1 and self._hold_to_wheels({package.name for package in candidates}):
+            return True
+        for package in candidates:
+            if self._hold_to_wheels({package.name}):
+                return True
+            if self._has_wheel_for_private_glibc(package):
+                raise Conflict(f"{package.name} {package.version} has a wheel only for a newer glibc.")
+            self._to_compile.add(package.name)
+        return False
+
+    def _may_have_a_wheel(self, package: Resolved) -> bool:
+        release = f"{package.name}=={package.version}"
+        if wheels_of(self._index, release):
+            return True
+        # An older wheel of a pure source, or of one with kernels, would be from another age.
+        source = self._index.source(release)
+        return not (source.is_pure or source.has_kernels)
+
+    def _has_wheel_for_private_glibc(self, package: Resolved) -> bool:
+        if at_least(self._first_query.glibc, PRIVATE_GLIBC):
+            return False
+        wheels = wheels_of(self._index, f"{package.name}=={package.version}")
+        return best_wheel(wheels, self._first_query.python, PRIVATE_GLIBC) is not None
+
+    def _hold_to_wheels(self, names: set[str]) -> bool:
+        """Admit only wheels of these packages, if the request can still be met then."""
+        try:
+            self._resolve(replace(self._query, only_wheels=sorted(self._only_wheels | names)))
+        except Conflict:
+            return False
+        self._only_wheels |= names
+        return True
+
+    def _tie_clients(self, packages: Mapping[str, Resolved]) -> bool:
+        """Take the release of a client that its extra would give, without what else the extra brings."""
+        for framework in chosen_frameworks():
+            if framework.package not in packages:
+                continue
+            for name, client in framework.clients.items():
+                if name in packages and self._tie_client(name, client.extra, framework.package, packages):
+                    return True
+        return False
+
+    def _tie_client(self, client: str, extra: str, framework: str, packages: Mapping[str, Resolved]) -> bool:
+        if f"{client}=={packages[client].version}" in self._constraints:
+            return False
+        query = self._query
+        tied = self._resolve(replace(query, requirements=[*query.requirements, f"{client}[{extra}]"]))
+        client_version = tied[client].version
+        framework_version = tied[framework].version
+        self._add(Constraint(f"{client}=={client_version}", f"It is the newest for {framework} {framework_version}."))
+        self._add(Constraint(f"{framework}=={framework_version}", f"{client} {client_version} works with that."))
+        return (client_version, framework_version) != (packages[client].version, packages[framework].version)
+
+    def _limit_numpy_by_date(self, packages: Mapping[str, Resolved]) -> bool:
+        old = compiled_before_numpy_2(packages)
+        if not old or _NUMPY_1 in self._constraints or Constraint(_NUMPY_1, "").is_met_by(packages):
+            return False
+        users = self._index.users_of("numpy", self._query)
+        for package in old:
+            if package.name in users:
+                self._add(Constraint(_NUMPY_1, f"{package.name} {package.version} was compiled before NumPy 2."))
+                return True
+        return False
+
+    def _refusal(self, conflict: Conflict) -> NoSolution:
+        """Word the conflict, with the reason for each of mlkiln's own constraints on the packages in it."""
+        mentioned = set(re.findall(r"[\w-]+", str(conflict)))
+        by_reason: dict[str, list[str]] = {}
+        for constraint in self._constraints.values():
+            if constraint.name in mentioned:
+                by_reason.setdefault(constraint.why, []).append(constraint.requirement)
+        suggestions = [f"mlkiln asked for {', '.join(added)}. {why}" for why, added in by_reason.items()]
+        return NoSolution(
+            f"No set of releases meets the list on the target, with Python {self._first_query.python}:\n  {conflict}",
+            *suggestions,
+            "Loosen the pins that it names.",
+        )
+
+
+def _first_query(request: Request, index: PackageIndex, python: str, glibc: str) -> Query:
+    """Return the question as the list itself puts it."""
+    requirements = [str(line.requirement) for line in request.spec.requirements]
+    if "setuptools" not in request.names:  # many releases import it without saying so
+        requirements.append(WITH_PKG_RESOURCES)
+    provided = []
+    for name, package in request.direct.items():
+        reference = package.reference
+        if package.source:
+            provided.append(Provided(package.source.metadata, reference.extras))
+            continue
+        if reference.location.startswith("/"):
+            url = Path(reference.location).as_uri()
+        else:
+            url = index.mirrored(reference.location)
+        requirements.append(f"{name}[{','.join(reference.extras)}] @ {url}")
+    return Query(
+        python=python,
+        glibc=glibc,
+        requirements=requirements,
+        provided=provided,
+        constraints=[str(line.requirement) for line in request.spec.constraints],
+        prereleases=request.spec.prereleases,
+    )

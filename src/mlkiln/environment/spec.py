@@ -1,0 +1,113 @@
+"""What a list of packages asks for, whatever its format."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from packaging.requirements import Requirement
+from packaging.specifiers import SpecifierSet
+from packaging.utils import canonicalize_name
+
+from mlkiln.base.credentials import without_credentials
+from mlkiln.base.errors import BadInput, MlkilnError
+
+
+@dataclass(frozen=True)
+class Line:
+    file: Path
+    number: int
+    text: str
+
+    def __str__(self) -> str:
+        return without_credentials(f"{self.file}:{self.number}: {self.text}")
+
+
+@dataclass(frozen=True)
+class NamedRequirement:
+    """A package of an index."""
+
+    line: Line
+    requirement: Requirement
+    hashes: tuple[str, ...] = ()
+    may_be_conda_only: bool = False  # it may turn out to be a program or a library, and no Python package
+
+    @property
+    def name(self) -> str:
+        return canonicalize_name(self.requirement.name)
+
+    @property
+    def pin(self) -> str | None:
+        for specifier in self.requirement.specifier:
+            if specifier.operator in ("==", "==="):
+                return specifier.version
+        return None
+
+    @property
+    def variant(self) -> str:
+        """The local version of its pin, such as `cu113`, or an empty string."""
+        return (self.pin or "").partition("+")[2]
+
+    @property
+    def holds_for_every_python(self) -> bool:
+        marker = self.requirement.marker
+        if marker is None:
+            return True
+        return "python" not in str(marker) and marker.evaluate({"extra": ""})
+
+
+@dataclass(frozen=True)
+class DirectReference:
+    """A package at a path or a URL."""
+
+    line: Line
+    location: str
+    extras: tuple[str, ...] = ()
+    marker: str = ""
+    is_editable: bool = False
+
+
+@dataclass(frozen=True)
+class IndexOption:
+    line: Line
+    name: str  # index-url, extra-index-url or find-links
+    url: str
+
+
+@dataclass
+class EnvironmentSpec:
+    """The readers of the formats fill it. They collect the problems, so that one error can name all bad lines."""
+
+    files: list[Path] = field(default_factory=list)  # the list, then the files that it includes
+    requirements: list[NamedRequirement] = field(default_factory=list)
+    references: list[DirectReference] = field(default_factory=list)
+    constraints: list[NamedRequirement] = field(default_factory=list)
+    indexes: list[IndexOption] = field(default_factory=list)
+    programs: list[str] = field(default_factory=list)  # conda-forge's specs
+    python: SpecifierSet = field(default_factory=SpecifierSet)
+    variant: str | None = None  # the build of its framework to prefer, such as `cu113` or `cpu`
+    no_index: bool = False
+    prereleases: bool = False
+    trusted_hosts: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    problems: list[MlkilnError] = field(default_factory=list)
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.requirements or self.references or self.programs or self.problems)
+
+    def warn(self, line: Line, words: str) -> None:
+        self.warnings.append(f"{line}: {words}.")
+
+    def refuse(self, line: Line, words: str, *fixes: str, kind: type[MlkilnError] = BadInput) -> None:
+        self.problems.append(kind(f"{line}: {words}", *fixes))
+
+    def raise_problems(self) -> None:
+        if not self.problems:
+            return
+        messages: dict[str, None] = {}
+        fixes: dict[str, None] = {}
+        for problem in self.problems:
+            messages[problem.message] = None
+            fixes.update(dict.fromkeys(problem.suggestions))
+        heading = "These lines cannot be used:" if len(messages) > 1 else "This line cannot be used:"
+        kind = type(min(self.problems, key=lambda problem: problem.exit_status))
+        raise kind("\n  ".join([heading, *messages]), *fixes)

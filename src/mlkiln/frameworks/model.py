@@ -1,0 +1,221 @@
+"""The format of a framework's file. The comments on the fields become docs/reference/frameworks.md."""
+
+import re
+from typing import Literal
+
+from packaging.requirements import Requirement
+from pydantic import Field
+
+from mlkiln.base.model import Model
+from mlkiln.base.versions import Version, VersionRange, cuda_tag, major_minor, numbers, within
+from mlkiln.catalog.model import Standard
+
+
+class OfficialBuild(Model):
+    name: str  # the distribution's name
+    version: Version  # the newest release of a series; the row stands for the earlier ones too
+    python: VersionRange = ""  # the Pythons that it has files for
+    cuda: Version | None = None  # the toolkit that it was built with; absent for a CPU build
+    sms: tuple[str, ...] = ()  # the SMs that it has machine code for
+    ptx: tuple[str, ...] = ()  # the SMs that it has PTX for
+    glibc: Version  # the higher of what it needs and what its tag claims, since pip goes by the tag
+    glibcxx: Version | None  # what it needs of the system's libstdc++; null if it brings its own
+    cudnn: Version | None = None  # its cuDNN, where that lacks some of its SMs
+    features: tuple[str, ...] = ()  # which of `cuda`, `cudnn` and `nccl` it has
+    needs: str = ""  # a sentence on what the target must have that pip does not bring
+    source: Literal["pypi", "index", "conda"] = Field(default="pypi", exclude=True)
+    is_known: bool = Field(default=True, exclude=True)  # False: the tables lack it, so its SMs are unknown
+
+    @property
+    def series(self) -> str:
+        return major_minor(self.version)
+
+    @property
+    def variant(self) -> str:
+        """The name of this build on the framework's own index, such as `cu118`."""
+        if self.cuda is None:
+            return "cpu"
+        return cuda_tag(self.cuda)
+
+
+class Variant(Model):
+    versions: VersionRange  # the releases that have this build
+    cuda: Version  # its toolkit
+    sms: tuple[str, ...]  # the SMs that it has machine code for
+    glibc: Version | None = None  # where it differs from the row in `wheels`
+    glibcxx: Version | None = None  # where it differs from the row in `wheels`
+    cudnn: Version | None = None  # its cuDNN, where that lacks some of its SMs
+
+
+class CondaBuild(Model):
+    version: Version
+    cuda: Version
+    python: Version
+    glibc: Version
+    cudnn: Version | None = None
+    sms: tuple[str, ...]
+
+
+class OwnIndex(Model):
+    url: str  # the folder that holds one index for each variant
+    pages: str  # a regular expression for its pages and its mirrors' pages; the group `base` stands for `url`
+    flat_page: str = ""  # one page that lists all files
+    flat_page_for: VersionRange = ""  # the releases whose install command names that page
+    mirror_option: str = ""  # the option that names a mirror
+
+
+class Clash(Model):
+    """A defect that shows only beside some versions of another package."""
+
+    package: str
+    since: Version
+    python: Version = "0"  # the oldest Python that those versions exist for
+    fatal: bool = False
+
+    @property
+    def requirement(self) -> str:
+        """The requirement that avoids the defect."""
+        return f"{self.package}<{self.since}"
+
+
+class Defect(Model):
+    cause: str  # its name in `audit` and `explain`
+    versions: VersionRange  # the releases that have it
+    message: str  # what goes wrong
+    workaround: str = ""  # how to avoid it
+    fixed_in: Version | None = None  # the first release without it
+    patch: str | None = None  # the file in patches/ that cures it
+    clash: Clash | None = (
+        None  # the `package` and the release (`since`) beside which it shows; environments avoid those
+    )
+
+
+class Limit(Model):
+    versions: VersionRange = ""  # the releases that have this limit
+    needs: str  # a requirement that their metadata omits
+    why: str  # a sentence for the plan
+
+
+class Numbering(Model):
+    versions: VersionRange
+    major: int
+    minor_offset: int = 0
+
+
+class Companion(Model):
+    tied_for: VersionRange = ""  # the framework's releases that work with only one series of it
+    numbering: tuple[Numbering, ...]  # its `major`, and the `minor_offset` from the framework's minor, by `versions`
+
+    def series_for(self, release: str) -> str | None:
+        """Return the series that goes with this release of the framework."""
+        minor = numbers(major_minor(release))[-1]
+        for row in self.numbering:
+            if within(release, row.versions):
+                return f"{row.major}.{minor + row.minor_offset}"
+        return None
+
+
+class Client(Model):
+    extra: str  # the extra under which it states the releases of the framework that it works with
+    module: str  # the module to import as a check, if its top module loads nothing of the framework
+
+
+class ExtensionRules(Model):
+    versions: VersionRange = ""
+    cxx_standard: Standard = "14"
+    gcc: VersionRange = ""
+    prefers_gcc: VersionRange = ""
+    brings_parts: bool = False
+
+
+class RemovedApi(Model):
+    what: str
+    pattern: str
+    versions: VersionRange  # the releases that still have it
+
+
+class Extensions(Model):
+    version_file: str  # the file under site-packages that states its version
+    library_folders: tuple[str, ...]  # patterns of the folders whose libraries it loads; its own comes first
+    modules: str  # a pattern for its compiled modules, whose names tell their Python
+    cmake_package: str  # its name for CMake's find_package
+    cmake_config: str  # the file that states its C++ standard
+    links: str  # a regular expression for the libraries that an extension links
+    symbols: str  # a regular expression for the symbols that it offers to extensions
+    with_kernels: tuple[str, ...] = ()  # extensions whose GPU build has kernels, besides those of packages.yaml
+    releases: tuple[ExtensionRules, ...] = ()  # the C++ standard and the compilers, by `versions`; a later row wins
+    sms: dict[str, VersionRange] = {}  # the releases whose extension builder accepts each SM
+    parts: tuple[str, ...] = ()  # the toolkit's parts that its headers include
+    cmake_parts: tuple[str, ...] = ()  # the toolkit's parts that its CMake files look for
+    removed: tuple[RemovedApi, ...] = ()  # `what` old sources use, its `pattern`, and the `versions` that have it
+
+    def rules_for(self, release: str) -> ExtensionRules:
+        values: dict[str, object] = {}
+        for row in self.releases:
+            if within(release, row.versions):
+                values.update(row.model_dump(exclude_unset=True))
+        return ExtensionRules.model_validate(values)
+
+    def accepts_sm(self, release: str, sm: str) -> bool:
+        return sm in self.sms and within(release, self.sms[sm])
+
+
+class Framework(Model):
+    format: int = 1  # the version of this format
+    name: str = Field(default="", exclude=True)  # of its file, which is also that of its family of recipes
+    title: str  # its name in messages
+    package: str  # its top module, and its usual distribution
+    distributions: str  # a regular expression for all distributions that hold it
+    library: str  # a pattern for its main library
+    check: str  # the script beside this file whose `compute(on_gpu)` proves an installation
+    imports_without_driver: bool = False  # whether it imports where there is no libcuda, although it links that
+    without_cudnn: str = ""  # advice for a build whose cuDNN lacks the card
+    without_nccl: str = ""  # the warning for a build without NCCL
+    defects: tuple[Defect, ...] = ()  # known defects of its releases
+    limits: tuple[Limit, ...] = ()  # limits on other packages that its metadata omits
+    companions: dict[str, Companion] = {}  # packages that are released in step with it
+    clients: dict[str, Client] = {}  # packages that use it without requiring it
+    wheels: tuple[OfficialBuild, ...] = ()  # its builds on PyPI, oldest first
+    index: OwnIndex | None = None  # its own package index
+    variants: tuple[Variant, ...] = ()  # the builds on that index, each as a change to the row in `wheels`
+    conda: tuple[CondaBuild, ...] = ()  # conda-forge's builds: `version`, `cuda`, `python`, `glibc`, `cudnn`, `sms`
+    extensions: Extensions | None = None  # what compiling against it takes; without this, --against does not take it
+
+    @property
+    def family(self) -> tuple[str, ...]:
+        """Its distribution, then those of its companions."""
+        return (self.package, *self.companions)
+
+    @property
+    def for_extensions(self) -> Extensions:
+        """`extensions`, for code that handles only frameworks that have them."""
+        if self.extensions is None:
+            raise ValueError(f"nothing can be built against {self.title}")
+        return self.extensions
+
+    @property
+    def mismatch_cause(self) -> str:
+        """The name, in `audit` and `explain`, for an extension that was built for another release."""
+        return f"extension-{self.package}-mismatch"
+
+    def is_distribution(self, name: str) -> bool:
+        return re.fullmatch(self.distributions, name) is not None
+
+    def has_gpu_builds(self, distribution: str) -> bool:
+        return any(build.cuda and build.name == distribution for build in self.wheels)
+
+    def limits_of(self, release: str) -> list[Limit]:
+        """Return what this release needs of other packages, beyond its metadata."""
+        limits = list(self.limits)
+        for defect in self.defects:
+            if defect.clash:
+                limits.append(Limit(versions=defect.versions, needs=defect.clash.requirement, why=defect.message))
+        return [limit for limit in limits if within(release, limit.versions)]
+
+    def limit_on(self, package: str, release: str) -> str:
+        """Return this release's limit on one package, such as `<2`, or an empty string."""
+        for limit in self.limits_of(release):
+            requirement = Requirement(limit.needs)
+            if requirement.name == package:
+                return str(requirement.specifier)
+        return ""

@@ -1,0 +1,156 @@
+"""Installs a locked environment as a new version of an installation, and checks it before it is put in use."""
+
+import logging
+import tempfile
+import textwrap
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from mlkiln.base.distributions import Distribution, installed_in
+from mlkiln.base.errors import StepFailed
+from mlkiln.base.files import write_text
+from mlkiln.base.invocation import invocation
+from mlkiln.cache.wheelhouse import Wheelhouse
+from mlkiln.fetch.installer import Installer
+from mlkiln.fetch.supplier import Supplier
+from mlkiln.install.added_packages import carry_over
+from mlkiln.install.lessons import older_dependencies, undeclared_requirements
+from mlkiln.install.native import install_driver_stub, install_libraries, install_programs
+from mlkiln.install.prefix import Installation, new_version
+from mlkiln.install.private_glibc import install_private_glibc
+from mlkiln.install.python import install_python
+from mlkiln.install.sources import SourceBuilder
+from mlkiln.lock.environment import ENVIRONMENT_LOCK, EnvironmentLock, LockedPackage
+from mlkiln.options import ToolchainOptions
+from mlkiln.plan.hints import InstructiveFailure
+from mlkiln.verify.environment import EnvironmentChecks, check_environment
+from mlkiln.verify.results import CheckResult
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class InstalledEnvironment:
+    installation: Installation
+    lock: EnvironmentLock  # with the routes that were taken, and the versions that the sources turned out to have
+    checks: Sequence[CheckResult]
+    seconds_checking: float
+
+
+def install_environment(
+    lock: EnvironmentLock, prefix: Path, supplier: Supplier, wheelhouse: Wheelhouse, toolchain: ToolchainOptions
+) -> InstalledEnvironment:
+    """Raises InstructiveFailure if another plan may work."""
+    with new_version(prefix, (), lock.python, supplier.home) as (installation, added):
+        root = installation.root
+        supplier.obtain(lock.artifacts)
+        log.info("Installing Python %s and %d packages", lock.python, len(lock.members))
+        installer = _install_wheels(root, lock, supplier)
+        with tempfile.TemporaryDirectory(dir=root) as scratch:
+            builder = SourceBuilder(
+                lock=lock, environment=root / "env", scratch=Path(scratch), supplier=supplier, toolchain=toolchain
+            )
+            lock, built = _install_sources(lock, installer, builder, wheelhouse)
+            for name in lock.libraries:
+                install_libraries(root, installed_in(installer.site)[name], lock, supplier)
+            carry_over(_not_in_the_list(added, lock), installer.site)
+            lock = _with_installed_versions(lock, installer.site)
+            write_text(root / ENVIRONMENT_LOCK, lock.text_in(root))
+
+            started = time.monotonic()
+            _require_all_requirements(lock, installer.site)
+            checks = check_environment(root, lock, supplier.home)
+            seconds_checking = time.monotonic() - started
+            if checks.failed:
+                raise _failure(checks, lock, installer.site)
+            for member, wheel in built:
+                wheelhouse.keep(member, wheel, lock.python)
+    return InstalledEnvironment(installation, lock, checks.results, seconds_checking)
+
+
+def _install_wheels(root: Path, lock: EnvironmentLock, supplier: Supplier) -> Installer:
+    """Install all that needs no building."""
+    installer = install_python(root, lock.packages["python"], supplier)
+    if lock.private_glibc:
+        install_private_glibc(root, lock, supplier)
+    if "programs" in lock.packages:
+        install_programs(root, lock, supplier)
+    if "stubs" in lock.packages:
+        install_driver_stub(root, lock, supplier)
+    installer.install([supplier.get(member.artifact) for member in lock.members if member.is_wheel])
+    installer.add_pip(root / "python")
+    return installer
+
+
+def _install_sources(
+    lock: EnvironmentLock, installer: Installer, builder: SourceBuilder, wheelhouse: Wheelhouse
+) -> tuple[EnvironmentLock, list[tuple[LockedPackage, Path]]]:
+    """Return the lock with the routes that were taken, and the wheels that were built just now."""
+    members = {member.name: member for member in lock.members}
+    built = []
+    sources = [member for member in lock.members if not member.is_wheel]
+    for member in sorted(sources, key=lambda member: not member.is_pure):  # the quick ones fail first
+        if member.is_editable:
+            builder.install_editable(member)
+            continue
+        wheel = wheelhouse.find(member, member.build.plan if member.build else None, lock.target, lock.python)
+        if wheel:
+            members[member.name] = member.from_the_wheelhouse()
+        else:
+            wheel = builder.wheel_of(member)
+            built.append((member, wheel))
+        installer.install([wheel])
+    return lock.model_copy(update={"members": tuple(members.values())}), built
+
+
+def _not_in_the_list(added: Sequence[Distribution], lock: EnvironmentLock) -> list[Distribution]:
+    kept = []
+    for distribution in added:
+        if lock.member(distribution.name):
+            log.warning(
+                "The list's %s takes the place of %s, which was installed by hand.",
+                distribution.name,
+                distribution.info.stem,
+            )
+        else:
+            kept.append(distribution)
+    return kept
+
+
+def _with_installed_versions(lock: EnvironmentLock, site: Path) -> EnvironmentLock:
+    installed = installed_in(site)
+    members = []
+    for member in lock.members:
+        if member.name in installed:
+            member = member.model_copy(update={"version": installed[member.name].version})
+        members.append(member)
+    return lock.model_copy(update={"members": tuple(members)})
+
+
+def _require_all_requirements(lock: EnvironmentLock, site: Path) -> None:
+    hints = undeclared_requirements(lock, installed_in(site))
+    if hints:
+        failure = StepFailed("\n".join(hint.in_words() for hint in hints), "Add that to the list.")
+        raise InstructiveFailure(failure, hints)
+
+
+def _failure(checks: EnvironmentChecks, lock: EnvironmentLock, site: Path) -> StepFailed:
+    lines = ["The environment failed these checks, and was not put in use:"]
+    for check in checks.failed:
+        lines += [f"  {check.name}:", textwrap.indent(check.message, "    ")]
+    failure = StepFailed(
+        "\n".join(lines),
+        f"Add what is missing to the list, or pin the release that works. `{invocation('explain')}` reads such errors.",
+        details={"checks": [check.model_dump() for check in checks.results]},
+    )
+    installed = installed_in(site)
+    hints = []
+    for member in checks.failed_imports:
+        hint = older_dependencies(member, lock, installed)
+        if hint:
+            hints.append(hint)
+    if hints:
+        return InstructiveFailure(failure, hints)
+    return failure

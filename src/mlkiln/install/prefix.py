@@ -1,0 +1,186 @@
+"""The folder of an installation, and putting a new version of it in use.
+
+PREFIX/versions/ID holds a Python, an environment and perhaps a C++ prefix. Modules and `activate` name it by that
+path, and it is never changed or removed, so a running job keeps what it started with. PREFIX/current is the newest.
+"""
+
+import logging
+import os
+import stat
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from mlkiln.base.distributions import Distribution, site_packages
+from mlkiln.base.errors import BadInput
+from mlkiln.base.exclusive import exclusive, using
+from mlkiln.base.files import link, remove, write_text
+from mlkiln.base.invocation import invocation
+from mlkiln.base.paths import Home
+from mlkiln.base.source_folder import INSTALLATION_MARK
+from mlkiln.install.activation import activation_script, lua_modulefile, tcl_modulefile
+from mlkiln.install.added_packages import added_packages
+from mlkiln.lock.environment import ENVIRONMENT_LOCK, read_environment_lock
+from mlkiln.lock.model import LOCK
+from mlkiln.lock.replay import read_lock
+from mlkiln.report.finished import FinishedBuild
+
+log = logging.getLogger(__name__)
+
+_FORMAT = "1"
+_UNUSABLE_CHARACTERS = {":\n": "PATH", "'\"\\": "conda's Python", "$`": "the scripts that pip writes"}
+_AN_ENVIRONMENT = "an environment"
+# For a Python that was started through PREFIX/current.
+_STAY_WITH_THIS_VERSION = "import os, sys; sys.path[:] = [p and os.path.realpath(p) for p in sys.path]\n"
+
+
+@dataclass(frozen=True)
+class Installation:
+    prefix: Path
+    root: Path  # the folder of one version
+
+    @property
+    def environment(self) -> Path:
+        return self.root / "env"
+
+    @property
+    def cxx_prefix(self) -> Path | None:
+        folder = self.root / "prefix"
+        return folder if folder.is_dir() else None
+
+    @property
+    def activate(self) -> Path:
+        return self.prefix / "activate"
+
+    @property
+    def modulefiles(self) -> Path:
+        return self.prefix / "modulefiles"
+
+    @property
+    def module(self) -> str:
+        if (self.root / ENVIRONMENT_LOCK).exists():
+            lock = read_environment_lock(self.root / ENVIRONMENT_LOCK)
+            return f"{lock.environment}/py{lock.python}"
+        plan = read_lock(self.root / LOCK).plan
+        return f"{plan.recipe}/{plan.version}"
+
+
+@contextmanager
+def new_version(
+    prefix: Path, recipes: Sequence[str], python: str, home: Home
+) -> Iterator[tuple[Installation, list[Distribution]]]:
+    """Yield an empty version to fill, and what users have added to the last one. If all goes well, put it in use.
+
+    `recipes` are those of the build that is installed. An environment from a list has none.
+    """
+    prefix = prefix.resolve()
+    _claim(prefix)
+    # The lock is kept in the prefix: two installers may have different homes.
+    with using(home), exclusive(Home(prefix / "versions"), "install"):
+        earlier = _version_in_use(prefix, recipes)
+        added = added_packages(earlier.root, python) if earlier else []
+        installation = Installation(prefix, Path(tempfile.mkdtemp(dir=prefix / "versions", prefix="v")))
+        try:
+            yield installation, added
+            write_text(site_packages(installation.environment, python) / "_mlkiln.pth", _STAY_WITH_THIS_VERSION)
+            installation.root.chmod(stat.S_IMODE(prefix.stat().st_mode))  # mkdtemp's is private
+            _share(installation.root)
+        except BaseException:
+            remove(installation.root)
+            raise
+        if earlier:
+            _write_module(earlier)  # a module of mlkiln 0.1 leads through `current`, which is about to move
+        _put_in_use(installation)
+
+
+def installed_version(prefix: Path, build: FinishedBuild) -> Path:
+    """Return the folder of the newest installation of that build."""
+    locks = sorted(prefix.glob(f"versions/v*/{LOCK}"), key=lambda path: path.stat().st_mtime_ns, reverse=True)
+    for path in locks:
+        if any(lock.digest == build.lock.digest for lock in read_lock(path).chain):
+            return path.parent.resolve()
+    raise BadInput(f"{prefix} is not an installation of {build.out}.", f"Run `{invocation('install')}` for it first.")
+
+
+def _claim(prefix: Path) -> None:
+    for characters, program in _UNUSABLE_CHARACTERS.items():
+        found = set(characters) & set(str(prefix))
+        if found:
+            raise BadInput(
+                f"--prefix {prefix} has {min(found)!r}, which {program} cannot take.", "Choose another folder."
+            )
+    marker = prefix / INSTALLATION_MARK
+    if marker.exists():
+        if marker.read_text().strip() != _FORMAT:
+            raise BadInput(f"{prefix} was installed by a later mlkiln.", "Upgrade mlkiln, or choose another folder.")
+    elif prefix.exists() and (not prefix.is_dir() or any(prefix.iterdir())):
+        raise BadInput(f"{prefix} is neither empty nor an mlkiln installation.", "Choose a new folder for --prefix.")
+    write_text(marker, _FORMAT + "\n")
+    (prefix / "versions").mkdir(exist_ok=True)
+    _let_group_read(prefix)
+    _let_group_read(prefix / "versions")
+
+
+def _version_in_use(prefix: Path, recipes: Sequence[str]) -> Installation | None:
+    """Return the current version, if the new one may replace it. An extension may replace its own framework."""
+    current = prefix / "current"
+    if (current / LOCK).exists():
+        held = read_lock(current / LOCK).plan.recipe
+        may_replace = held in recipes
+    elif (current / ENVIRONMENT_LOCK).exists():
+        held = _AN_ENVIRONMENT
+        may_replace = not recipes
+    else:
+        return None
+    if not may_replace:
+        new, folder = (recipes[0], recipes[0]) if recipes else (_AN_ENVIRONMENT, "environment")
+        raise BadInput(
+            f"{prefix} holds {held}, which {new} would replace.",
+            f"Give it a folder of its own, such as --prefix {prefix.with_name(folder)}.",
+        )
+    return Installation(prefix, current.resolve())
+
+
+def _put_in_use(installation: Installation) -> None:
+    prefix = installation.prefix
+    _write_module(installation)
+    write_text(installation.activate, activation_script(installation.environment, installation.cxx_prefix))
+    _let_group_read(installation.activate)
+    link(prefix / "current", installation.root.relative_to(prefix))
+    _name_the_unused(prefix)
+
+
+def _write_module(installation: Installation) -> None:
+    name = installation.module
+    path = installation.modulefiles / name
+    contents = (installation.environment, installation.cxx_prefix, f"{name}, built by mlkiln")
+    write_text(path, tcl_modulefile(*contents))
+    write_text(path.with_name(f"{path.name}.lua"), lua_modulefile(*contents))
+    _share(installation.modulefiles)
+
+
+def _name_the_unused(prefix: Path) -> None:
+    """List the versions that no module names. Only the user can know that no job on any node still runs from one."""
+    modules = "".join(path.read_text(errors="replace") for path in prefix.glob("modulefiles/*/*.lua"))
+    unused = sorted(str(path) for path in prefix.glob("versions/v*") if f"/{path.name}/" not in modules)
+    if unused:
+        log.info("No module leads to these any more. Delete them once their jobs have ended: %s", ", ".join(unused))
+
+
+def _share(folder: Path) -> None:
+    for parent, _, names in os.walk(folder):
+        _let_group_read(Path(parent))
+        for name in names:
+            _let_group_read(Path(parent, name))
+
+
+def _let_group_read(path: Path) -> None:
+    """Let the group read it, and run it if its owner can, whatever the umask was."""
+    mode = path.lstat().st_mode
+    wanted = mode | stat.S_IRGRP
+    if mode & stat.S_IXUSR:
+        wanted |= stat.S_IXGRP
+    if wanted != mode and not stat.S_ISLNK(mode):
+        path.chmod(stat.S_IMODE(wanted))

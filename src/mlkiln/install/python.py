@@ -1,0 +1,26 @@
+"""Sets up the Python and the environment that people will use."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from mlkiln.base.artifact import Artifact
+from mlkiln.base.files import write_text
+from mlkiln.base.paths import Home
+from mlkiln.fetch.installer import Installer
+from mlkiln.fetch.supplier import Supplier
+
+
+def install_python(root: Path, packages: Sequence[Artifact], supplier: Supplier) -> Installer:
+    """Give a version of an installation its own Python and an empty environment."""
+    from mlkiln.fetch import conda
+
+    conda.install([supplier.get(package) for package in packages], root / "python")
+    return create_environment(root / "env", root / "python", supplier.home)
+
+
+def create_environment(folder: Path, base: Path, home: Home) -> Installer:
+    installer = Installer(folder, home, for_people=True)
+    installer.create(base)
+    # On an old glibc the newest release often has no wheel that fits, and the user's pip would try to compile it.
+    write_text(folder / "pip.conf", "[global]\nprefer-binary = true\n")
+    return installer

@@ -1,0 +1,1 @@
+"""Takes one lock through the stages of a build, to a published output folder."""

@@ -1,0 +1,49 @@
+"""What a failed build or check has taught. A hint is an input of the next plan, and is stored in its lock."""
+
+from collections.abc import Iterable, Sequence
+from typing import Literal
+
+from mlkiln.base.errors import StepFailed
+from mlkiln.base.model import Model
+
+HintKind = Literal["builds-with", "runs-with", "released-by"]
+
+
+class Hint(Model):
+    kind: HintKind  # a package that its build needs, one that its wheel requires, or a date for its dependencies
+    package: str  # the one whose failure showed it
+    version: str  # that package's release
+    requirements: tuple[str, ...]  # what it needs; for `released-by`, the names of the packages that are held back
+    day: str = ""  # for `released-by`, the last day on which those may have been released
+
+    def repeats(self, other: "Hint") -> bool:
+        """Tell whether an attempt with the other hint has tried this one. A release goes back in time only once."""
+        if self.kind == other.kind == "released-by":
+            return (self.package, self.version) == (other.package, other.version)
+        return self == other
+
+    def in_words(self) -> str:
+        release = f"{self.package} {self.version}"
+        requirements = ", ".join(self.requirements)
+        if self.kind == "builds-with":
+            return f"{release} also needs {requirements} to build, which only running its build script showed."
+        if self.kind == "runs-with":
+            return f"{release} also requires {requirements}, which only building it showed."
+        return f"{release} failed to import, so its dependencies are taken as released by {self.day}: {requirements}."
+
+
+class InstructiveFailure(StepFailed):
+    """A failure that another plan may avoid, if it is made with these hints."""
+
+    def __init__(self, failure: StepFailed, hints: Sequence[Hint]) -> None:
+        self.hints = tuple(hints)
+        stored = [hint.model_dump(mode="json", exclude_defaults=True) for hint in hints]
+        super().__init__(failure.message, *failure.suggestions, details={**failure.details, "hints": stored})
+
+
+def hinted_requirements(hints: Iterable[Hint], kind: HintKind) -> list[str]:
+    requirements: list[str] = []
+    for hint in hints:
+        if hint.kind == kind:
+            requirements += hint.requirements
+    return requirements

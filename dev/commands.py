@@ -33,12 +33,15 @@ def test(options: TestOptions) -> Output:
 
     mlkiln test --quick --only tests/plan
     """
-    markers = "not toolchain and not slow" if options.quick else "" if options.slow else "not slow"
-    # The slow tests are too large to run side by side.
-    workers = () if options.slow else ("--numprocesses=2", "--dist=loadfile")
-    passed = _passes(
-        "python", "-m", "pytest", "-m", markers, *workers, *(["--no-skips"] if options.no_skips else []), *options.only
-    )
+    argv = ["python", "-m", "pytest", "--durations=25", "--junitxml=dist/tests.xml"]
+    if options.slow:  # these are too large to run side by side
+        argv += ["-m", ""]
+    else:
+        argv += ["-m", "not toolchain and not slow" if options.quick else "not slow"]
+        argv += ["--numprocesses=2", "--dist=loadfile"]
+    if options.no_skips:
+        argv.append("--no-skips")
+    passed = _passes(*argv, *options.only)
     return Output({"passed": passed}, "", int(not passed))
 
 

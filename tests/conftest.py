@@ -9,6 +9,7 @@ from support.libraries import libtorch, objects, plain, workshop  # noqa: F401 -
 from support.server import Server
 
 from mlkiln.base.errors import BadInput
+from mlkiln.base.files import link
 
 
 def pytest_addoption(parser):
@@ -43,10 +44,18 @@ def _own_home(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="session")
 def cache(tmp_path_factory):
-    """Holds toolchains and downloads, for each worker, since some tests damage them. MLKILN_TEST_CACHE keeps them."""
-    if kept := os.environ.get("MLKILN_TEST_CACHE"):
-        return Path(kept, os.environ.get("PYTEST_XDIST_WORKER", "gw0")).resolve()
-    return tmp_path_factory.mktemp("cache")
+    """Holds a worker's toolchains, which some tests damage. All workers share one folder of downloads.
+
+    MLKILN_TEST_CACHE keeps both between runs.
+    """
+    worker = os.environ.get("PYTEST_XDIST_WORKER")
+    base = tmp_path_factory.getbasetemp()
+    shared = Path(os.environ.get("MLKILN_TEST_CACHE") or (base.parent if worker else base) / "cache").resolve()
+    folder = shared / (worker or "gw0")
+    (shared / "downloads").mkdir(parents=True, exist_ok=True)
+    for home in ("home", "glibc217"):
+        link(folder / home / "downloads", shared / "downloads")
+    return folder
 
 
 @pytest.fixture

@@ -17,3 +17,10 @@ jobs:
           apt-get install -y -qq --no-install-recommends ca-certificates curl g++ git openssl procps python3 python3-venv
       - uses: actions/checkout@v4
       - run: .ci/run
+      # The result and the duration of each test.
+      - if: always()
+        uses: actions/upload-artifact@v4
+        with:
+          name: tests
+          path: dist/tests.xml
+          if-no-files-found: ignore

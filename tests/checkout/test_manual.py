@@ -27,6 +27,10 @@ def test_the_reference_is_what_the_code_gives():
     assert outdated == [], "Run ./invoke docs"
 
 
+def test_every_generated_row_has_a_meaning():
+    assert [line for text in pages().values() for line in text.splitlines() if line.endswith("|  |")] == []
+
+
 def test_every_variable_that_users_can_set_is_listed():
     source = "".join(path.read_text() for path in CHECKOUT.glob("src/**/*.py"))
     internal = ("MLKILN_LAUNCH_", "MLKILN_SUITE_")  # mlkiln sets these for its own child processes

@@ -85,9 +85,7 @@ class Defect(Model):
     workaround: str = ""  # how to avoid it
     fixed_in: Version | None = None  # the first release without it
     patch: str | None = None  # the file in patches/ that cures it
-    clash: Clash | None = (
-        None  # the `package` and the release (`since`) beside which it shows; environments avoid those
-    )
+    clash: Clash | None = None  # the `package` beside which it shows, `since` which release
 
 
 class Limit(Model):

@@ -6,7 +6,8 @@ import pytest
 
 from mlkiln.base.paths import Home
 from mlkiln.fetch.supplier import Supplier
-from mlkiln.fetch.toolchain.roles import install_conda
+from mlkiln.fetch import conda
+from mlkiln.fetch.toolchain.prefixes import ensure_prefix
 
 pytestmark = pytest.mark.toolchain
 
@@ -32,7 +33,11 @@ PyMODINIT_FUNC PyInit_op() {
 def torch_environment(cache):
     supplier = Supplier(Home(cache / "home"))
     specs = ["python 3.11.*", "pytorch 2.5.* cpu_generic*", "pip"]
-    return install_conda("pytorch", supplier.solve_conda(specs, "2.17"), supplier)
+
+    def install(prefix):
+        conda.install([supplier.get(package) for package in supplier.solve_conda(specs, "2.17")], prefix)
+
+    return ensure_prefix(supplier.home, cache / "pytorch", install)
 
 
 def test_pip_builds_an_extension_with_the_lent_toolchain(kiln, torch_environment, write, tmp_path):

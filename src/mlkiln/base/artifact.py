@@ -42,7 +42,9 @@ class Artifact(Model):
     @model_serializer(mode="wrap")  # a field serializer would keep an empty url from being left out
     def _without_login(self, serialize: SerializerFunctionWrapHandler) -> dict[str, Any]:
         values: dict[str, Any] = serialize(self)
-        return values | {"url": public_url(self.url)} if "url" in values else values
+        if "url" in values:
+            values["url"] = public_url(self.url)
+        return values
 
     @property
     def digest(self) -> str:

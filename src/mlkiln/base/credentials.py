@@ -2,7 +2,8 @@
 
 import re
 
-# An ssh user name is no secret, and the URL needs it. A password may hold an unescaped `/` or `@`.
+# A login is `user:password@` or `token@`. An ssh user name is no secret, and the URL needs it.
+# A password may hold an unescaped `/` or `@`.
 _LOGIN = re.compile(r"(?i)(?<=://)[^/\s:@\[]*:(?!\d*/)[^\s'\"]*@|(?<!ssh://)(?<=://)[^/\s\"?#]*@")
 _QUERY = re.compile(r"(://[^\s'\"?]*\?)([^\s'\"]*)")
 # A secret may have any name, so these are the parameters that are known to hold none. They choose a file or a release.
@@ -17,26 +18,46 @@ _SECRET_PARAMETER = re.compile(rf"(?i)://[^\s'\"?]*\?(?:[^\s'\"]*&)?[\w.-]*(?:{_
 
 
 def without_credentials(text: str) -> str:
-    """For messages: every URL in the text loses its login and its tokens."""
-
-    def masked(parameter: str) -> str:
-        name, equals, _ = parameter.partition("=")
-        return parameter if _HARMLESS.fullmatch(parameter) else f"{name}=***" if equals else "***"
-
+    """Hide the login and the tokens of every URL in a text that is to be shown."""
     if "://" not in text:
         return text
-    text = _QUERY.sub(lambda url: url[1] + "&".join(map(masked, url[2].split("&"))), _LOGIN.sub("", text))
+    text = _LOGIN.sub("", text)
+    text = _QUERY.sub(_masked_query, text)
     return _CONDA_TOKEN.sub(r"\1/t/***", text)
 
 
+def _masked_query(url: re.Match[str]) -> str:
+    address, query = url.groups()
+    parameters = []
+    for parameter in query.split("&"):
+        name, equals, _ = parameter.partition("=")
+        if _HARMLESS.fullmatch(parameter):
+            parameters.append(parameter)
+        elif equals:
+            parameters.append(f"{name}=***")
+        else:
+            parameters.append("***")
+    return address + "&".join(parameters)
+
+
 def public_url(url: str) -> str:
-    """For locks: the URL as someone with a login of their own would write it."""
-    address, _, query = _CONDA_TOKEN.sub(r"\1", _LOGIN.sub("", url)).partition("?")
+    """Return the URL as someone with a login of their own would write it, for use in locks."""
+    url = _LOGIN.sub("", url)
+    url = _CONDA_TOKEN.sub(r"\1", url)
+    address, _, query = url.partition("?")
     kept = [parameter for parameter in query.split("&") if parameter and _HARMLESS.fullmatch(parameter)]
-    return f"{address}?{'&'.join(kept)}" if kept else address
+    if not kept:
+        return address
+    return f"{address}?{'&'.join(kept)}"
 
 
 def is_secret(name: str, value: str) -> bool:
-    """For a setting, which cannot be stored in part. It errs the other way: only what is surely one."""
-    is_named_so = re.fullmatch(rf"(?i)(\w*_)?{_SECRET_NAME}", name) and re.fullmatch(r"[^\s/$]\S{7,}", value)
-    return bool(is_named_so or _LOGIN.search(value) or _SECRET_PARAMETER.search(value))
+    """Tell whether a setting surely holds a secret.
+
+    A setting cannot be stored in part, so this errs the other way from the functions that hide a URL's secrets.
+    """
+    has_secret_name = re.fullmatch(rf"(?i)(\w*_)?{_SECRET_NAME}", name)
+    looks_like_token = re.fullmatch(r"[^\s/$]\S{7,}", value)  # one long word, and neither a path nor a variable
+    if has_secret_name and looks_like_token:
+        return True
+    return bool(_LOGIN.search(value) or _SECRET_PARAMETER.search(value))

@@ -1,4 +1,4 @@
-"""YAML to plain values, with every scalar kept as text: `3.10` is not 3.1, and `OFF` is not False."""
+"""Reads YAML into plain values, with every scalar kept as text: `3.10` is not 3.1, and `OFF` is not False."""
 
 import json
 import re
@@ -28,6 +28,8 @@ _QUOTE_IT = "Put quotes around a value that starts with '{{', '>', '!' or '*'."
 
 @dataclass
 class Document:
+    """A file's values and where each is written, so that an error can point at its line."""
+
     path: Path
     text: str
     data: Any = None
@@ -37,41 +39,59 @@ class Document:
     blanks: set[Location] = field(default_factory=set)  # left empty, as opposed to a written `null`
 
     def position_of(self, offset: int) -> Position:
-        return self.text.count("\n", 0, offset), offset - self.text.rfind("\n", 0, offset) - 1
+        line = self.text.count("\n", 0, offset)
+        line_start = self.text.rfind("\n", 0, offset) + 1
+        return line, offset - line_start
 
     def find(self, word: str, start: Position, length: int) -> Position:
-        """Where `word` is in the value at `start`, which is about `length` long; else `start`."""
-        offset = sum(len(line) + 1 for line in self.text.split("\n")[: start[0]]) + start[1]
-        match = re.compile(rf"(?<!\w){re.escape(word)}(?!\w)").search(self.text, offset, offset + 2 * length + 2)
-        return self.position_of(match.start()) if word and match else start
+        """Return where `word` is in the value at `start`, which is about `length` long, or else `start`."""
+        if not word:
+            return start
+        line, column = start
+        offset = sum(len(earlier) + 1 for earlier in self.text.split("\n")[:line]) + column
+        end = offset + 2 * length + 2  # quotes and escapes make a value longer in the file
+        match = re.compile(rf"(?<!\w){re.escape(word)}(?!\w)").search(self.text, offset, end)
+        if match is None:
+            return start
+        return self.position_of(match.start())
 
     def error_at(self, position: Position, problem: str, *suggestions: str) -> BadInput:
+        """Make an error that quotes the line, with a caret under the position."""
         line, column = position
-        lines = self.text.split("\n")
-        shown = "".join(each if each.isprintable() else " " for each in lines[min(line, len(lines) - 1)])
+        printable = "".join(char if char.isprintable() else " " for char in _line_of(self.text, line))
         start = max(0, column - 80)
-        excerpt = f"    {shown[start : start + 160]}\n    {' ' * (column - start)}^"
-        return BadInput(f"{self.path}:{line + 1}:{column + 1}: {problem}\n{excerpt}", *suggestions)
+        excerpt = printable[start : start + 160]
+        caret = " " * (column - start) + "^"
+        return BadInput(f"{self.path}:{line + 1}:{column + 1}: {problem}\n    {excerpt}\n    {caret}", *suggestions)
 
     def error(self, location: Location, problem: str, *suggestions: str) -> BadInput:
-        """Points at the value at `location`, or at the nearest one around it that the file has."""
+        """Make an error that points at the value at `location`, or at the nearest one around it that the file has."""
         while location and location not in self.values:
             location = location[:-1]
         return self.error_at(self.values.get(location, (0, 0)), problem, *suggestions)
 
     @contextmanager
     def pointing_at(self, location: Location) -> Iterator[None]:
-        """Gives the place in the file to an error from code that knows only the value."""
+        """Add the place in the file to an error from code that knows only the value."""
         try:
             yield
         except BadInput as error:
             raise self.error(location, error.message, *error.suggestions) from None
 
 
+def _line_of(text: str, line: int) -> str:
+    """Return one line of the text, or the last for a position beyond the end."""
+    lines = text.split("\n")
+    return lines[min(line, len(lines) - 1)]
+
+
 def read_document(path: Path, text: str | None = None) -> Document:
-    """`text` is what `read_text` gave, for a file that may be a pipe."""
-    document = Document(path, read_text(path) if text is None else text)
-    if unprintable := _UNPRINTABLE.search(document.text):
+    """Read a YAML file. A caller that has used `read_text` passes the `text`, since a pipe can be read only once."""
+    if text is None:
+        text = read_text(path)
+    document = Document(path, text)
+    unprintable = _UNPRINTABLE.search(text)
+    if unprintable:
         problem = f"this is not text: it holds the control character U+{ord(unprintable[0]):04X}"
         raise document.error_at(document.position_of(unprintable.start()), problem, "Check that it is the right file.")
     try:
@@ -83,7 +103,8 @@ def read_document(path: Path, text: str | None = None) -> Document:
         raise BadInput(f"{path} is not YAML text: {error}", "Check that it is the right file.") from None
     if len(nodes) > 1:
         raise document.error_at(_position(nodes[1]), "a second document starts here", "Remove the `---` above it.")
-    document.data = _Converter(document).convert(nodes[0], ()) if nodes else None
+    if nodes:
+        document.data = _Converter(document).convert(nodes[0], ())
     return document
 
 
@@ -104,45 +125,55 @@ def read_text(path: Path) -> str:
 
 
 def _tidied(text: str) -> str:
-    """Undoes what Windows, a web page and a JSON writer do to text, where YAML would not understand it."""
-    text = re.sub(r"\r\r?\n|\r", "\n", text.lstrip("\ufeff").removesuffix("\x1a"))
+    """Undo what Windows, a web page and a JSON writer do to text, where YAML would not understand it."""
+    text = text.lstrip("\ufeff").removesuffix("\x1a")  # a byte order mark, and DOS's end of file
+    text = re.sub(r"\r\r?\n|\r", "\n", text)
     if "\xa0" in text:
+        # No-break spaces count as spaces in the indentation and after a key, and stay inside a value.
         text = re.sub(r"(?m)^[- \xa0]*(?:[\w.+-]+:[ \xa0]+)?", lambda start: start[0].replace("\xa0", " "), text)
     if text.lstrip().startswith("{"):
-        text = re.sub(
-            r"(?i)(?<!\\)(?:\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2})+",
-            lambda pairs: json.loads(f'"{pairs[0]}"'),
-            text,
-        )
+        # JSON escapes a character beyond U+FFFF as a pair of surrogates, which YAML does not join.
+        surrogate_pairs = r"(?i)(?<!\\)(?:\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2})+"
+        text = re.sub(surrogate_pairs, lambda pairs: json.loads(f'"{pairs[0]}"'), text)
     return text
 
 
 def _syntax_error(document: Document, error: yaml.MarkedYAMLError) -> BadInput:
-    marks = [(mark.line, mark.column) for mark in (error.problem_mark, error.context_mark) if mark]
-    line, column = marks[0] if marks else (0, 0)
-    lines = document.text.split("\n")
-    rest = "\n".join(lines[line:])[column:]
-    problem, hint = error.problem, "Line it up with the keys around it, and quote a value that holds ': ' or ' #'."
-    shown = lines[min(line, len(lines) - 1)]
-    if shown.startswith("```"):
+    """Turn the parser's complaint into an error that names the likeliest fix."""
+    mark = error.problem_mark or error.context_mark
+    line, column = (mark.line, mark.column) if mark else (0, 0)
+    # Where the quote, bracket or key that the parser was reading begins.
+    opening = error.context_mark if error.problem_mark else None
+    context = error.context or ""
+    faulty_line = _line_of(document.text, line)
+    rest_of_file = "\n".join(document.text.split("\n")[line:])[column:]
+
+    problem = error.problem
+    if faulty_line.startswith("```"):
         hint = "Remove the ``` lines, which came along from a web page."
-    elif len(marks) > 1 and (not rest.strip() or "simple key" in (error.context or "")):
-        line, column = marks[1]  # the parser noticed only later that something begun here has no end
+    elif opening and (not rest_of_file.strip() or "simple key" in context):
+        line, column = opening.line, opening.column  # the parser noticed only later that this has no end
         hint = "Close the quote or bracket that opens here, or write the line as `key: value`."
-    elif len(marks) > 1 and "flow" in (error.context or "") and marks[1][0] != line:
-        hint = f"Close the bracket that opens on line {marks[1][0] + 1}, or add a comma."
-    elif "\t" in shown[: column + 1]:
-        problem, hint = "this line is indented with a tab", "Indent with spaces."
-    elif re.search(r"[:,\[-]\s*(\{\{|[>|*!%@`])", shown):
+    elif opening and "flow" in context and opening.line != line:
+        hint = f"Close the bracket that opens on line {opening.line + 1}, or add a comma."
+    elif "\t" in faulty_line[: column + 1]:
+        problem = "this line is indented with a tab"
+        hint = "Indent with spaces."
+    elif re.search(r"[:,\[-]\s*(\{\{|[>|*!%@`])", faulty_line):  # a value starts with one of YAML's own signs
         hint = _QUOTE_IT
+    else:
+        hint = "Line it up with the keys around it, and quote a value that holds ': ' or ' #'."
     return document.error_at((line, column), f"not valid YAML: {problem}", hint)
 
 
 def _refuse_deep_nesting(document: Document) -> None:
-    """libyaml's composer recurses without a limit, and would crash the interpreter."""
+    """Check the depth before composing. libyaml's composer recurses without a limit, and would crash Python."""
     depth = 0
     for event in yaml.parse(document.text, _LOADER):
-        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+        if isinstance(event, yaml.CollectionStartEvent):
+            depth += 1
+        elif isinstance(event, yaml.CollectionEndEvent):
+            depth -= 1
         if depth > MAX_DEPTH:
             raise document.error_at(_position(event), f"nested over {MAX_DEPTH} levels deep", "Check the brackets.")
 
@@ -152,18 +183,18 @@ def _position(node: Any) -> Position:
 
 
 class _Converter:
-    """Nodes to values, noting in the document where each is written."""
+    """Converts nodes to values, noting in the document where each is written."""
 
     def __init__(self, document: Document) -> None:
         self._document = document
-        self._values = self._characters = 0
+        self._values = 0
+        self._characters = 0
 
     def convert(self, node: yaml.Node, location: Location) -> Any:
         self._count(node, len(location))
         self._document.values[location] = _position(node)
-        if (
-            node.tag.removeprefix("tag:yaml.org,2002:") not in _PLAIN_TAGS
-        ):  # `when: !features.cuda` would be an empty value
+        tag = node.tag.removeprefix("tag:yaml.org,2002:")
+        if tag not in _PLAIN_TAGS:  # `when: !features.cuda` would be an empty value
             raise self._error(node, f"YAML takes {node.tag!r} for a tag", _QUOTE_IT)
         if isinstance(node, yaml.ScalarNode):
             return self._scalar(node, location)
@@ -189,7 +220,7 @@ class _Converter:
         return None
 
     def _entries(self, node: yaml.Node, depth: int) -> dict[str, tuple[yaml.Node, yaml.Node]]:
-        """Its own entries, over those that `<<` brings in."""
+        """Return a mapping's key and value nodes by name. Its own entries win over those that `<<` brings in."""
         own: dict[str, tuple[yaml.Node, yaml.Node]] = {}
         merged: dict[str, tuple[yaml.Node, yaml.Node]] = {}
         for key, value in node.value:
@@ -202,7 +233,8 @@ class _Converter:
             if not key.tag.endswith(":merge"):
                 own[key.value] = key, value
                 continue
-            for other in value.value if isinstance(value, yaml.SequenceNode) else [value]:
+            others = value.value if isinstance(value, yaml.SequenceNode) else [value]
+            for other in others:
                 if not isinstance(other, yaml.MappingNode):
                     raise self._error(key, "`<<` takes an alias of `key: value` lines", "Write it as `<<: *name`.")
                 self._count(other, depth)
@@ -210,6 +242,7 @@ class _Converter:
         return merged | own
 
     def _count(self, node: yaml.Node, depth: int) -> None:
+        """Count a node against the limits, since aliases can make a small file expand without end."""
         self._values += 1
         self._characters += len(node.value)
         if self._values > MAX_VALUES or self._characters > 4 * MAX_BYTES or depth > MAX_DEPTH:

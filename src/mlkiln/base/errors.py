@@ -45,9 +45,13 @@ class Unavailable(MlkilnError):
 
 
 def did_you_mean(word: str, valid: Iterable[str]) -> str:
+    """Return a question that suggests the nearest valid words, or an empty string if none is near."""
     by_lower_case = {name.lower(): name for name in valid}
     nearest = difflib.get_close_matches(word.lower(), by_lower_case, n=3)
-    return f"Did you mean {' or '.join(by_lower_case[name] for name in nearest)}?" if nearest else ""
+    if not nearest:
+        return ""
+    names = " or ".join(by_lower_case[name] for name in nearest)
+    return f"Did you mean {names}?"
 
 
 def from_os_error(error: OSError) -> MlkilnError:
@@ -58,7 +62,11 @@ def from_os_error(error: OSError) -> MlkilnError:
 
 
 def error_for_status(status: int) -> type[MlkilnError]:
-    return {kind.exit_status: kind for kind in (BadInput, NoSolution, Unavailable)}.get(status, StepFailed)
+    """Return the kind of error that has this exit status."""
+    for kind in (BadInput, NoSolution, Unavailable):
+        if kind.exit_status == status:
+            return kind
+    return StepFailed
 
 
 class MissingInputs:
@@ -69,14 +77,23 @@ class MissingInputs:
 
     @contextmanager
     def noted(self, suggestion: str = "") -> Iterator[None]:
+        """Keep an Unavailable that the block raises for later, with one more suggestion."""
         try:
             yield
         except Unavailable as error:
             self._errors.append(Unavailable(error.message, *error.suggestions, suggestion))
 
     def raise_if_any(self, heading: str = "", *suggestions: str) -> None:
-        if self._errors:
-            lines = "\n".join(dict.fromkeys(error.message for error in self._errors))
-            message = f"{heading}\n  " + lines.replace("\n", "\n  ") if heading else lines
-            inherited = (text for error in self._errors for text in error.suggestions)
-            raise Unavailable(message, *dict.fromkeys((*inherited, *suggestions)))
+        """Raise one error that holds all that were noted, without repeating a message or a suggestion."""
+        if not self._errors:
+            return
+        messages = []
+        advice: list[str] = []
+        for error in self._errors:
+            messages.append(error.message)
+            advice += error.suggestions
+        advice += suggestions
+        message = "\n".join(dict.fromkeys(messages))
+        if heading:
+            message = f"{heading}\n  " + message.replace("\n", "\n  ")
+        raise Unavailable(message, *dict.fromkeys(advice))

@@ -31,7 +31,10 @@ class Busy(Exception):
 
 @contextmanager
 def exclusive(home: Home, name: str, *, wait: bool = True) -> Iterator[int]:
-    """Yields the lock's descriptor. If mlkiln is killed, a child that inherited it holds the lock while it lives."""
+    """Hold a lock, and yield its descriptor.
+
+    If mlkiln is killed, a child that inherited the descriptor holds the lock while it lives.
+    """
     with _opened(home, name) as descriptor:
         lease = _Lease(home.locks / f"{name}.lease")
         announced = False
@@ -52,7 +55,7 @@ def exclusive(home: Home, name: str, *, wait: bool = True) -> Iterator[int]:
 
 @contextmanager
 def using(home: Home) -> Iterator[None]:
-    """Held, by any number at once, while downloads and prefixes must stay."""
+    """Keep downloads and prefixes from being removed. Any number of processes may do so at once."""
     with _opened(home, _IN_USE) as descriptor:
         while not _try_flock(descriptor, fcntl.LOCK_SH):
             time.sleep(_POLL_SECONDS)
@@ -61,7 +64,7 @@ def using(home: Home) -> Iterator[None]:
 
 @contextmanager
 def unused(home: Home) -> Iterator[None]:
-    """Raises Busy if anyone is `using` the home, and keeps them out meanwhile."""
+    """Keep everyone from `using` the home, or raise Busy if someone already is."""
     with exclusive(home, _IN_USE, wait=False):
         yield
 
@@ -77,6 +80,7 @@ def _opened(home: Home, name: str) -> Iterator[int]:
 
 
 def _try_flock(descriptor: int, kind: int) -> bool:
+    """Try to take the flock without waiting. On a file system that has none, that counts as a success."""
     try:
         fcntl.flock(descriptor, kind | fcntl.LOCK_NB)
     except BlockingIOError:
@@ -110,17 +114,22 @@ class _Lease:
         return True
 
     def _is_abandoned(self) -> bool:
-        holder, touched = os.readlink(self._path), self._path.lstat().st_mtime
+        holder = os.readlink(self._path)
+        touched = self._path.lstat().st_mtime
         node, pid, started = holder.rsplit(" ", 2)
         if node == socket.gethostname():
             return _start_time(int(pid)) != started
         # The nodes' clocks may differ, so a recent lease is judged by whether it changes while we watch.
         if self._last_seen != (holder, touched):
-            self._last_seen, self._seen_since = (holder, touched), time.monotonic()
-        return time.monotonic() - self._seen_since > LEASE_SECONDS or time.time() - touched > 60 * LEASE_SECONDS
+            self._last_seen = (holder, touched)
+            self._seen_since = time.monotonic()
+        stayed_unchanged = time.monotonic() - self._seen_since > LEASE_SECONDS
+        is_long_expired = time.time() - touched > 60 * LEASE_SECONDS
+        return stayed_unchanged or is_long_expired
 
     @contextmanager
     def kept(self) -> Iterator[None]:
+        """Renew the lease in the background while the block runs, and give it up afterwards."""
         released = threading.Event()
 
         def renew() -> None:
@@ -139,9 +148,13 @@ class _Lease:
 
 
 def _start_time(pid: int) -> str:
-    """Tells a process from a later one with the same id. Empty if it is dead."""
+    """Return when a process started, which tells it from a later one with the same id. It is empty for a dead one."""
     try:
-        fields = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()
+        status = Path(f"/proc/{pid}/stat").read_bytes()
     except OSError:
         return ""
-    return "" if fields[0] == b"Z" else fields[19].decode()
+    fields = status.rpartition(b")")[2].split()  # those after the program's name, which may hold spaces
+    is_zombie = fields[0] == b"Z"
+    if is_zombie:
+        return ""
+    return fields[19].decode()  # `starttime` in proc(5)

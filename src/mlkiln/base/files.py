@@ -24,7 +24,7 @@ def value_digest(value: object) -> str:
 
 
 def walk(folder: Path, skip: set[str] = NOT_CONTENT) -> Iterator[Path]:
-    """Every file and link under `folder`, in a fixed order. Links are not followed."""
+    """Yield every file and link under `folder`, in a fixed order. Links are not followed."""
     for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
         if entry.name in skip:
             continue
@@ -55,7 +55,7 @@ def link(path: Path, target: Path | str) -> None:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yields a name beside `path` to write to, and renames it to `path` if all goes well."""
+    """Yield a name beside `path` to write to, and rename it to `path` if all goes well."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name[:100]}.{uuid.uuid4().hex[:8]}.draft")
     try:
@@ -66,7 +66,7 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 def write_text(path: Path, text: str, *, executable: bool = False) -> None:
-    """Leaves an unchanged file alone, because a new time stamp would make ninja configure again."""
+    """Write a file. An unchanged one is left alone, because a new time stamp would make ninja configure again."""
     content = text.encode(errors="surrogateescape")
     if path.is_file() and path.read_bytes() == content:
         return
@@ -77,7 +77,10 @@ def write_text(path: Path, text: str, *, executable: bool = False) -> None:
 
 
 def write_named(path: Path, text: str) -> None:
-    """For a file that the user named. A link, a pipe or a device stays what it is, and a private file stays private."""
+    """Write a file that the user named.
+
+    A link, a pipe or a device stays what it is, and a private file stays private.
+    """
     if path.exists() and not path.is_file():
         path.write_text(text, encoding="utf-8")
         return
@@ -89,7 +92,7 @@ def write_named(path: Path, text: str) -> None:
 
 
 def starts_with(path: Path, pattern: bytes) -> bool:
-    """Whether it is a regular file whose first kilobyte matches."""
+    """Tell whether it is a regular file whose first kilobyte matches."""
     if not path.is_file():
         return False
     with path.open("rb") as file:

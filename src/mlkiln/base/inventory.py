@@ -9,10 +9,16 @@ from pathlib import Path
 
 from mlkiln.base.files import NOT_CONTENT, file_digest, write_text
 
+_Files = dict[str, list[str]]  # by name: what `content_of` gives, and a stamp of the size and time
+
 
 @dataclass
 class Inventory:
-    """A file is hashed again only if its size or time has changed, so `touch` against a purge is no change."""
+    """A record of the contents of a folder's files.
+
+    A file is hashed again only if its size or time has changed. Only its content counts, so `touch` against a purge is
+    no change.
+    """
 
     folder: Path
     record: Path
@@ -23,23 +29,29 @@ class Inventory:
         return self._read() is not None
 
     def take(self) -> None:
-        self._write(self._survey(self._read() or {}))
+        """Record the files as they are now."""
+        self._write(self._scan(self._read() or {}))
 
     def changes(self, *, added: bool = False) -> list[str]:
-        """The names of the files that differ or are gone, and with `added` of the new ones."""
+        """List the names of the files that differ or are gone, and with `added` those of the new ones."""
         known = self._read() or {}
-        found = self._survey(known, only_known=not added)
-        names = known.keys() | found.keys()
-        changed = sorted(name for name in names if known.get(name, [None])[0] != found.get(name, [None])[0])
-        if not changed and found != known:
-            with suppress(OSError):  # only the hashing is repeated
+        found = self._scan(known, only_known=not added)
+        changed = []
+        for name in known.keys() | found.keys():
+            if name not in known or name not in found or known[name][0] != found[name][0]:
+                changed.append(name)
+        if not changed and found != known:  # only stamps differ
+            with suppress(OSError):  # if they cannot be kept, only the hashing is repeated
                 self._write(found)
-        return changed
+        return sorted(changed)
 
-    def _survey(self, known: dict[str, list[str]], *, only_known: bool = False) -> dict[str, list[str]]:
+    def _scan(self, known: _Files, *, only_known: bool = False) -> _Files:
+        top = str(self.folder)
+        leave_out = {str(path) for path in (self.record, *self.leave_out)}
         found = {}
-        for entry in self._entries(str(self.folder), {str(path) for path in (self.record, *self.leave_out)}):
-            name, status = entry.path[len(str(self.folder)) + 1 :], entry.stat(follow_symlinks=False)
+        for entry in self._entries(top, leave_out):
+            name = entry.path[len(top) + 1 :]
+            status = entry.stat(follow_symlinks=False)
             stamp = f"{status.st_size} {status.st_mtime_ns}"
             if name in known and known[name][1] == stamp:
                 found[name] = known[name]
@@ -50,20 +62,27 @@ class Inventory:
     def _entries(self, folder: str, leave_out: set[str]) -> Iterator[os.DirEntry[str]]:
         with suppress(FileNotFoundError):
             for entry in list(os.scandir(folder)):
-                if entry.name not in NOT_CONTENT and entry.path not in leave_out:
-                    yield from self._entries(entry.path, leave_out) if entry.is_dir(follow_symlinks=False) else [entry]
+                if entry.name in NOT_CONTENT or entry.path in leave_out:
+                    continue
+                if entry.is_dir(follow_symlinks=False):
+                    yield from self._entries(entry.path, leave_out)
+                else:
+                    yield entry
 
-    def _read(self) -> dict[str, list[str]] | None:
+    def _read(self) -> _Files | None:
         try:
             return dict(json.loads(self.record.read_bytes()))
         except (FileNotFoundError, ValueError):
             return None
 
-    def _write(self, files: dict[str, list[str]]) -> None:
+    def _write(self, files: _Files) -> None:
         write_text(self.record, json.dumps(files))
 
 
 def content_of(path: Path) -> str:
+    """Return a file's digest, a link's target, or an empty string for anything else."""
     if path.is_symlink():
         return f"-> {os.readlink(path)}"
-    return file_digest(path) if path.is_file() else ""
+    if path.is_file():
+        return file_digest(path)
+    return ""

@@ -17,14 +17,15 @@ FRAMEWORKS = DATA / "frameworks"
 
 @dataclass(frozen=True)
 class Home:
-    """MLKILN_HOME. Everything in it can be made again."""
+    """The folder MLKILN_HOME. Everything in it can be made again."""
 
     root: Path
 
     @classmethod
     def from_environment(cls) -> "Home":
         chosen = os.environ.get("MLKILN_HOME") or Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "mlkiln")
-        if (path := os.path.expanduser(chosen)).startswith("~"):
+        path = os.path.expanduser(chosen)
+        if path.startswith("~"):
             raise BadInput(f"There is no home folder for {path}.", "Set MLKILN_HOME to a folder that you can write.")
         # Resolved, because compilers report real paths and the compiler cache must recognise them.
         return cls(Path(os.path.realpath(path)))
@@ -35,7 +36,7 @@ class Home:
 
     @property
     def indexes(self) -> Path:
-        """Registry metadata, and the answers solved from it."""
+        """Return the folder of the registries' metadata, and of the answers solved from it."""
         return self.root / "indexes"
 
     @property
@@ -60,7 +61,7 @@ class Home:
 
     @property
     def history(self) -> Path:
-        """Time and memory of each file in earlier builds."""
+        """Return the folder that records the time and memory of each file in earlier builds."""
         return self.root / "history"
 
     @property

@@ -32,7 +32,7 @@ class Finished:
 def capture(
     argv: Argv, *, env: Mapping[str, str] | None = None, cwd: Path | None = None, timeout: float | None = None
 ) -> Finished:
-    """Runs a command with little output. Without `env` it gets the user's environment: never do that for a step."""
+    """Run a command with little output. Without `env` it gets the user's environment: never do that for a step."""
     try:
         child = _start(argv, env, cwd, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
     except OSError as error:
@@ -58,7 +58,7 @@ def stream(
     tick: Callable[[], None] = lambda: None,
     timeout: float | None = None,
 ) -> int:
-    """Runs a command that writes straight to the file `output`, calling `tick` a few times a second."""
+    """Run a command that writes straight to the file `output`, calling `tick` a few times a second."""
     try:
         child = _start(argv, env, cwd, stdout=output, stderr=subprocess.STDOUT, pass_fds=tuple(keep_fds))
     except OSError as error:
@@ -78,7 +78,7 @@ def stream(
 
 
 def attach(argv: Argv, *, env: Mapping[str, str]) -> int:
-    """Runs a command of the user's on their own terminal, where Ctrl-C is the command's to handle."""
+    """Run a command of the user's on their own terminal, where Ctrl-C is the command's to handle."""
     earlier = signal.signal(signal.SIGINT, lambda number, frame: None)
     try:
         return subprocess.call(argv, env=env)
@@ -92,24 +92,34 @@ def _start(argv: Argv, env: Mapping[str, str] | None, cwd: Path | None, **stream
 
 
 def _stop(child: "subprocess.Popen[bytes]") -> None:
-    """Bounded, because a process stuck in the NVIDIA driver cannot be killed."""
+    """End every process of the child's session, first by asking and then by force.
+
+    The wait is bounded, because a process stuck in the NVIDIA driver cannot be killed.
+    """
     for signal_number in (signal.SIGTERM, signal.SIGKILL):
         deadline = time.monotonic() + _GRACE_SECONDS
         signalled: set[int] = set()
-        while (members := _session_members(child.pid)) and time.monotonic() < deadline:
+        members = _session_members(child.pid)
+        while members and time.monotonic() < deadline:
             for pid in members - signalled:
                 with suppress(ProcessLookupError):
                     os.kill(pid, signal_number)
             signalled |= members
             time.sleep(0.02)
+            members = _session_members(child.pid)
     child.poll()
 
 
 def _session_members(session: int) -> set[int]:
+    """Return the ids of the living processes of a session."""
     members = set()
-    for name in filter(str.isdigit, os.listdir("/proc")):
+    for name in os.listdir("/proc"):
+        if not name.isdigit():
+            continue
         with suppress(OSError, ValueError):
-            state, _, _, its_session = Path("/proc", name, "stat").read_bytes().rpartition(b")")[2].split()[:4]
+            status = Path("/proc", name, "stat").read_bytes()
+            fields = status.rpartition(b")")[2].split()  # those after the program's name, which may hold spaces
+            state, _parent, _group, its_session = fields[:4]
             if int(its_session) == session and state != b"Z":
                 members.add(int(name))
     return members

@@ -15,8 +15,12 @@ Update = Callable[[int, int | None], None]  # how much is done, and of how much
 
 @contextmanager
 def progress(name: str, *, in_bytes: bool = False, bar: bool = True) -> Iterator[Update]:
+    """Yield the function that the work calls to say how far it is."""
     if not (bar and sys.stderr.isatty()):
-        yield _lines(name, 1e6 if in_bytes else 1, " MB" if in_bytes else "")
+        if in_bytes:
+            yield _log_lines(name, scale=1e6, unit=" MB")
+        else:
+            yield _log_lines(name, scale=1, unit="")
         return
     from rich import progress as rich
     from rich.console import Console
@@ -31,13 +35,17 @@ def progress(name: str, *, in_bytes: bool = False, bar: bool = True) -> Iterator
         yield lambda done, total: shown.update(task, completed=done, total=total)
 
 
-def _lines(name: str, scale: float, unit: str) -> Update:
+def _log_lines(name: str, scale: float, unit: str) -> Update:
     last = time.monotonic()
 
     def update(done: int, total: int | None) -> None:
         nonlocal last
-        if time.monotonic() - last >= SECONDS_BETWEEN_LINES:
-            last = time.monotonic()
-            log.info("%s: %.0f%s%s", name, done / scale, f" of {total / scale:.0f}" if total else "", unit)
+        if time.monotonic() - last < SECONDS_BETWEEN_LINES:
+            return
+        last = time.monotonic()
+        amount = f"{done / scale:.0f}"
+        if total:
+            amount += f" of {total / scale:.0f}"
+        log.info("%s: %s%s", name, amount, unit)
 
     return update

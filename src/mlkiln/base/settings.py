@@ -23,31 +23,41 @@ _VARIABLE = re.compile(r"\$\{(\w+)\}")
 def _location(text: str) -> str:
     if not text.startswith(("http://", "https://", "file://", "/")):
         raise ValueError("expected a URL that starts with http://, https:// or file://, or an absolute path")
-    return (f"file://{text}" if text.startswith("/") else text).rstrip("/")
+    if text.startswith("/"):
+        text = f"file://{text}"
+    return text.rstrip("/")
+
+
+def _as_list(value: Any) -> Any:
+    """Let a list of one be written without its brackets, and an empty one as nothing."""
+    if isinstance(value, str):
+        return [value]
+    return value or ()
 
 
 Location = Annotated[str, AfterValidator(_location)]
-Locations = Annotated[
-    tuple[Location, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value or ())
-]
+Locations = Annotated[tuple[Location, ...], BeforeValidator(_as_list)]
 
 
 class SiteSettings(Model):
-    format: int = 1
+    format: int = 1  # the version of this file's format
     mirror: Path | None = None  # a folder filled by `fetch`
     conda_mirror: Location | None = None  # the channel itself: the folder that holds linux-64
     pypi_mirror: Location | None = None  # an index, as for pip's `index-url`
     debian_mirror: Locations = ()  # folders that hold pool, tried in turn
     rewrites: dict[str, str] = {}  # the start of a source's URL, and what stands in for it
-    proxy: str | None = None  # for all downloads
+    proxy: str | None = None  # the proxy for all downloads
     no_proxy: tuple[str, ...] = ()  # hosts, domains and networks that are reached directly
     ca_bundle: Path | None = None  # the site's own certificate authorities
 
     def rewritten(self, url: str) -> str:
-        """The longest match wins. The login of the original is not handed to its stand-in."""
+        """Apply the longest of the `rewrites` that matches. The login of the original is not handed to its stand-in."""
         public = public_url(url)
-        start = max(filter(public.startswith, self.rewrites), key=len, default=None)
-        return url if start is None else self.rewrites[start] + public.removeprefix(start)
+        matches = [start for start in self.rewrites if public.startswith(start)]
+        if not matches:
+            return url
+        longest = max(matches, key=len)
+        return self.rewrites[longest] + public.removeprefix(longest)
 
     def original(self, url: str) -> str:
         """Undo `rewritten`, so that a lock works at other sites."""
@@ -73,19 +83,29 @@ def debian_mirror_advice() -> str:
 
 
 def load_settings() -> SiteSettings:
-    """The site's file, the user's, then those of MLKILN_SETTINGS. A later one wins, key by key."""
-    usual = filter(os.path.isfile, (SITE_FILE, user_file()))
-    named = (Path(os.path.expanduser(name)) for name in os.environ.get("MLKILN_SETTINGS", "").split(os.pathsep) if name)
+    """Read the site's file, the user's, and then those of MLKILN_SETTINGS. A later one wins, key by key."""
     values: dict[str, Any] = {}
-    for path in (*usual, *named):
-        read = _read(path)
-        values |= read | {"rewrites": values.get("rewrites", {}) | read.get("rewrites", {})}
+    rewrites: dict[str, str] = {}
+    for path in _settings_files():
+        of_this_file = _read(path)
+        values.update(of_this_file)
+        rewrites.update(of_this_file.get("rewrites", {}))
+        values["rewrites"] = rewrites  # those of all files add up
     return SiteSettings.model_validate(values)
+
+
+def _settings_files() -> list[Path]:
+    """List the usual files that exist, and those of MLKILN_SETTINGS, which must exist."""
+    files = [path for path in (SITE_FILE, user_file()) if os.path.isfile(path)]
+    for name in os.environ.get("MLKILN_SETTINGS", "").split(os.pathsep):
+        if name:
+            files.append(Path(os.path.expanduser(name)))
+    return files
 
 
 @contextmanager
 def no_excerpt() -> Iterator[None]:
-    """An error in a document quotes its line, and a line of settings may hold a password."""
+    """Drop the line that an error in a document quotes, since a line of settings may hold a password."""
     try:
         yield
     except BadInput as error:
@@ -104,6 +124,8 @@ def _read(path: Path) -> dict[str, Any]:
 
 
 def _expanded(value: Any, path: Path) -> Any:
+    """Replace each `${NAME}` in the values of a settings file by that environment variable."""
+
     def variable(match: re.Match[str]) -> str:
         if match[1] not in os.environ:
             raise BadInput(f"{path} uses the variable {match[1]}, which is not set.", f"Export {match[1]}.")
@@ -113,4 +135,6 @@ def _expanded(value: Any, path: Path) -> Any:
         return {key: _expanded(inner, path) for key, inner in value.items()}
     if isinstance(value, list):
         return [_expanded(inner, path) for inner in value]
-    return _VARIABLE.sub(variable, value) if isinstance(value, str) else value
+    if isinstance(value, str):
+        return _VARIABLE.sub(variable, value)
+    return value

@@ -1,9 +1,7 @@
-"""A document to a typed model, with pydantic's complaints mapped back to lines."""
+"""Turns a document into a typed model, with pydantic's complaints mapped back to lines."""
 
 import re
 import typing
-from functools import reduce
-from operator import getitem
 from pathlib import Path
 from types import UnionType
 from typing import Any, TypeVar
@@ -46,15 +44,20 @@ def validate(document: Document, model: type[M], data: Any) -> M:
 
 
 def _refuse_later_format(document: Document, model: type[BaseModel], data: Any) -> None:
-    if "format" in model.model_fields and isinstance(data, dict) and data.get("format") is not None:
-        newest = model.model_fields["format"].default
-        if str(data["format"]) not in map(str, range(1, newest + 1)):
-            problem = f"format {data['format']} is unknown; this mlkiln reads up to format {newest}"
-            raise document.error(("format",), problem, "Upgrade mlkiln.")
+    if "format" not in model.model_fields or not isinstance(data, dict) or data.get("format") is None:
+        return
+    newest = model.model_fields["format"].default
+    known = [str(number) for number in range(1, newest + 1)]
+    if str(data["format"]) not in known:
+        problem = f"format {data['format']} is unknown; this mlkiln reads up to format {newest}"
+        raise document.error(("format",), problem, "Upgrade mlkiln.")
 
 
 def refuse_unknown_keys(document: Document, model: type[BaseModel]) -> None:
-    """For a caller that drops empty keys before it validates: a misspelt key is a mistake even when it is empty."""
+    """Refuse any key that the model lacks.
+
+    This is for a caller that drops empty keys before it validates: a misspelt key is a mistake even when it is empty.
+    """
     _refuse_later_format(document, model, document.data)
     for location in document.keys:
         valid = _keys_at(model, location[:-1])
@@ -63,51 +66,76 @@ def refuse_unknown_keys(document: Document, model: type[BaseModel]) -> None:
 
 
 def fill_blanks(document: Document, model: type[BaseModel]) -> None:
-    """A key of the format with nothing after it says nothing, and an entry of the user's own is empty.
+    """Give a meaning to the keys that have nothing after them.
 
-    So `cmake:` with all its lines commented out deletes none that are inherited, and `numpy:` is any NumPy.
+    A key of the format says nothing, so `cmake:` with all its lines commented out deletes none that are inherited.
+    An entry of the user's own is empty, so `numpy:` is any NumPy.
     """
     for *path, key in document.blanks & document.keys.keys():
-        mapping = reduce(getitem, path, document.data)
+        mapping = document.data
+        for step in path:
+            mapping = mapping[step]
         if _keys_at(model, tuple(path)):
             del mapping[key]
+        elif _keys_at(model, (*path, key)):
+            mapping[key] = {}
         else:
-            mapping[key] = {} if _keys_at(model, (*path, key)) else ""
+            mapping[key] = ""
 
 
 def _unknown_key(document: Document, location: Location, valid: list[str]) -> BadInput:
     key = str(location[-1])
-    return document.error_at(
-        document.keys.get(location) or document.values.get(location[:-1], (0, 0)),
-        f"unknown key {key!r}",
-        "Write it as `key: value`, with a plain space after the colon." if re.search("[:=\uff1a]", key) else "",
-        did_you_mean(key, valid),
-        f"The keys here are: {', '.join(valid)}.",
-    )
+    advice = []
+    if re.search("[:=\uff1a]", key):  # `a:b`, `a=b`, or a full-width colon
+        advice.append("Write it as `key: value`, with a plain space after the colon.")
+    advice.append(did_you_mean(key, valid))
+    advice.append(f"The keys here are: {', '.join(valid)}.")
+    position = document.keys.get(location) or document.values.get(location[:-1], (0, 0))
+    return document.error_at(position, f"unknown key {key!r}", *advice)
 
 
 def _explain(document: Document, model: type[BaseModel], error: dict[str, Any]) -> BadInput:
+    """Turn one of pydantic's errors into one that points at the line."""
     location: Location = error["loc"]
-    kind, given = error["type"], error["input"]
-    if kind == "extra_forbidden":
+    if error["type"] == "extra_forbidden":
         return _unknown_key(document, location, _keys_at(model, location[:-1]))
-    if kind == "missing":
+    if error["type"] == "missing":
         return document.error(location, f"the key {location[-1]!r} is missing", f"Add `{location[-1]}:` here.")
-    problem = _PLAIN_WORDS.get(kind, error["msg"].removeprefix("Value error, ").replace("Input should be", "expected"))
-    if kind == "string_pattern_mismatch":
-        problem = f"{given!r} does not have the form {error['ctx']['pattern']}"
-    if location[-1:] == ("[key]",):
+    problem = _problem_in_words(error)
+    if location[-1:] == ("[key]",):  # pydantic's mark for an error in a mapping's key
         return document.error_at(document.keys.get(location[:-1], (0, 0)), f"not a valid name: {problem}")
-    choices = re.findall(r"'([^']*)'", error["msg"]) if kind == "literal_error" else []
-    keys = _keys_at(model, location) if kind == "model_type" else []
     name = ".".join(map(str, location))
-    return document.error(
-        location,
-        f"{name}: {problem}" if name else problem,
-        did_you_mean(str(given), _BOOLEANS if kind == "bool_parsing" else choices),
-        f"The keys here are: {', '.join(keys)}." if keys else "",
-        "Put quotes around a value that holds ': '." if kind == "string_type" and isinstance(given, dict) else "",
-    )
+    if name:
+        problem = f"{name}: {problem}"
+    return document.error(location, problem, _advice(model, error))
+
+
+def _problem_in_words(error: dict[str, Any]) -> str:
+    kind = error["type"]
+    if kind in _PLAIN_WORDS:
+        return _PLAIN_WORDS[kind]
+    if kind == "string_pattern_mismatch":
+        return f"{error['input']!r} does not have the form {error['ctx']['pattern']}"
+    message: str = error["msg"]
+    return message.removeprefix("Value error, ").replace("Input should be", "expected")
+
+
+def _advice(model: type[BaseModel], error: dict[str, Any]) -> str:
+    """Suggest how to mend a wrong value, or return an empty string."""
+    kind = error["type"]
+    given = error["input"]
+    if kind == "bool_parsing":
+        return did_you_mean(str(given), _BOOLEANS)
+    if kind == "literal_error":
+        choices = re.findall(r"'([^']*)'", error["msg"])
+        return did_you_mean(str(given), choices)
+    if kind == "model_type":
+        keys = _keys_at(model, error["loc"])
+        if keys:
+            return f"The keys here are: {', '.join(keys)}."
+    if kind == "string_type" and isinstance(given, dict):
+        return "Put quotes around a value that holds ': '."
+    return ""
 
 
 def fields_by_key(model: type[BaseModel]) -> dict[str, FieldInfo]:
@@ -115,7 +143,7 @@ def fields_by_key(model: type[BaseModel]) -> dict[str, FieldInfo]:
 
 
 def _keys_at(model: type[BaseModel], location: Location) -> list[str]:
-    """The keys of the model at `location`; none if something else belongs there."""
+    """List the keys of the model at `location`. There are none if something else belongs there."""
     kind: Any = model
     for part in location:
         if _is_model(kind) and part in fields_by_key(kind):
@@ -128,7 +156,9 @@ def _keys_at(model: type[BaseModel], location: Location) -> list[str]:
             return []
         while typing.get_origin(kind) in (typing.Annotated, typing.Union, UnionType):
             kind = typing.get_args(kind)[0]
-    return list(fields_by_key(kind)) if _is_model(kind) else []
+    if not _is_model(kind):
+        return []
+    return list(fields_by_key(kind))
 
 
 def _is_model(kind: Any) -> bool:

@@ -32,7 +32,7 @@ def major_minor(version: str) -> str:
 
 
 def release_of(version: str | None) -> str | None:
-    """2.6.0 for 2.6.0a0+git1234."""
+    """Return 2.6.0 for 2.6.0a0+git1234, and None for a version that does not start with two numbers."""
     match = re.match(r"[0-9]{1,9}(\.[0-9]{1,9})+", version or "")
     return match[0] if match else None
 
@@ -56,37 +56,48 @@ def cuda_of_tag(tag: str) -> str | None:
 
 
 def at_least(version: str, floor: str) -> bool:
-    """Compares as far as both are given, so the driver branch `550` meets `550.54.14`."""
-    have, need = numbers(version), numbers(floor)
+    """Tell whether a version reaches a floor, as far as both are given: the driver branch `550` meets `550.54.14`."""
+    have = numbers(version)
+    need = numbers(floor)
     return have[: len(need)] >= need[: len(have)]
 
 
 @cache
 def _clauses(versions: str) -> tuple[tuple[str, Numbers], ...]:
+    """Split a range into its signs and bounds. Commas or spaces separate them, and a bare version means `==`."""
     clauses = []
-    for clause in re.sub(r"(?<=[<>=])\s+", "", versions).replace(",", " ").split():
+    without_space_after_signs = re.sub(r"(?<=[<>=])\s+", "", versions)
+    for clause in without_space_after_signs.replace(",", " ").split():
         match = re.fullmatch(r"(>=|<=|==|!=|>|<)?([0-9]+(?:\.[0-9]+)*)(?:\.[x*])?", clause)
         if not match:
             raise ValueError(f"{versions!r} is not a range of versions: write it like '>=11.8,<=12.6' or '10.2'")
         clauses.append((match[1] or "==", numbers(match[2])))
-    if len({bound for sign, bound in clauses if sign == "=="}) > 1:
+    exact_bounds = {bound for sign, bound in clauses if sign == "=="}
+    if len(exact_bounds) > 1:
         raise ValueError(f"no version is all of {versions!r}: write a range, like '>=10.1,<=10.2'")
     return tuple(clauses)
 
 
 def within(version: str, versions: str) -> bool:
-    """A bound counts at its own precision: `<=11` takes 11.8, and `12` any 12.x. An empty range takes all."""
+    """Tell whether a version is in a range.
+
+    A bound counts at its own precision: `<=11` takes 11.8, and `12` any 12.x. An empty range takes all.
+    """
     padded = (*numbers(version), 0, 0, 0)
     return all(_COMPARISONS[sign](padded[: len(bound)], bound) for sign, bound in _clauses(versions))
 
 
 def all_of(*ranges: str) -> str:
-    """The range that is within each of these."""
-    words = []
-    for sign, bound in (clause for each in ranges for clause in _clauses(each)):
-        text = ".".join(map(str, bound))
-        words += [f">={text}", f"<={text}"] if sign == "==" else [sign + text]
-    return ",".join(dict.fromkeys(words))
+    """Return the range that is within each of these."""
+    clauses = []
+    for versions in ranges:
+        for sign, bound in _clauses(versions):
+            text = ".".join(map(str, bound))
+            if sign == "==":  # as two bounds, since a range cannot hold two different `==`
+                clauses += [f">={text}", f"<={text}"]
+            else:
+                clauses.append(sign + text)
+    return ",".join(dict.fromkeys(clauses))
 
 
 def _checked_version(text: str) -> str:

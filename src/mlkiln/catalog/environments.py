@@ -16,7 +16,10 @@ class Implied(Model):
     why: str
 
     def holds_for(self, name: str, version: str) -> bool:
-        return bool(re.fullmatch(self.package, name)) and within(release_of(f"{version}.0") or "0", self.versions)
+        if not re.fullmatch(self.package, name):
+            return False
+        release = release_of(f"{version}.0") or "0"  # with `.0`, a version of one number has a release too
+        return within(release, self.versions)
 
 
 class SuppliedLibrary(Model):
@@ -48,4 +51,8 @@ def load_environment_data() -> EnvironmentData:
 
 
 def why_left_out(name: str, rules: dict[str, str]) -> str:
-    return next((why for why, names in rules.items() if re.fullmatch(names, name, re.VERBOSE)), "")
+    """Return the reason of the first rule that matches the package, or an empty string if none does."""
+    for reason, pattern in rules.items():
+        if re.fullmatch(pattern, name, re.VERBOSE):
+            return reason
+    return ""

@@ -57,7 +57,7 @@ class Toolkit(Model):
 
     @property
     def oldest_driver(self) -> str | None:
-        """The oldest that runs its machine code, natively or by compatibility."""
+        """Return the oldest driver that runs its machine code, natively or by compatibility."""
         return min(filter(None, (self.driver, self.compatible_driver)), key=numbers, default=None)
 
     def runs_on(self, driver: str | None) -> bool:
@@ -126,7 +126,7 @@ class HostData(Model):
 
 
 class DownloadSizes(Model):
-    """In MB."""
+    """The sizes of downloads, in MB."""
 
     host: int
     toolkit: dict[ProviderName, dict[str, int]]  # by provider and part
@@ -142,14 +142,20 @@ class DebianPackage(Model):
     @property
     def artifact(self) -> Artifact:
         name, version, _ = self.file.split("_")
+        if self.source:
+            component = "main"
+            license_name = ""
+        else:
+            component = "non-free"
+            license_name = CUDA_LICENSE
         return Artifact(
             kind="debian",
             file=self.file,
             sha256=self.sha256,
             name=name,
             version=version,
-            license="" if self.source else CUDA_LICENSE,
-            channel=f"{self.suite}/{'main' if self.source else 'non-free'}",
+            license=license_name,
+            channel=f"{self.suite}/{component}",
             package=self.source or "nvidia-cuda-toolkit",
         )
 
@@ -176,7 +182,7 @@ class NvidiaWheel(Model):
 
 
 class Downloads(Model):
-    """The pinned files behind the catalog's rows. Apart from them, because planning does not need these."""
+    """The pinned files behind the catalog's rows. They are kept apart, because planning does not need them."""
 
     debian: dict[Version, dict[str, tuple[DebianPackage, ...]]]  # by toolkit and part
     runfiles: dict[Version, NvidiaFile]
@@ -195,11 +201,14 @@ class Catalog:
 
     @property
     def toolkits(self) -> list[Toolkit]:
-        """Oldest first."""
+        """List the toolkits, oldest first."""
         return sorted(self.cuda.toolkits, key=lambda toolkit: numbers(toolkit.version))
 
     def toolkit(self, version: str) -> Toolkit:
-        return {toolkit.version: toolkit for toolkit in self.cuda.toolkits}[version]
+        for toolkit in self.cuda.toolkits:
+            if toolkit.version == version:
+                return toolkit
+        raise KeyError(version)
 
     def toolkits_for(self, sm: str) -> list[Toolkit]:
         return [toolkit for toolkit in self.toolkits if sm in toolkit.sms]

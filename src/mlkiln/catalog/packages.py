@@ -7,6 +7,8 @@ from mlkiln.base.paths import TOOLCHAINS
 from mlkiln.base.validation import load
 from mlkiln.base.versions import VersionRange, within
 
+_NEWER_THAN_ANY_RELEASE = "9999"
+
 
 class KnownPackage(Model):
     name: str
@@ -39,6 +41,6 @@ def load_packages() -> tuple[KnownPackage, ...]:
 def known_package(name: str, release: str | None) -> KnownPackage | None:
     """Return the first row for this release. A source that states no version is taken for the newest."""
     for row in load_packages():
-        if row.name == name and within(release or "9999", row.versions):
+        if row.name == name and within(release or _NEWER_THAN_ANY_RELEASE, row.versions):
             return row
     return None

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from mlkiln.base.versions import Numbers, at_least, numbers, within
 from mlkiln.catalog.model import Catalog, Toolkit
@@ -9,6 +10,16 @@ from mlkiln.catalog.model import Catalog, Toolkit
 WORKS = "works"
 STANDARD_LIBRARY = "standard-library"
 _USUAL_STANDARDS = ("11", "14", "17")
+
+
+class _Merit(NamedTuple):
+    """An earlier field outweighs all later ones, and more is better."""
+
+    compiles_standard_library: bool
+    few_rejected_parts: int
+    is_above_suspicion: bool
+    is_seen: bool
+    gcc: Numbers
 
 
 @dataclass(frozen=True)
@@ -25,52 +36,81 @@ class Pair:
         return self.seen and not self.rejected
 
     @property
-    def merit(self) -> tuple[bool, int, bool, bool, Numbers]:
-        return (
-            STANDARD_LIBRARY not in self.rejected,
-            -len(self.rejected),
-            not self.suspect,
-            self.seen,
-            numbers(self.gcc),
+    def merit(self) -> _Merit:
+        return _Merit(
+            compiles_standard_library=STANDARD_LIBRARY not in self.rejected,
+            few_rejected_parts=-len(self.rejected),
+            is_above_suspicion=not self.suspect,
+            is_seen=self.seen,
+            gcc=numbers(self.gcc),
         )
 
 
 def has_standards(catalog: Catalog, standards: Iterable[str], gcc: str, cuda: str | None = None) -> bool:
-    rows = (catalog.cuda.standards[standard] for standard in standards)
-    return all(within(gcc, row.gcc) and (cuda is None or within(cuda, row.cuda)) for row in rows)
+    """Tell whether this GCC, and this toolkit if one is given, have all of these C++ standards."""
+    for standard in standards:
+        support = catalog.cuda.standards[standard]
+        if not within(gcc, support.gcc):
+            return False
+        if cuda is not None and not within(cuda, support.cuda):
+            return False
+    return True
 
 
 def standards_to_try(catalog: Catalog, cuda: str, stated: Collection[str]) -> list[str]:
-    """Code that states no standard may use any of the usual ones."""
-    usual = (each for each in _USUAL_STANDARDS if within(cuda, catalog.cuda.standards[each].cuda))
-    return sorted(stated or usual)
+    """List the C++ standards that a pair must compile. Code that states none may use any of the usual ones."""
+    if stated:
+        return sorted(stated)
+    return sorted(standard for standard in _USUAL_STANDARDS if within(cuda, catalog.cuda.standards[standard].cuda))
 
 
 def pair(catalog: Catalog, cuda: str, gcc: str, stated: Collection[str] = ()) -> Pair:
-    """An nvcc that was not tried is expected to fail wherever the nearest that were, on either side, do."""
+    """Return what is known of this GCC as the host compiler of this toolkit.
+
+    An nvcc that was not tried is expected to fail wherever the nearest that were, on either side, do.
+    """
     standards = set(standards_to_try(catalog, cuda, stated))
-    older = max((each for each in catalog.pairs if at_least(cuda, each)), key=numbers, default="")
-    newer = min((each for each in catalog.pairs if at_least(each, cuda)), key=numbers, default="")
-    results = [row for each in (older, newer) for row in catalog.pairs.get(each, {}).get(gcc, {}).items()]
-    failures = (part for part, under in results if part != WORKS and standards.intersection(under))
+    tried_standards: set[str] = set()
+    rejected = []
+    for nearest in _nearest_tried(catalog, cuda):
+        # An outcome is WORKS, or the part of the probe that failed.
+        for outcome, its_standards in catalog.pairs[nearest].get(gcc, {}).items():
+            tried_standards.update(its_standards)
+            if outcome != WORKS and outcome not in rejected and standards.intersection(its_standards):
+                rejected.append(outcome)
     return Pair(
         gcc,
-        seen=cuda in catalog.pairs and standards <= {standard for _, under in results for standard in under},
-        rejected=tuple(dict.fromkeys(failures)),
-        suspect=any(within(cuda, each.cuda) and within(gcc, each.gcc) for each in catalog.cuda.bad_pairs),
+        seen=cuda in catalog.pairs and standards <= tried_standards,
+        rejected=tuple(rejected),
+        suspect=any(within(cuda, bad.cuda) and within(gcc, bad.gcc) for bad in catalog.cuda.bad_pairs),
     )
+
+
+def _nearest_tried(catalog: Catalog, cuda: str) -> list[str]:
+    """List the nearest toolkit that was tried on either side of this one. Both are this one if it was tried."""
+    older = [tried for tried in catalog.pairs if at_least(cuda, tried)]
+    newer = [tried for tried in catalog.pairs if at_least(tried, cuda)]
+    nearest = []
+    if older:
+        nearest.append(max(older, key=numbers))
+    if newer:
+        nearest.append(min(newer, key=numbers))
+    return nearest
 
 
 def usable_pairs(catalog: Catalog, toolkit: Toolkit, stated: Collection[str] = ()) -> list[Pair]:
-    """Best first. A pair that fails only on some header, or under a standard that nobody stated, comes last."""
-    permitted = (
-        pair(catalog, toolkit.version, gcc, stated)
-        for gcc in catalog.host.gcc
-        if within(gcc, toolkit.gcc) and has_standards(catalog, stated, gcc, toolkit.version)
-    )
-    usable = (
-        each
-        for each in permitted
-        if (each.seen or not each.suspect) and not (stated and STANDARD_LIBRARY in each.rejected)
-    )
-    return sorted(usable, key=lambda each: each.merit, reverse=True)
+    """List the compilers that a toolkit can use, best first.
+
+    A pair that fails only on some header, or under a standard that nobody stated, comes last.
+    """
+    usable = []
+    for gcc in catalog.host.gcc:
+        if not within(gcc, toolkit.gcc) or not has_standards(catalog, stated, gcc, toolkit.version):
+            continue
+        candidate = pair(catalog, toolkit.version, gcc, stated)
+        if candidate.suspect and not candidate.seen:
+            continue
+        if stated and STANDARD_LIBRARY in candidate.rejected:
+            continue
+        usable.append(candidate)
+    return sorted(usable, key=lambda candidate: candidate.merit, reverse=True)

@@ -1,4 +1,4 @@
-"""Whether this machine's apt points at Debian."""
+"""Finds Debian's archive among the sources of this machine's apt."""
 
 import re
 from functools import cache
@@ -13,40 +13,64 @@ _ALIASES = re.compile(r"(old)*stable")  # other vendors use these names too
 # With package lists to load, apt takes a second to answer.
 _NO_LISTS = ("State::Lists=/nonexistent", "State::status=/dev/null", "Cache::pkgcache=", "Cache::srcpkgcache=")
 
+_AptSource = tuple[str, str, str]  # a URI, a suite and a component
+
 
 @cache
 def debian_archive() -> str | None:
-    """The URI of Debian's archive, or of the mirror of it that apt uses."""
-    apt = ["apt-get", *(f"-oDir::{setting}" for setting in _NO_LISTS)]
+    """Return the URI of Debian's archive, or of the mirror of it that apt uses."""
+    options = [f"-oDir::{setting}" for setting in _NO_LISTS]
     query = ["indextargets", "--no-release-info", "--format", "$(REPO_URI) $(RELEASE) $(COMPONENT)"]
-    sources = re.findall(r"^(\S+?)/? (\S+) (\S+)$", process.capture(apt + query, timeout=60).stdout, re.MULTILINE)
+    answer = process.capture(["apt-get", *options, *query], timeout=60)
+    sources = re.findall(r"^(\S+?)/? (\S+) (\S+)$", answer.stdout, re.MULTILINE)
     return archive_among(sources)
 
 
-def archive_among(sources: list[tuple[str, str, str]]) -> str | None:
-    """Each is a URI, a suite and a component. A repository manager's path may be anything, such as /apt-proxy."""
+def archive_among(sources: list[_AptSource]) -> str | None:
+    """Return the URI of the source that looks most like Debian's archive, or None if none looks like it."""
+    best_uri = None
+    best_likeness = 0
+    for uri, suite, component in sources:
+        if component != "main":
+            continue
+        likeness = _likeness_to_debian(uri, suite, sources)
+        if likeness > best_likeness:
+            best_uri = uri
+            best_likeness = likeness
+    if best_uri is None:
+        return None
+    return _first_mirror(best_uri)
 
-    def likeness(source: tuple[str, str, str]) -> int:
-        uri, suite, _ = source
-        suites = {each for place, each, _ in sources if place == uri}
-        has_updates = f"{suite}-updates" in suites or (uri, suite, "contrib") in sources  # vendors have neither
-        is_named = bool(re.search(r"debian[^/]*$", uri)) and "security" not in uri
-        if _SUITES.fullmatch(suite):
-            return 2 * has_updates + is_named
-        return 2 if _ALIASES.fullmatch(suite) and has_updates else 0
 
-    best = max((source for source in sources if source[2] == "main"), key=likeness, default=None)
-    return _first_mirror(best[0]) if best and likeness(best) else None
+def _likeness_to_debian(uri: str, suite: str, sources: list[_AptSource]) -> int:
+    """Score a source. Its name counts least, since a repository manager's path may be anything, such as /apt-proxy."""
+    suites = {other_suite for other_uri, other_suite, _ in sources if other_uri == uri}
+    has_updates_or_contrib = f"{suite}-updates" in suites or (uri, suite, "contrib") in sources  # vendors have neither
+    has_debian_suite = bool(_SUITES.fullmatch(suite))
+    is_named_debian = bool(re.search(r"debian[^/]*$", uri)) and "security" not in uri
+    likeness = 0
+    if has_updates_or_contrib and (has_debian_suite or _ALIASES.fullmatch(suite)):
+        likeness += 2
+    if has_debian_suite and is_named_debian:
+        likeness += 1
+    return likeness
 
 
 def _first_mirror(uri: str) -> str | None:
-    """apt-transport-mirror(1): a file lists one URI to a line."""
+    """Follow a URI of apt-transport-mirror(1) to the first in its file, which lists one URI to a line."""
     if not uri.startswith("mirror+file:"):
         return uri
-    listed = re.search(r"^(?:https?|file):\S+", read_file(Path(uri.removeprefix("mirror+file:"))), re.MULTILINE)
-    return listed[0].rstrip("/") if listed else None
+    mirror_list = read_file(Path(uri.removeprefix("mirror+file:")))
+    first = re.search(r"^(?:https?|file):\S+", mirror_list, re.MULTILINE)
+    if first is None:
+        return None
+    return first[0].rstrip("/")
 
 
 def debian_archives() -> tuple[str, ...]:
-    """The places that have Debian's pool, to be tried in turn."""
-    return load_settings().debian_mirror or tuple(filter(None, [debian_archive()]))
+    """List the places that have Debian's pool, to be tried in turn."""
+    mirrors = load_settings().debian_mirror
+    if mirrors:
+        return mirrors
+    archive = debian_archive()
+    return (archive,) if archive else ()

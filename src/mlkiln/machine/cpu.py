@@ -15,6 +15,7 @@ def host_cpu() -> str:
 
 
 def known_cpu(name: str) -> str:
+    """Return archspec's name for a CPU as the user spelled it."""
     spelled = re.sub(r"^znver1?", "zen", name.strip().lower().replace("-", "_"))  # GCC's names are close to archspec's
     if spelled == "native":
         return host_cpu()
@@ -23,7 +24,7 @@ def known_cpu(name: str) -> str:
     import archspec.cpu
 
     names = [str(key) for key, cpu in archspec.cpu.TARGETS.items() if cpu.family.name == BASELINE_CPU]
-    by_letters = {known.replace("_", ""): known for known in names}
+    by_letters = {known.replace("_", ""): known for known in names}  # so that `sandy bridge` finds `sandybridge`
     spelled = by_letters.get(re.sub("[_ ]", "", spelled), spelled)
     if spelled not in names and spelled not in archspec.cpu.TARGETS:
         raise BadInput(
@@ -47,7 +48,7 @@ def cpu_features(name: str) -> frozenset[str]:
 
 
 def cpu_flags(name: str, gcc: str) -> str:
-    """The flags for this CPU, or for its nearest ancestor that this GCC knows."""
+    """Return the flags for this CPU, or for its nearest ancestor that this GCC knows."""
     if name == BASELINE_CPU:
         return ""
     import archspec.cpu
@@ -63,19 +64,23 @@ def cpu_flags(name: str, gcc: str) -> str:
 
 
 def runs_code_for(cpu: str, wanted: str) -> bool:
+    """Tell whether `cpu` runs code that was compiled for the CPU `wanted`."""
     if wanted == BASELINE_CPU:
         return True
     import archspec.cpu
 
-    have, need = archspec.cpu.TARGETS[cpu], archspec.cpu.TARGETS[wanted]
-    # archspec's rows for Zen leave these out. GCC's -march=znver1 has both.
-    unlisted = {"rdrand", "adx"} if cpu.startswith("zen") else set()
-    return bool(need <= have or need.features <= have.features | unlisted)
+    have = archspec.cpu.TARGETS[cpu]
+    need = archspec.cpu.TARGETS[wanted]
+    features = set(have.features)
+    if cpu.startswith("zen"):
+        features |= {"rdrand", "adx"}  # archspec's rows for Zen leave these out. GCC's -march=znver1 has both.
+    return bool(need <= have or need.features <= features)
 
 
 def runs_here(wanted: str) -> bool:
-    """A virtual machine may have all of a CPU's features and still get only a generic name."""
-    if wanted == BASELINE_CPU:
+    """Tell whether this machine runs code that was compiled for the CPU `wanted`."""
+    if wanted == BASELINE_CPU or runs_code_for(host_cpu(), wanted):
         return True
+    # A virtual machine may have all of a CPU's features and still get only a generic name.
     flags = re.search(r"^flags\s*:(.*)", read_file(ROOT / "proc/cpuinfo"), re.MULTILINE)
-    return runs_code_for(host_cpu(), wanted) or bool(flags and cpu_features(wanted) <= set(flags[1].split()))
+    return flags is not None and cpu_features(wanted) <= set(flags[1].split())

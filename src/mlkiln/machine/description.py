@@ -8,6 +8,7 @@ from typing import Any
 
 from mlkiln.base.errors import BadInput
 from mlkiln.base.files import write_named
+from mlkiln.base.invocation import invocation
 from mlkiln.catalog.model import Catalog
 from mlkiln.machine.cpu import host_cpu
 from mlkiln.machine.gpus import Survey, survey_gpus
@@ -16,11 +17,6 @@ from mlkiln.machine.model import Gpu, LocalToolkit, Target
 from mlkiln.machine.profile import profile_text
 from mlkiln.machine.system import glibc_version, system_glibcxx
 from mlkiln.machine.toolkits import find_toolkits
-
-_NO_GPU = (
-    "No GPU is visible. To build for another machine, run `mlkiln detect --save gpu-node.yaml` there and give "
-    "--target gpu-node.yaml here, or name its card, as in --arch P100."
-)
 
 
 @dataclass(frozen=True)
@@ -34,41 +30,67 @@ class Description:
 
 
 def describe_machine(catalog: Catalog) -> Description:
-    survey, cores, memory = survey_gpus(catalog), core_limit(), process_memory_limit()
-    glibcxx, library = system_glibcxx() or (None, None)
+    survey = survey_gpus(catalog)
+    cores = core_limit()
+    memory = process_memory_limit()
+    glibcxx, libstdcxx_file = system_glibcxx() or (None, None)
     gpus = tuple(Gpu(name=card.name, sm=card.sm) for card in survey.cards)
     target = Target(
         gpus=gpus, driver=survey.driver, glibc=glibc_version(), glibcxx=glibcxx, platform=machine(), cpu=host_cpu()
     )
-    sources = {
+    possible_sources = {
         "gpus": _gpu_source(survey),
         "driver": survey.driver_source,
         "glibc": "the running C library",
-        "glibcxx": str(library),
+        "glibcxx": str(libstdcxx_file),
         "platform": "uname",
         "cpu": "/proc/cpuinfo",
     }
-    known = {name: source for name, source in sources.items() if getattr(target, name)}
-    unknown = [f"The SM of the {gpu.name} is unknown: give it with --arch." for gpu in gpus if not gpu.sm]
+    sources = {fact: source for fact, source in possible_sources.items() if getattr(target, fact)}
+    sources["cores"] = cores.source
+    sources["memory_gb"] = memory.source
     return Description(
         target=target,
         cores=cores.value,
         memory_gb=round(memory.value / GB, 1),
         toolkits=find_toolkits(catalog),
-        sources=known | {"cores": cores.source, "memory_gb": memory.source},
-        warnings=(*survey.notes, *dict.fromkeys(unknown), *([] if gpus else [_NO_GPU])),
+        sources=sources,
+        warnings=_warnings(survey),
     )
 
 
+def _warnings(survey: Survey) -> tuple[str, ...]:
+    warnings = list(survey.notes)
+    names_without_sm = [card.name for card in survey.cards if not card.sm]
+    for name in dict.fromkeys(names_without_sm):
+        warnings.append(f"The SM of the {name} is unknown: give it with --arch.")
+    if not survey.cards:
+        warnings.append(
+            f"No GPU is visible. To build for another machine, run `{invocation('detect --save gpu-node.yaml')}` "
+            "there and give --target gpu-node.yaml here, or name its card, as in --arch P100."
+        )
+    return tuple(warnings)
+
+
 def _gpu_source(survey: Survey) -> str:
-    others = dict.fromkeys(card.sm_source for card in survey.cards if card.sm_source not in ("", survey.cards_source))
-    instances = sum(len(card.instances) for card in survey.cards)
-    sm_from = f"; the SM from {' or '.join(others)}" if others else ""
-    return survey.cards_source + sm_from + (f"; MIG instances: {instances}" if instances else "")
+    """Say where the list of cards comes from, and where their SMs do if that differs."""
+    sm_sources: list[str] = []
+    instances = 0
+    for card in survey.cards:
+        if card.sm_source not in ("", survey.cards_source, *sm_sources):
+            sm_sources.append(card.sm_source)
+        instances += len(card.instances)
+    source = survey.cards_source
+    if sm_sources:
+        source += f"; the SM from {' or '.join(sm_sources)}"
+    if instances:
+        source += f"; MIG instances: {instances}"
+    return source
 
 
 def save_profile(description: Description, path: Path) -> None:
-    text = profile_text(description.target, {name: f"from {source}" for name, source in description.sources.items()})
+    comments = {fact: f"from {source}" for fact, source in description.sources.items()}
+    text = profile_text(description.target, comments)
     try:
         write_named(path, text)
     except OSError as error:
@@ -76,43 +98,59 @@ def save_profile(description: Description, path: Path) -> None:
 
 
 def description_json(description: Description) -> dict[str, Any]:
-    """It can also be read as a profile."""
-    toolkits = [
-        {
-            "version": toolkit.version,
-            "release": toolkit.release,
-            "home": str(toolkit.home),
-            "parts": sorted(toolkit.parts),
-            "source": toolkit.source,
-            "problem": toolkit.problem or None,
-        }
-        for toolkit in description.toolkits
-    ]
+    """Return what `detect --json` prints, which can also be read as a profile."""
     return description.target.model_dump(mode="json", exclude={"ptx", "python"}) | {
         "cores": description.cores,
         "memory_gb": description.memory_gb,
-        "toolkits": toolkits,
+        "toolkits": [_toolkit_json(toolkit) for toolkit in description.toolkits],
         "sources": description.sources,
         "warnings": list(description.warnings),
     }
 
 
+def _toolkit_json(toolkit: LocalToolkit) -> dict[str, Any]:
+    return {
+        "version": toolkit.version,
+        "release": toolkit.release,
+        "home": str(toolkit.home),
+        "parts": sorted(toolkit.parts),
+        "source": toolkit.source,
+        "problem": toolkit.problem or None,
+    }
+
+
 def description_text(description: Description) -> str:
-    target, source = description.target, description.sources.get
-    cards = [f"{count} x {gpu.name}, SM {gpu.sm or 'unknown'}" for gpu, count in Counter(target.gpus).items()]
-    rows = [
-        *(("GPU", card, source("gpus")) for card in cards or ["none"]),
-        ("Driver", target.driver or "none", source("driver")),
-        ("glibc", target.glibc or "none", source("glibc")),
-        ("libstdc++", f"GLIBCXX_{target.glibcxx}" if target.glibcxx else "none", source("glibcxx")),
-        ("Platform", target.platform or "unknown", source("platform")),
-        ("CPU", target.cpu or "unknown", source("cpu")),
-        ("Cores", str(description.cores), source("cores")),
-        ("Memory", f"{description.memory_gb:g} GB", source("memory_gb")),
+    """Return the table that `detect` prints."""
+    target = description.target
+    sources = description.sources
+    lines = []
+    for gpu, count in Counter(target.gpus).items():
+        sm = gpu.sm or "unknown"
+        lines.append(_row("GPU", f"{count} x {gpu.name}, SM {sm}", sources.get("gpus")))
+    if not target.gpus:
+        lines.append(_row("GPU", "none", sources.get("gpus")))
+    libstdcxx = f"GLIBCXX_{target.glibcxx}" if target.glibcxx else "none"
+    lines += [
+        _row("Driver", target.driver or "none", sources.get("driver")),
+        _row("glibc", target.glibc or "none", sources.get("glibc")),
+        _row("libstdc++", libstdcxx, sources.get("glibcxx")),
+        _row("Platform", target.platform or "unknown", sources.get("platform")),
+        _row("CPU", target.cpu or "unknown", sources.get("cpu")),
+        _row("Cores", str(description.cores), sources.get("cores")),
+        _row("Memory", f"{description.memory_gb:g} GB", sources.get("memory_gb")),
     ]
-    lines = [f"{label:<10} {value:<36} {f'({origin})' if origin else ''}".rstrip() for label, value, origin in rows]
     for toolkit in description.toolkits:
-        lines.append(f"{'Toolkit':<10} {f'{toolkit.release} in {toolkit.home}':<36} ({toolkit.source})")
-        parts = f"parts: {', '.join(sorted(toolkit.parts)) or 'none'}"
-        lines.append(f"{'':<10} {f'not usable: {toolkit.problem}' if toolkit.problem else parts}")
+        lines.append(_row("Toolkit", f"{toolkit.release} in {toolkit.home}", toolkit.source))
+        if toolkit.problem:
+            lines.append(_row("", f"not usable: {toolkit.problem}"))
+        else:
+            parts = ", ".join(sorted(toolkit.parts)) or "none"
+            lines.append(_row("", f"parts: {parts}"))
     return "\n".join(lines)
+
+
+def _row(label: str, value: str, source: str | None = None) -> str:
+    row = f"{label:<10} {value:<36}"
+    if source:
+        return f"{row} ({source})"
+    return row.rstrip()

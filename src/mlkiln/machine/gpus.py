@@ -27,103 +27,188 @@ class Survey:
 
 
 def survey_gpus(catalog: Catalog, root: Path = ROOT) -> Survey:
-    asked = _ask_driver()
-    notes = [_explained(reading) for reading in asked[-1:] if reading.problem]
-    if not notes and not asked[-1].cards:
-        notes = [_explained(reading) for reading in asked if reading.problem]
-    answering = next((reading for reading in reversed(asked) if reading.cards), None)
-    listing = answering or _list_hardware(root, driver_hangs=asked[-1].hung)
-    driver = next((reading for reading in asked if reading.driver), None) or probes.read_kernel_module(root)
-    cards = tuple(_with_sm(card, listing.source, catalog) for card in listing.cards)
-    if listing.source == "nvidia-smi" and any(card.sm and at_least(card.sm, _FIRST_WITH_MIG) for card in cards):
+    """Find the visible GPUs and the driver. Where the driver lists no card, the kernel's files are read instead."""
+    readings = _ask_driver()
+    notes = _notes_on_problems(readings)
+
+    listing = readings[-1]
+    usable = bool(listing.cards)
+    if not usable:
+        listing = _list_hardware(root, driver_hangs=listing.hung)
+    driver_reading = _first_with_driver(readings) or probes.read_kernel_module(root)
+
+    cards = tuple(_with_name_and_sm(card, listing.source, catalog) for card in listing.cards)
+    if listing.omits_mig_instances and any(_may_have_mig(card) for card in cards):
         cards = probes.with_mig_instances(cards)
-    if cards and not answering:
-        why = "The driver does not answer for them" if driver.driver else "No NVIDIA driver is loaded"
+    if cards and not usable:
+        why = "The driver does not answer for them" if driver_reading.driver else "No NVIDIA driver is loaded"
         notes.append(f"The GPUs are those in {listing.source}. {why}, so nothing can run on them now.")
+
     visible = visible_cards(cards, notes)
-    if len(sms := in_order(card.sm for card in visible if card.sm)) > 1:
+    sms = in_order(card.sm for card in visible if card.sm)
+    if len(sms) > 1:
         notes.append(f"The cards differ: a build covers SM {' and '.join(sms)}. Use --arch to build for fewer.")
-    return Survey(visible, listing.source, bool(answering), driver.driver, driver.source, tuple(notes))
+    return Survey(
+        cards=visible,
+        cards_source=listing.source,
+        usable=usable,
+        driver=driver_reading.driver,
+        driver_source=driver_reading.source,
+        notes=tuple(notes),
+    )
 
 
 def driver_version(root: Path = ROOT) -> str | None:
-    """Without waking the cards, where the kernel tells."""
-    return probes.read_kernel_module(root).driver or next(filter(None, (each.driver for each in _ask_driver())), None)
+    """Return the driver's version. The kernel is asked first, since that does not wake the cards."""
+    loaded = probes.read_kernel_module(root).driver
+    if loaded:
+        return loaded
+    reading = _first_with_driver(_ask_driver())
+    return reading.driver if reading else None
 
 
 def _ask_driver() -> list[Reading]:
-    """nvidia-smi is built on NVML, so it would hang where NVML did."""
+    """Ask NVML, and then nvidia-smi if NVML lists no card. So only the last reading can have cards."""
     nvml = probes.ask_nvml()
-    return [nvml] if nvml.cards or nvml.hung else [nvml, probes.ask_nvidia_smi()]
+    if nvml.cards or nvml.hung:  # nvidia-smi is built on NVML, so it would hang where NVML did
+        return [nvml]
+    return [nvml, probes.ask_nvidia_smi()]
 
 
-def _list_hardware(root: Path, *, driver_hangs: bool) -> Reading:
-    bus = probes.read_pci_bus(root)
-    if driver_hangs or not (proc := probes.read_proc_cards(root)).cards:
-        return bus
-    pci_ids = {card.address: card.pci_id for card in bus.cards}
-    return replace(proc, cards=tuple(replace(card, pci_id=pci_ids.get(card.address)) for card in proc.cards))
+def _first_with_driver(readings: Sequence[Reading]) -> Reading | None:
+    for reading in readings:
+        if reading.driver:
+            return reading
+    return None
 
 
-def _with_sm(card: Card, source: str, catalog: Catalog) -> Card:
-    name = card.name or (f"PCI device 10de:{card.pci_id:04x}" if card.pci_id else "unnamed GPU")
-    by_name = sms_of_card(card.name, catalog)
-    clues = {
-        source: card.sm,
-        "its PCI id": sm_of_pci_id(card.pci_id, catalog) if card.pci_id else None,
-        "its name": by_name[0] if len(by_name) == 1 else None,
-    }
-    sm_source = next((clue for clue, sm in clues.items() if sm), "")
-    return replace(card, name=name, sm=clues.get(sm_source), sm_source=sm_source)
+def _notes_on_problems(readings: Sequence[Reading]) -> list[str]:
+    """Describe the last reading's problem. An earlier one matters only if the last reading says nothing at all."""
+    last = readings[-1]
+    if last.problem:
+        return [_note_on_problem(last)]
+    if last.cards:
+        return []
+    return [_note_on_problem(reading) for reading in readings if reading.problem]
 
 
-def _explained(reading: Reading) -> str:
+def _note_on_problem(reading: Reading) -> str:
     note = f"{reading.source}: {reading.problem.rstrip('.')}."
-    if "version mismatch" in reading.problem:
+    if reading.version_mismatch:
         note += " The driver was updated while the old one is still loaded; it works again after a reboot."
     return note
 
 
+def _list_hardware(root: Path, *, driver_hangs: bool) -> Reading:
+    """List the cards that the kernel knows. /proc has their names, and the PCI bus has their ids."""
+    bus = probes.read_pci_bus(root)
+    if driver_hangs:  # the driver itself writes the files in /proc
+        return bus
+    proc = probes.read_proc_cards(root)
+    if not proc.cards:
+        return bus
+    pci_ids = {card.address: card.pci_id for card in bus.cards}
+    cards = tuple(replace(card, pci_id=pci_ids.get(card.address)) for card in proc.cards)
+    return replace(proc, cards=cards)
+
+
+def _with_name_and_sm(card: Card, source: str, catalog: Catalog) -> Card:
+    sm, sm_source = _find_sm(card, source, catalog)
+    return replace(card, name=_name_of(card), sm=sm, sm_source=sm_source)
+
+
+def _name_of(card: Card) -> str:
+    if card.name:
+        return card.name
+    if card.pci_id:
+        return f"PCI device 10de:{card.pci_id:04x}"
+    return "unnamed GPU"
+
+
+def _find_sm(card: Card, source: str, catalog: Catalog) -> tuple[str | None, str]:
+    """Return the card's SM and where it comes from."""
+    if card.sm:
+        return card.sm, source
+    if card.pci_id:
+        by_pci_id = sm_of_pci_id(card.pci_id, catalog)
+        if by_pci_id:
+            return by_pci_id, "its PCI id"
+    by_name = sms_of_card(card.name, catalog)
+    if len(by_name) == 1:
+        return by_name[0], "its name"
+    return None, ""
+
+
+def _may_have_mig(card: Card) -> bool:
+    return card.sm is not None and at_least(card.sm, _FIRST_WITH_MIG)
+
+
 def visible_cards(cards: Sequence[Card], notes: list[str]) -> tuple[Card, ...]:
-    """A card that is chosen by one of its MIG instances gets that instance's UUID."""
+    """Return the cards that CUDA_VISIBLE_DEVICES leaves, and add to `notes` what the user should know of that.
+
+    A card that is chosen by one of its MIG instances gets that instance's UUID.
+    """
     setting = os.environ.get("CUDA_VISIBLE_DEVICES")
     if setting is None or not cards:
-        return tuple(replace(card, uuid=card.instances[0]) if card.instances else card for card in cards)
+        return tuple(_with_first_instance(card) for card in cards)
+
     entries = [entry.strip() for entry in setting.split(",")]
-    chosen = _listed(entries, cards)
+    chosen = _cards_named_by(entries, cards)
     if 0 < len(chosen) < len(cards) and entries[0].isdecimal() and _numbering_is_in_doubt(cards):
         addresses = probes.ask_cuda_for_addresses()
-        if by_cuda := {index: card for index, card in enumerate(cards) if card.address in addresses}:
-            chosen = by_cuda
+        chosen_by_cuda = {index: card for index, card in enumerate(cards) if card.address in addresses}
+        if chosen_by_cuda:
+            chosen = chosen_by_cuda
         else:
             notes.append(
                 "The cards differ, and CUDA numbers them fastest first; CUDA_VISIBLE_DEVICES was read in PCI order. "
                 "Set CUDA_DEVICE_ORDER=PCI_BUS_ID to make the two agree."
             )
-    hidden = [card for index, card in enumerate(cards) if index not in chosen]
-    if unbuilt := [card for card in hidden if card.sm not in {each.sm for each in chosen.values()}]:
-        notes.append(f"CUDA_VISIBLE_DEVICES={setting!r} hides: {', '.join(dict.fromkeys(c.name for c in unbuilt))}.")
+
+    left_out = _names_not_built_for(cards, chosen)
+    if left_out:
+        notes.append(f"CUDA_VISIBLE_DEVICES={setting!r} hides: {', '.join(left_out)}.")
     return tuple(chosen.values())
 
 
+def _with_first_instance(card: Card) -> Card:
+    """Give the card the UUID of its first MIG instance, if it has any."""
+    if card.instances:
+        return replace(card, uuid=card.instances[0])
+    return card
+
+
+def _names_not_built_for(cards: Sequence[Card], chosen: dict[int, Card]) -> list[str]:
+    """List the names of the hidden cards whose SM no chosen card has."""
+    chosen_sms = {card.sm for card in chosen.values()}
+    names = []
+    for card in cards:
+        if card.sm not in chosen_sms and card.name not in names:
+            names.append(card.name)
+    return names
+
+
 def _numbering_is_in_doubt(cards: Sequence[Card]) -> bool:
-    return len({card.sm for card in cards}) > 1 and os.environ.get("CUDA_DEVICE_ORDER") != "PCI_BUS_ID"
+    cards_differ = len({card.sm for card in cards}) > 1
+    return cards_differ and os.environ.get("CUDA_DEVICE_ORDER") != "PCI_BUS_ID"
 
 
-def _listed(entries: list[str], cards: Sequence[Card]) -> dict[int, Card]:
-    """By index. As in CUDA, the list ends at the first entry that names no single card."""
+def _cards_named_by(entries: list[str], cards: Sequence[Card]) -> dict[int, Card]:
+    """Return the named cards by index. As in CUDA, the list ends at the first entry that names no single card."""
     chosen: dict[int, Card] = {}
     for entry in entries:
-        named = [index for index, card in enumerate(cards) if _names(entry, index, card)]
-        if len(named) != 1:
+        matches = [index for index, card in enumerate(cards) if _entry_names_card(entry, index, card)]
+        if len(matches) != 1:
             break
-        card = cards[named[0]]
-        uuid = entry if entry.startswith("MIG-") else next(iter(card.instances), card.uuid)
-        chosen.setdefault(named[0], replace(card, uuid=uuid))
+        index = matches[0]
+        if entry.startswith("MIG-"):
+            chosen.setdefault(index, replace(cards[index], uuid=entry))
+        else:
+            chosen.setdefault(index, _with_first_instance(cards[index]))
     return chosen
 
 
-def _names(entry: str, index: int, card: Card) -> bool:
+def _entry_names_card(entry: str, index: int, card: Card) -> bool:
     if entry.startswith("MIG-GPU-"):  # drivers before 470: MIG-<the card's UUID>/<instance>/<instance>
         return card.uuid.startswith(entry.removeprefix("MIG-").partition("/")[0])
     if entry.startswith(("GPU-", "MIG-")):

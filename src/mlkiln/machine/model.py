@@ -20,7 +20,7 @@ class Gpu(Model):
 
 
 class Target(Model):
-    """None is unknown."""
+    """The machine where a build must run. A fact that is None is unknown."""
 
     format: int = 1
     gpus: tuple[Gpu, ...] = ()
@@ -71,13 +71,17 @@ class Card:
 
 @dataclass(frozen=True)
 class Reading:
+    """What one probe says of the GPUs and their driver."""
+
     source: str
     cards: tuple[Card, ...] = ()
     driver: str | None = None
     problem: str = ""  # empty also where the probe is simply not installed
     hung: bool = False
+    version_mismatch: bool = False  # the problem is that the driver's libraries and its kernel module differ
+    omits_mig_instances: bool = False  # the cards may have some that this probe does not list
 
 
 def pci_address(text: str) -> str:
-    """NVIDIA's tools write `00000000:3B:00.0`."""
+    """Return an address as Linux writes it. NVIDIA's tools write `00000000:3B:00.0`."""
     return text.strip().lower()[-12:]

@@ -23,7 +23,7 @@ class Need:
 
 @dataclass(frozen=True, kw_only=True)
 class Demands:
-    """None: the code does not have it, or does not say."""
+    """What compiled code needs of a machine. None means that the code has no such need, or does not say."""
 
     python: str = ""  # a range of versions
     cuda: str | None = None
@@ -63,6 +63,7 @@ class Verdict:
 
     @property
     def runs(self) -> bool | None:
+        """Tell whether the code runs. None means that it depends on something unknown."""
         if any(problem.fatal for problem in self.problems):
             return False
         return None if self.unknowns else True

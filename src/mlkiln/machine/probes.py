@@ -22,12 +22,17 @@ _SMI_QUERIES = (
     ("driver_version", "uuid", "pci.bus_id", "pci.device_id", "name"),
     ("driver_version", "name"),
 )
-_NVIDIA, _DISPLAY_CLASS = "0x10de", "0x03"
+_SMI_INVALID_ARGUMENT = 2  # an exit status
+_NVIDIA_VENDOR_ID = "0x10de"
+_DISPLAY_CLASS = "0x03"
 
 
 def ask_nvml() -> Reading:
     answer = _ask_library("nvml")
-    cards = (Card(**card | {"instances": tuple(card["instances"])}) for card in answer.pop("cards", ()))
+    cards = []
+    for fields in answer.pop("cards", ()):
+        fields["instances"] = tuple(fields["instances"])
+        cards.append(Card(**fields))
     return Reading("NVML", tuple(cards), **answer)
 
 
@@ -36,7 +41,9 @@ def ask_cuda_for_addresses() -> list[str]:
 
 
 def _ask_library(name: str) -> dict[str, Any]:
-    answer = process.capture([sys.executable, "-P", Path(__file__).with_name("driver_query.py"), name], timeout=SECONDS)
+    """Run driver_query.py for `nvml` or `cuda`, and return what it printed."""
+    program = Path(__file__).with_name("driver_query.py")
+    answer = process.capture([sys.executable, "-P", program, name], timeout=SECONDS)
     if answer.status == process.TIMED_OUT:
         return {"problem": f"no answer in {SECONDS:g} s", "hung": True}
     try:
@@ -48,21 +55,36 @@ def _ask_library(name: str) -> dict[str, Any]:
 def ask_nvidia_smi() -> Reading:
     for fields in _SMI_QUERIES:
         answer = _nvidia_smi(f"--query-gpu={','.join(fields)}", "--format=csv,noheader")
-        if answer.status != 2 and "not a valid field" not in answer.output:
+        if answer.status != _SMI_INVALID_ARGUMENT and "not a valid field" not in answer.output:
             break
     if answer.status == process.NOT_RUNNABLE:
         return Reading("nvidia-smi")
     if answer.status == process.TIMED_OUT:
         return Reading("nvidia-smi", problem=f"no answer in {SECONDS:g} s", hung=True)
-    rows, complaints = [], []
+    return _read_smi_query(answer, fields)
+
+
+def _read_smi_query(answer: process.Finished, fields: tuple[str, ...]) -> Reading:
+    rows = []
+    complaints = []
     for line in answer.output.splitlines():
         values = [value.strip() for value in line.split(",", len(fields) - 1)]
         if len(values) == len(fields) and re.fullmatch(_DRIVER_VERSION, values[0]):
             rows.append(dict(zip(fields, values, strict=True)))
         elif line.strip():
             complaints.append(line.strip())
-    problem = (complaints or [f"exit status {answer.status}"])[0] if answer.status or not rows else ""
-    return Reading("nvidia-smi", tuple(map(_smi_card, rows)), rows[0]["driver_version"] if rows else None, problem)
+
+    problem = ""
+    if answer.status or not rows:
+        problem = complaints[0] if complaints else f"exit status {answer.status}"
+    return Reading(
+        "nvidia-smi",
+        cards=tuple(_smi_card(row) for row in rows),
+        driver=rows[0]["driver_version"] if rows else None,
+        problem=problem,
+        version_mismatch="version mismatch" in problem,  # nvidia-smi's own words
+        omits_mig_instances=True,
+    )
 
 
 def _nvidia_smi(*arguments: str) -> process.Finished:
@@ -70,9 +92,9 @@ def _nvidia_smi(*arguments: str) -> process.Finished:
 
 
 def _smi_card(row: dict[str, str]) -> Card:
-    """A field that it cannot fill reads `[N/A]` or the like."""
+    # A field that nvidia-smi cannot fill reads `[N/A]` or the like.
     row = {field: value for field, value in row.items() if not value.startswith("[")}
-    pci_id = re.fullmatch(r"0x([0-9a-f]{4})10de", row.get("pci.device_id", "").lower())
+    pci_id = re.fullmatch(r"0x([0-9a-f]{4})10de", row.get("pci.device_id", "").lower())  # the device, then the vendor
     return Card(
         name=row.get("name", ""),
         sm=parse_sm(row.get("compute_cap", "")),
@@ -83,7 +105,7 @@ def _smi_card(row: dict[str, str]) -> Card:
 
 
 def with_mig_instances(cards: tuple[Card, ...]) -> tuple[Card, ...]:
-    """From `nvidia-smi -L`, which lists each card's instances under it."""
+    """Add the MIG instances from `nvidia-smi -L`, which lists each card's instances under it."""
     instances: dict[str, list[str]] = {}
     of_this_card: list[str] = []
     for uuid in re.findall(r"\(UUID: ([^)\s]+)\)", _nvidia_smi("-L").stdout):
@@ -95,29 +117,35 @@ def with_mig_instances(cards: tuple[Card, ...]) -> tuple[Card, ...]:
 
 
 def read_kernel_module(root: Path) -> Reading:
-    """The version of the module that is loaded, whatever libraries have been installed since."""
+    """Read the version of the module that is loaded, whatever libraries have been installed since."""
     for name in ("proc/driver/nvidia/version", "sys/module/nvidia/version"):
-        if version := re.search(rf"\b{_DRIVER_VERSION}", read_line(root / name)):
+        version = re.search(rf"\b{_DRIVER_VERSION}", read_line(root / name))
+        if version:
             return Reading(f"/{name}", driver=version[0])
     return Reading("/proc/driver/nvidia/version")
 
 
 def read_proc_cards(root: Path) -> Reading:
-    source, cards = "/proc/driver/nvidia/gpus", []
+    source = "/proc/driver/nvidia/gpus"
+    cards = []
     for path in sorted(root.glob("proc/driver/nvidia/gpus/*/information")):
         answer = process.capture(["/bin/cat", path], timeout=SECONDS)  # the driver itself writes this file
         if answer.status == process.TIMED_OUT:
             return Reading(source, problem=f"no answer in {SECONDS:g} s", hung=True)
+        # The lines are `Key: value`. A value that the driver does not know is written with question marks.
         facts = dict(re.findall(r"^([^:\n]+):[ \t]*([^?\n]*?)[ \t]*$", answer.stdout, re.MULTILINE))
-        name, address = facts.get("Model", ""), pci_address(path.parent.name)
-        cards.append(Card(name="" if name == "Unknown" else name, uuid=facts.get("GPU UUID", ""), address=address))
+        name = facts.get("Model", "")
+        if name == "Unknown":
+            name = ""
+        cards.append(Card(name=name, uuid=facts.get("GPU UUID", ""), address=pci_address(path.parent.name)))
     return Reading(source, tuple(cards))
 
 
 def read_pci_bus(root: Path) -> Reading:
-    cards = [
-        Card(address=pci_address(device.name), pci_id=int(read_line(device / "device") or "0", 16))
-        for device in sorted(root.glob("sys/bus/pci/devices/*"))
-        if read_line(device / "vendor") == _NVIDIA and read_line(device / "class").startswith(_DISPLAY_CLASS)
-    ]
+    cards = []
+    for device in sorted(root.glob("sys/bus/pci/devices/*")):
+        is_nvidia = read_line(device / "vendor") == _NVIDIA_VENDOR_ID
+        if is_nvidia and read_line(device / "class").startswith(_DISPLAY_CLASS):
+            pci_id = int(read_line(device / "device") or "0", 16)
+            cards.append(Card(address=pci_address(device.name), pci_id=pci_id))
     return Reading("/sys/bus/pci", tuple(cards))

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
-from mlkiln.base.documents import Document, read_document, read_text
+from mlkiln.base.documents import Document, Location, read_document, read_text
 from mlkiln.base.model import Model
 from mlkiln.base.validation import refuse_unknown_keys, validate
 from mlkiln.catalog.cards import sms_of_card
@@ -23,24 +23,29 @@ _FROM_DETECT = Field(default=None, description="Printed by `detect --json`; igno
 
 
 class ProfileGpu(Model):
-    """A name or an SM is enough; the SM wins."""
+    """One GPU of a profile. A name or an SM is enough; the SM wins."""
 
     name: str | None = Field(default=None, description="As nvidia-smi prints it.")
     sm: str | None = Field(default=None, description="The compute capability, such as 6.0 or sm_60.")
 
 
 def _as_entry(value: Any) -> Any:
-    return {"sm": value} if isinstance(value, str) else value
+    """Take a GPU that is written as plain text for `{sm: TEXT}`."""
+    if isinstance(value, str):
+        return {"sm": value}
+    return value
 
 
 class Profile(Model):
     """Where a build must run. A key that is missing or empty is unknown."""
 
-    format: int = 1
-    gpus: tuple[Annotated[ProfileGpu, BeforeValidator(_as_entry)], ...] = ()
+    format: int = Field(default=1, description="The version of this file's format.")
+    gpus: tuple[Annotated[ProfileGpu, BeforeValidator(_as_entry)], ...] = Field(
+        default=(), description="The GPUs. Each is a card or an SM, such as P100 or 6.0, or has a `name` and an `sm`."
+    )
     ptx: tuple[str, ...] = Field(default=(), description="The SMs for which PTX is also wanted.")
     driver: str | None = Field(default=None, description="The NVIDIA driver, such as 440.33.01.")
-    glibc: str | None = Field(default=None, description="Such as 2.17.")
+    glibc: str | None = Field(default=None, description="The version of the C library, such as 2.17.")
     glibcxx: str | None = Field(default=None, description="The newest GLIBCXX version of the system's libstdc++.")
     platform: str | None = Field(
         default=None, description="As `uname -m` prints it. Default: that of the CPU or cards."
@@ -55,53 +60,75 @@ class Profile(Model):
 
 
 def read_profile(path: Path, overridden: Collection[str] = ()) -> Target:
-    """Every GPU of the result has its SM. The `overridden` keys are left unknown, so that a flag can mend a profile."""
+    """Read a profile, or what nvidia-smi printed. Every GPU of the result has its SM.
+
+    The `overridden` keys are left unknown, so that a flag can mend a profile.
+    """
     content = read_text(path)
     if is_from_nvidia_smi(content):
-        gpus = () if "gpus" in overridden else pasted_gpus(content, path, load_catalog())
-        driver = pasted_driver(content)
-        return Target(gpus=gpus, driver=driver and read_fact("driver", driver))
+        return _pasted_target(content, path, overridden)
     document = read_document(path, content)
-    for key in ("gpus", "ptx"):
-        _make_list(document, key)
-    refuse_unknown_keys(document, Profile)
-    values = {} if document.data is None else document.data
-    if isinstance(values, dict):
-        values = {key: value for key, value in values.items() if not _is_unknown(value)}
-    profile = validate(document, Profile, values)
-    facts: dict[str, Any] = {} if "gpus" in overridden else _architectures(profile, document, load_catalog())
+    profile = _validated(document)
+    facts: dict[str, Any] = {}
+    if "gpus" not in overridden:
+        facts.update(_gpus_and_ptx(profile, document, load_catalog()))
     for name in FACTS:
-        if (text := getattr(profile, name)) and name not in overridden:
+        text = getattr(profile, name)
+        if text and name not in overridden:
             with document.pointing_at((name,)):
                 facts[name] = read_fact(name, text)
     return Target(**facts)
 
 
+def _pasted_target(content: str, path: Path, overridden: Collection[str]) -> Target:
+    gpus: tuple[Gpu, ...] = ()
+    if "gpus" not in overridden:
+        gpus = pasted_gpus(content, path, load_catalog())
+    driver = pasted_driver(content)
+    if driver:
+        driver = read_fact("driver", driver)
+    return Target(gpus=gpus, driver=driver)
+
+
+def _validated(document: Document) -> Profile:
+    for key in ("gpus", "ptx"):
+        _make_list(document, key)
+    refuse_unknown_keys(document, Profile)
+    values = document.data
+    if values is None:
+        values = {}
+    elif isinstance(values, dict):
+        values = {key: value for key, value in values.items() if not _is_unknown(value)}
+    return validate(document, Profile, values)
+
+
 def _make_list(document: Document, key: str) -> None:
-    """A list of one may be written without its brackets."""
-    value = document.data.get(key) if isinstance(document.data, dict) else None
-    if isinstance(value, str | dict) and not _is_unknown(value):
-        document.data[key] = [value]
-        for positions in (document.keys, document.values):
-            for inner in [location for location in positions if location[:1] == (key,) and location[1:]]:
-                positions[key, 0, *inner[1:]] = positions.pop(inner)
+    """Put a single value into a list, since a list of one may be written without its brackets."""
+    if not isinstance(document.data, dict):
+        return
+    value = document.data.get(key)
+    if not isinstance(value, str | dict) or _is_unknown(value):
+        return
+    document.data[key] = [value]
+    # What was inside the value is now inside the list's first item, and errors must still find its line.
+    for positions in (document.keys, document.values):
+        for location in list(positions):
+            if len(location) > 1 and location[0] == key:
+                positions[key, 0, *location[1:]] = positions.pop(location)
 
 
 def _is_unknown(value: Any) -> bool:
     return value is None or (isinstance(value, str) and value.strip().lower() in _UNKNOWN)
 
 
-def _architectures(profile: Profile, document: Document, catalog: Catalog) -> dict[str, Any]:
+def _gpus_and_ptx(profile: Profile, document: Document, catalog: Catalog) -> dict[str, Any]:
+    """Return those two fields of the target."""
     gpus: list[Gpu] = []
     ptx: list[str] = []
     for index, entry in enumerate(profile.gpus):
-        text, key = (entry.name, "name") if _is_unknown(entry.sm) else (entry.sm, "sm")
-        if not text:
-            raise document.error(("gpus", index), "a GPU needs a `name` or an `sm`", "Write it as {name: Tesla K80}.")
-        with document.pointing_at(("gpus", index, key)):
-            found = _named(text, catalog) if key == "name" else parse_architectures(text, catalog)
-        name = entry.name or (text if sms_of_card(text, catalog) == found.sms else "")
-        gpus += [Gpu(name=name, sm=sm) for sm in found.sms]
+        found, name = _read_gpu(entry, ("gpus", index), document, catalog)
+        for sm in found.sms:
+            gpus.append(Gpu(name=name, sm=sm))
         ptx += found.ptx
     for index, text in enumerate(profile.ptx):
         with document.pointing_at(("ptx", index)):
@@ -111,23 +138,46 @@ def _architectures(profile: Profile, document: Document, catalog: Catalog) -> di
     return {"gpus": tuple(gpus), "ptx": in_order(ptx)}
 
 
-def _named(name: str, catalog: Catalog) -> Architectures:
-    """A card's name may have any suffix, which a list of architectures cannot allow."""
+def _read_gpu(entry: ProfileGpu, location: Location, document: Document, catalog: Catalog) -> tuple[Architectures, str]:
+    """Return the architectures that an entry of `gpus` stands for, and its card's name if it has one."""
+    if entry.sm and not _is_unknown(entry.sm):
+        with document.pointing_at((*location, "sm")):
+            found = parse_architectures(entry.sm, catalog)
+        if not entry.name and sms_of_card(entry.sm, catalog) == found.sms:  # as in `gpus: [P100]`
+            return found, entry.sm
+        return found, entry.name or ""
+    if not entry.name:
+        raise document.error(location, "a GPU needs a `name` or an `sm`", "Write it as {name: Tesla K80}.")
+    with document.pointing_at((*location, "name")):
+        return _architectures_of_name(entry.name, catalog), entry.name
+
+
+def _architectures_of_name(name: str, catalog: Catalog) -> Architectures:
+    """Read a `name`. A card's name may have any suffix here, which a list of architectures cannot allow."""
     if sms_of_card(normalise(name), catalog):
         return Architectures((sm_of_card(name, catalog),), ())
     return parse_architectures(name, catalog)
 
 
 def profile_text(target: Target, comments: dict[str, str]) -> str:
-    """Values are written as JSON, which YAML reads, so that no editor takes 3.10 for a number."""
+    """Write a target as a profile, with a comment behind each key that has one in `comments`.
 
-    def line(key: str, value: str) -> str:
-        text = f"{key}: {value}".rstrip()
-        return f"{text:<24}  # {' '.join(comments[key].split())}" if comments.get(key) else text
-
+    Values are written as JSON, which YAML reads, so that no editor takes 3.10 for a number.
+    """
     lines = ["# A target profile for mlkiln: give it as --target.", f"format: {target.format}"]
-    lines.append(line("gpus", "" if target.gpus else "[]"))
-    lines += [f"  - {{name: {json.dumps(gpu.name)}, sm: {json.dumps(gpu.sm)}}}" for gpu in target.gpus]
-    lines += [line("ptx", json.dumps(target.ptx))] if target.ptx else []
-    lines += [line(name, json.dumps(getattr(target, name))) for name in FACTS if getattr(target, name)]
+    lines.append(_line("gpus", "" if target.gpus else "[]", comments))
+    for gpu in target.gpus:
+        lines.append(f"  - {{name: {json.dumps(gpu.name)}, sm: {json.dumps(gpu.sm)}}}")
+    for key in ("ptx", *FACTS):
+        value = getattr(target, key)
+        if value:
+            lines.append(_line(key, json.dumps(value), comments))
     return "\n".join(lines) + "\n"
+
+
+def _line(key: str, value: str, comments: dict[str, str]) -> str:
+    line = f"{key}: {value}".rstrip()
+    if not comments.get(key):
+        return line
+    comment = " ".join(comments[key].split())  # on one line
+    return f"{line:<24}  # {comment}"

@@ -11,13 +11,20 @@ _WHERE = "import sys; print('\\n'.join([sys.executable, sys.prefix, '%d.%d' % sy
 
 
 def sites_of(prefix: Path, python: str = "*") -> list[Path]:
+    """List the folders of packages under a Python's prefix."""
     patterns = (
         f"lib*/python{python}/site-packages",
         f"local/lib*/python{python}/*-packages",
         "lib/python3/dist-packages",
     )
-    sites = [site for pattern in patterns for site in sorted(prefix.glob(pattern))]
-    return [site for site in sites if not (site.parents[1].name == "lib64" and site.parents[1].is_symlink())]
+    sites = []
+    for pattern in patterns:
+        for site in sorted(prefix.glob(pattern)):
+            lib = site.parents[1]
+            is_alias_of_lib = lib.name == "lib64" and lib.is_symlink()
+            if not is_alias_of_lib:
+                sites.append(site)
+    return sites
 
 
 def venv_settings(environment: Path) -> dict[str, str]:
@@ -33,25 +40,33 @@ def venv_settings(environment: Path) -> dict[str, str]:
 
 
 def current_sites() -> list[Path]:
-    """Where the user's Python looks, which is not where ours does: `./invoke` has an environment of its own."""
+    """List where the user's Python looks. That is not where ours does: `./invoke` has an environment of its own."""
     sites = [Path(entry) for entry in os.environ.get("PYTHONPATH", "").split(os.pathsep) if entry]
-    if active := os.environ.get("VIRTUAL_ENV") or os.environ.get("CONDA_PREFIX"):
+    active = os.environ.get("VIRTUAL_ENV") or os.environ.get("CONDA_PREFIX")
+    if active:
         sites += sites_of(Path(active))
-    return list(dict.fromkeys([*sites, *_sites_of_the_python_on_path()]))
+    for name in ("python", "python3"):
+        python = shutil.which(name)
+        if python:
+            sites += _sites_of_interpreter(python)
+    return list(dict.fromkeys(sites))
 
 
-def _sites_of_the_python_on_path() -> list[Path]:
+def _sites_of_interpreter(python: str) -> list[Path]:
+    answer = process.capture([python, "-S", "-c", _WHERE], timeout=20)
+    lines = answer.stdout.splitlines()
+    if answer.status or len(lines) != 3:
+        return []
+    executable, base_prefix, version = lines
+
     sites = []
-    for python in filter(None, map(shutil.which, ("python", "python3"))):
-        answer = process.capture([python, "-S", "-c", _WHERE], timeout=20)
-        if answer.status or len(lines := answer.stdout.splitlines()) != 3:
-            continue
-        own, base, version = Path(lines[0]).parent.parent, Path(lines[1]), lines[2]
-        settings = venv_settings(own)
-        if settings:
-            sites += sites_of(own, version)
-            if settings.get("include-system-site-packages") != "true":
-                continue
-        user = Path(os.environ.get("PYTHONUSERBASE") or os.path.expanduser("~/.local"))
-        sites += [*sites_of(user, version), *sites_of(base, version)]
+    environment = Path(executable).parent.parent
+    settings = venv_settings(environment)
+    if settings:
+        sites += sites_of(environment, version)
+        if settings.get("include-system-site-packages") != "true":
+            return sites
+    user_base = Path(os.environ.get("PYTHONUSERBASE") or os.path.expanduser("~/.local"))
+    sites += sites_of(user_base, version)
+    sites += sites_of(Path(base_prefix), version)
     return sites

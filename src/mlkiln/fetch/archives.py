@@ -21,7 +21,10 @@ _MEMBERS_COLLIDE = (None, errno.EEXIST, errno.EISDIR, errno.ENOTDIR, errno.ENOEN
 
 
 def unpack(archive: Path, folder: Path) -> None:
-    """Takes tar files with any usual compression, zip files, wheels and conda packages. Owners are not restored."""
+    """Unpack a tar file with any usual compression, a zip file, a wheel or a conda package.
+
+    The owners of files are not restored.
+    """
     folder.mkdir(parents=True, exist_ok=True)
     extraction = _Extraction(archive, folder.resolve())
     try:
@@ -45,9 +48,11 @@ def unpack(archive: Path, folder: Path) -> None:
 
 
 def only_folder(folder: Path) -> Path:
-    """The single top folder that most archives have, or `folder` itself."""
+    """Return the single top folder that most archives have, or `folder` itself."""
     entries = list(folder.iterdir())
-    return entries[0] if len(entries) == 1 and entries[0].is_dir() and not entries[0].is_symlink() else folder
+    if len(entries) == 1 and entries[0].is_dir() and not entries[0].is_symlink():
+        return entries[0]
+    return folder
 
 
 class _Extraction:
@@ -65,17 +70,23 @@ class _Extraction:
                 elif member.issym():
                     self._link(path, member.linkname)
                 elif member.islnk():
-                    original = self._inside(self._place(member.linkname), member.name)
-                    if original != path:
-                        path.unlink(missing_ok=True)
-                        shutil.copy(original, path)
-                elif member.isfile() and (content := tar.extractfile(member)):
-                    _write(path, content, member.mode)
+                    self._copy_hard_link(member, path)
+                elif member.isfile():
+                    content = tar.extractfile(member)
+                    if content:
+                        _write(path, content, member.mode)
+
+    def _copy_hard_link(self, member: tarfile.TarInfo, path: Path) -> None:
+        original = self._inside(self._place(member.linkname), member.name)
+        if original != path:
+            path.unlink(missing_ok=True)
+            shutil.copy(original, path)
 
     def from_zip(self) -> None:
         with zipfile.ZipFile(self._archive) as archive:
             for member in archive.infolist():
-                path, mode = self._place(member.filename), member.external_attr >> 16
+                path = self._place(member.filename)
+                mode = member.external_attr >> 16  # the upper half holds the Unix mode
                 if member.is_dir():
                     path.mkdir(exist_ok=True)
                 elif stat.S_ISLNK(mode):
@@ -85,20 +96,30 @@ class _Extraction:
                         _write(path, content, mode)
 
     def adopt_links(self) -> None:
+        """Note the links that another extractor has made, so that they are checked too."""
         self._links = [path for path in walk(self._root, skip=set()) if path.is_symlink()]
 
     def remove_escaping_links(self) -> list[str]:
-        """Done last, because a later link can change where an earlier one leads."""
+        """Remove the links that lead out of the folder, and return their names.
+
+        This is done last, because a later link can change where an earlier one leads.
+        """
         escaping = [path for path in self._links if path.is_symlink() and self._escapes(path)]
         for path in escaping:
             path.unlink(missing_ok=True)
         return [str(path.relative_to(self._root)) for path in escaping]
 
     def _escapes(self, link: Path) -> bool:
-        """A link that leaves and comes back escapes too, once the folder has been moved."""
-        target = Path(os.readlink(link))
-        steps = (link.parent.joinpath(*target.parts[: count + 1]) for count in range(len(target.parts)))
-        return not all(Path(os.path.realpath(step)).is_relative_to(self._root) for step in steps)
+        """Tell whether any step of a link's target lies outside the folder.
+
+        A link that leaves and comes back escapes too, once the folder has been moved.
+        """
+        step = link.parent
+        for part in Path(os.readlink(link)).parts:
+            step = step / part
+            if not Path(os.path.realpath(step)).is_relative_to(self._root):
+                return True
+        return False
 
     def _link(self, path: Path, target: str) -> None:
         path.unlink(missing_ok=True)
@@ -106,15 +127,18 @@ class _Extraction:
         self._links.append(path)
 
     def _place(self, name: str) -> Path:
+        """Return where a member is to be written, and make the folders above it."""
         if name.startswith("/") or ".." in PurePosixPath(name).parts:
             raise self.refusal(name)
-        if (path := self._root / name) == self._root:
+        path = self._root / name
+        if path == self._root:
             return path
         parent = self._inside(path.parent, name)
         parent.mkdir(parents=True, exist_ok=True)
         return parent / path.name
 
     def _inside(self, path: Path, name: str) -> Path:
+        """Return the path with its links resolved. Refuse the member `name` if that lies outside the folder."""
         real = Path(os.path.realpath(path))
         if not real.is_relative_to(self._root):
             raise self.refusal(name)

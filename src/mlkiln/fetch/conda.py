@@ -1,4 +1,4 @@
-"""conda-forge, through py-rattler. No other module imports rattler."""
+"""Solves and installs conda-forge's packages through py-rattler. No other module imports rattler."""
 
 import asyncio
 import glob
@@ -25,7 +25,8 @@ from mlkiln.fetch.route import Route, login_header, without_login
 from mlkiln.fetch.site import CHANNEL, Site
 
 T = TypeVar("T")
-Question = Callable[[str, rattler.Gateway], list[rattler.RepoDataRecord]]
+Records = list[rattler.RepoDataRecord]
+Question = Callable[[str, rattler.Gateway], Records]  # is put to the channel at that URL
 
 INDEX_SECONDS = 600  # for one request; a mirror's whole index can be 300 MB
 _SUBDIRS = (rattler.Platform("linux-64"), rattler.Platform("noarch"))
@@ -36,67 +37,76 @@ def public_channel() -> str:
 
 
 def package_urls(artifact: Artifact, site: Site) -> list[str]:
-    return [f"{channel}/{artifact.channel.rpartition('/')[2]}/{artifact.file}" for channel in site.conda_channels]
+    subdir = artifact.channel.rpartition("/")[2]
+    return [f"{channel}/{subdir}/{artifact.file}" for channel in site.conda_channels]
 
 
 def solve(specs: Sequence[str], glibc: str, cache: Path, site: Site) -> list[Artifact]:
-    """The packages for `specs` that all load on `glibc`."""
-    system = [
-        rattler.GenericVirtualPackage(rattler.PackageName(name), rattler.Version(version), "0")
-        for name, version in (("__glibc", glibc), ("__unix", "0"), ("__linux", "3.10"))
-    ]
+    """Return packages that meet `specs` and all load on `glibc`."""
+    system = [_virtual_package("__glibc", glibc), _virtual_package("__unix", "0"), _virtual_package("__linux", "3.10")]
 
-    def work(url: str, gateway: rattler.Gateway) -> list[rattler.RepoDataRecord]:
+    def question(url: str, gateway: rattler.Gateway) -> Records:
         return _run(rattler.solve([url], specs, gateway, platforms=_SUBDIRS, virtual_packages=system))
 
-    return [
-        Artifact(
-            kind="conda",
-            file=record.file_name,
-            sha256=(record.sha256 or b"").hex(),
-            name=record.name.normalized,
-            version=str(record.version),
-            license=record.license or "",
-            channel=f"{CHANNEL}/{record.subdir}",
-        )
-        for record in sorted(_ask(work, specs, f" for glibc {glibc}", cache, site), key=lambda each: each.file_name)
-    ]
+    records = _ask(question, specs, f" for glibc {glibc}", cache, site)
+    return [_artifact(record) for record in sorted(records, key=lambda record: record.file_name)]
+
+
+def _virtual_package(name: str, version: str) -> rattler.GenericVirtualPackage:
+    return rattler.GenericVirtualPackage(rattler.PackageName(name), rattler.Version(version), "0")
+
+
+def _artifact(record: rattler.RepoDataRecord) -> Artifact:
+    return Artifact(
+        kind="conda",
+        file=record.file_name,
+        sha256=(record.sha256 or b"").hex(),
+        name=record.name.normalized,
+        version=str(record.version),
+        license=record.license or "",
+        channel=f"{CHANNEL}/{record.subdir}",
+    )
 
 
 def are_for_python(names: Sequence[str], cache: Path, site: Site) -> dict[str, bool]:
-    """Of those that the channel has, by their newest builds."""
+    """Tell for each package whether its newest build depends on Python. Those that the channel lacks are left out."""
 
-    def work(url: str, gateway: rattler.Gateway) -> list[rattler.RepoDataRecord]:
-        return [each for found in _run(gateway.query([url], _SUBDIRS, names, recursive=False)) for each in found]
+    def question(url: str, gateway: rattler.Gateway) -> Records:
+        records: Records = []
+        for found in _run(gateway.query([url], _SUBDIRS, names, recursive=False)):
+            records += found
+        return records
 
-    records = sorted(_ask(work, names, "", cache, site), key=lambda record: record.version)
-    return {each.name.normalized: any(spec.split()[0] == "python" for spec in each.depends) for each in records}
+    oldest_first = sorted(_ask(question, names, "", cache, site), key=lambda record: record.version)
+    needs_python = {}
+    for record in oldest_first:
+        needs_python[record.name.normalized] = any(spec.split()[0] == "python" for spec in record.depends)
+    return needs_python
 
 
-def _ask(work: Question, specs: Sequence[str], what_for: str, cache: Path, site: Site) -> list[rattler.RepoDataRecord]:
-    """The first of the site's channels that has an answer gives it."""
-    problems: list[Unavailable] = []
+def _ask(question: Question, specs: Sequence[str], what_for: str, cache: Path, site: Site) -> Records:
+    """Return the answer of the first of the site's channels that has one."""
+    messages = []
+    hints = []
     for channel in site.conda_channels:
         try:
-            return _ask_in(channel, work, specs, cache, site)
+            return _ask_channel(channel, question, specs, cache, site)
         except Unavailable as error:
-            problems.append(error)
-    why = without_credentials("\n".join(problem.message for problem in problems))
-    hints = dict.fromkeys(hint for problem in problems for hint in problem.suggestions)
-    raise Unavailable(f"conda-forge packages {', '.join(specs)}{what_for}: {why}", *hints)
+            messages.append(error.message)
+            hints += error.suggestions
+    why = without_credentials("\n".join(messages))
+    raise Unavailable(f"conda-forge packages {', '.join(specs)}{what_for}: {why}", *dict.fromkeys(hints))
 
 
-def _ask_in(
-    channel: str, work: Question, specs: Sequence[str], cache: Path, site: Site
-) -> list[rattler.RepoDataRecord]:
+def _ask_channel(channel: str, question: Question, specs: Sequence[str], cache: Path, site: Site) -> Records:
     site.downloader("conda").reach(f"{channel}/noarch/repodata.json")
     url = without_login(channel)  # the login travels in a header
     try:
         with _client(channel, site.conda_route) as client, _index_cache(url, cache) as folder:
 
-            def ask(*, sharded: bool) -> list[rattler.RepoDataRecord]:
+            def ask(*, sharded: bool) -> Records:
                 gateway = rattler.Gateway(Path(folder), rattler.SourceConfig(sharded_enabled=sharded), client=client)
-                return work(url, gateway)
+                return question(url, gateway)
 
             try:
                 return ask(sharded=True)
@@ -104,7 +114,7 @@ def _ask_in(
                 # A mirror without shards need not answer 404 for them: https://github.com/conda/rattler/issues/2726
                 return ask(sharded=False)
     except exceptions.InvalidMatchSpecError as error:
-        raise BadInput(f"One of these is not a conda spec: {', '.join(specs)}: {error}") from None
+        raise BadInput(f"One of these is not a valid conda requirement: {', '.join(specs)}: {error}") from None
     except exceptions.SolverError as error:
         raise Unavailable("\n".join(str(error).splitlines()[:12])) from None
     except (exceptions.GatewayError, exceptions.FetchRepoDataError) as error:
@@ -114,16 +124,25 @@ def _ask_in(
 
 
 def _index_cache(url: str, cache: Path) -> AbstractContextManager[str]:
-    """rattler writes the channel's URL into its cache, so one with a token gets a cache that does not last."""
-    return nullcontext(str(cache)) if without_credentials(url) == url else tempfile.TemporaryDirectory(dir=cache.parent)
+    """Return the folder in which rattler may cache the channel's index.
+
+    rattler writes the channel's URL into its cache, so a URL with a token gets a cache that does not last.
+    """
+    if without_credentials(url) == url:
+        return nullcontext(str(cache))
+    return tempfile.TemporaryDirectory(dir=cache.parent)
 
 
 @contextmanager
 def _client(channel: str, route: Route) -> Iterator[rattler.Client]:
-    """rattler takes a CA bundle from the process's environment only, so the route is put there meanwhile."""
+    """Yield a client that takes the route to the channel.
+
+    rattler takes a CA bundle from the process's environment only, so the route is put there meanwhile.
+    """
     proxy = route.proxy(channel) or ""
     route = replace(route, proxies={"http": proxy, "https": proxy})
-    config = rattler.Config.from_toml(f"tls-no-verify = {str(not route.verifies(channel)).lower()}")
+    no_verify = "false" if route.verifies(channel) else "true"
+    config = rattler.Config.from_toml(f"tls-no-verify = {no_verify}")
     with route.environment("SSL_CERT_FILE") as env:
         env |= {"all_proxy": "", "ALL_PROXY": ""}
         before = {name: os.environ.get(name, "") for name in env}
@@ -136,6 +155,7 @@ def _client(channel: str, route: Route) -> Iterator[rattler.Client]:
 
 
 def _set_environment(values: dict[str, str]) -> None:
+    """Set these variables in this process, and unset those whose value is empty."""
     for name, value in values.items():
         if value:
             os.environ[name] = value
@@ -144,7 +164,10 @@ def _set_environment(values: dict[str, str]) -> None:
 
 
 def _run(work: Coroutine[Any, Any, T]) -> T:
-    """In a thread if need be: a caller of the Python API, such as a notebook, may have an event loop running."""
+    """Run a coroutine to its end, in a thread if need be.
+
+    A caller of the Python API, such as a notebook, may have an event loop running.
+    """
     try:
         asyncio.get_running_loop()
     except RuntimeError:

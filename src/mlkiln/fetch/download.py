@@ -1,4 +1,4 @@
-"""The one place that downloads."""
+"""Downloads files, with retries and resumption. All of mlkiln's own HTTP requests are made here."""
 
 import logging
 import re
@@ -10,7 +10,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from time import sleep
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 from urllib.parse import unquote, urljoin, urlsplit
 
 import urllib3
@@ -41,7 +41,10 @@ _MAX_REDIRECTS = 10
 NETWORK_HINT = "If this site has a mirror or a proxy, name it in a tool's settings: docs/reference/settings.md."
 _CERTIFICATE_HINT = "If this site has its own certificate authority, name its file in SSL_CERT_FILE."
 _LOGIN_HINT = "If the server needs a login, put it in ~/.netrc."
-_PROXY_HINT = "Give the proxy as http://USER:PASSWORD@HOST:PORT, with signs in the password percent-encoded."
+_PROXY_HINT = (
+    "Give the proxy as http://USER:PASSWORD@HOST:PORT, with special characters in the password percent-encoded."
+)
+_RESUME_HINT = "The same command resumes the download."
 _STATUS_HINTS = {401: _LOGIN_HINT, 403: _LOGIN_HINT, 407: _PROXY_HINT}
 
 
@@ -50,11 +53,19 @@ class NotTried(Unavailable):
 
 
 class _Failure(Exception):
-    """A failure that may be gone in a moment, if it is worth more than one attempt."""
+    """A request has failed. `attempts` says how often it is worth trying, since the cause may be gone in a moment."""
 
     def __init__(self, reason: str, attempts: int, hint: str = "", retry_after: float = 0) -> None:
         super().__init__(reason)
-        self.attempts, self.hint, self.retry_after = attempts, hint, retry_after
+        self.attempts = attempts
+        self.hint = hint
+        self.retry_after = retry_after
+
+
+class _PoolKey(NamedTuple):
+    proxy: str | None
+    uses_tls: bool
+    verifies: bool
 
 
 class Downloader:
@@ -62,73 +73,93 @@ class Downloader:
 
     def __init__(self, route: Route) -> None:
         self._route = route
-        self._pools: dict[tuple[str | None, bool, bool], urllib3.PoolManager] = {}
+        self._pools: dict[_PoolKey, urllib3.PoolManager] = {}
         self._failures: Counter[str] = Counter()
 
     def download(self, url: str, destination: Path) -> str:
-        """Continues whatever `destination` holds, and returns where redirects led. The caller checks the sha256."""
+        """Download a file, going on from whatever `destination` holds, and return where redirects led.
+
+        The caller checks the sha256.
+        """
         if url.startswith(("file:", "/")):
             _copy(local_path(url), destination)
             return url
         return self._unless_failing(url, lambda: self._transfer(url, destination), lambda: _size(destination))
 
     def reach(self, url: str) -> None:
-        """Raises unless the server gives some answer. For use before a library that would wait for minutes."""
+        """Raise unless the server gives some answer. Call it before a library that would wait for minutes."""
+
+        def attempt() -> None:
+            _, response = self._get(url, {})
+            response.close()
+
         if not url.startswith("file:"):
-            self._unless_failing(url, lambda: self._get(url, {})[1].close(), lambda: 0)
+            self._unless_failing(url, attempt, lambda: 0)
 
     def _unless_failing(self, url: str, attempt: Callable[[], T], received: Callable[[], int]) -> T:
+        """Run `attempt` with retries, unless the server has been given up. `received` counts the bytes so far."""
         server = _checked_server(url)
         if self._failures[server] >= _FILES_BEFORE_GIVING_UP:
             raise NotTried(f"not tried, as {server} is failing")
         try:
             result = self._with_retries(url, attempt, received)
         except _Failure as failure:
-            self._failures[server] += 1 if failure.attempts == ATTEMPTS else _FILES_BEFORE_GIVING_UP
+            if failure.attempts == ATTEMPTS:  # the trouble may be with this file alone
+                self._failures[server] += 1
+            else:
+                self._failures[server] += _FILES_BEFORE_GIVING_UP
             raise Unavailable(without_credentials(f"{url}: {failure}"), failure.hint) from None
         self._failures[server] = 0
         return result
 
     def _with_retries(self, url: str, attempt: Callable[[], T], received: Callable[[], int]) -> T:
-        furthest, fruitless, requests = received(), 0, 0
+        most_received = received()
+        failures_in_a_row = 0  # since the last new byte
+        requests = 0
         while True:
             try:
                 return attempt()
-            except (_Failure, exceptions.HTTPError) as error:
-                failure = error if isinstance(error, _Failure) else _explained(error)
-            fruitless = 1 if received() > furthest else fruitless + 1
-            furthest, requests = max(furthest, received()), requests + 1
-            if fruitless >= failure.attempts or requests >= MAX_REQUESTS:
+            except _Failure as error:
+                failure = error
+            except exceptions.HTTPError as error:
+                failure = _explained(error)
+            requests += 1
+            now_received = received()
+            if now_received > most_received:
+                most_received = now_received
+                failures_in_a_row = 0
+            failures_in_a_row += 1
+            if failures_in_a_row >= failure.attempts or requests >= MAX_REQUESTS:
                 raise failure
-            pause = min(LONGEST_PAUSE_SECONDS, max(FIRST_PAUSE_SECONDS * 2 ** (fruitless - 1), failure.retry_after))
+            backoff = FIRST_PAUSE_SECONDS * 2 ** (failures_in_a_row - 1)
+            pause = min(LONGEST_PAUSE_SECONDS, max(backoff, failure.retry_after))
             log.info("%s; trying again in %g s", without_credentials(f"{url}: {failure}"), pause)
             sleep(pause)
 
     def _transfer(self, url: str, destination: Path) -> str:
-        have = _size(destination)
-        final, response = self._get(url, {"Range": f"bytes={have}-"} if have else {})
+        """Make one request for the rest of the file, and return where redirects led."""
+        size = _size(destination)
+        headers = {}
+        if size:
+            headers["Range"] = f"bytes={size}-"
+        final_url, response = self._get(url, headers)
         with response:
-            if response.status == 416 and have:
-                return final  # nothing is left to send
+            if response.status == 416 and size:
+                return final_url  # nothing is left to send
             _check_status(url, response)
             start = _first_byte(response)
-            if start not in (0, have):
+            if start is None or start not in (0, size):
                 destination.unlink(missing_ok=True)
                 raise _Failure("the server sent another part of the file than was asked for", ATTEMPTS)
-            length = response.headers.get("Content-Length", "")
-            total = start + int(length) if length.isdecimal() else None
-            name = destination.name.removesuffix(".partial")
-            shown = progress(name, in_bytes=True, bar=(total or 0) >= BYTES_FOR_A_BAR)
-            with destination.open("ab" if start else "wb") as file, shown as update:
-                # Not decoded: some servers label a .tar.gz as gzip-encoded, and the checksum is of the file.
-                for chunk in response.stream(1 << 16, decode_content=False):
-                    file.write(chunk)
-                    update(file.tell(), total)
-        return final
+            _save(response, destination, start)
+        return final_url
 
     def _get(self, url: str, headers: dict[str, str]) -> tuple[str, urllib3.BaseHTTPResponse]:
-        """Follows redirects itself, because each server has its own proxy and login."""
-        first = url
+        """Send a GET request, and return the final URL with its response.
+
+        Redirects are followed here and not by urllib3, because each server has its own proxy and login.
+        """
+        first_url = url
         route = replace(self._route, logins=(url, *self._route.logins))
         for _ in range(_MAX_REDIRECTS):
             identity = {"User-Agent": f"mlkiln/{__version__}"} | login_header(route.login(url))
@@ -142,39 +173,70 @@ class Downloader:
                     retries=False,
                     timeout=urllib3.Timeout(connect=CONNECT_SECONDS, read=STALL_SECONDS),
                 )
-            if not (location := response.get_redirect_location()):
+            location = response.get_redirect_location()
+            if not location:
                 return url, response
             response.close()
             url = urljoin(url, location)
             _checked_server(url)
-        raise Unavailable(without_credentials(f"{first}: more than {_MAX_REDIRECTS} redirects"))
+        raise Unavailable(without_credentials(f"{first_url}: more than {_MAX_REDIRECTS} redirects"))
 
     def _pool(self, url: str) -> urllib3.PoolManager:
-        proxy, verifies = self._route.proxy(url), self._route.verifies(url)
-        secure = any(server_of(each).startswith("https:") for each in (url, proxy or ""))
-        if (key := (proxy, secure, verifies)) not in self._pools:
-            context = self._tls_context(verifies) if secure else None
-            self._pools[key] = _proxy_pool(proxy, context) if proxy else urllib3.PoolManager(ssl_context=context)
+        proxy = self._route.proxy(url)
+        uses_tls = _is_https(url) or _is_https(proxy or "")
+        key = _PoolKey(proxy, uses_tls, self._route.verifies(url))
+        if key not in self._pools:
+            self._pools[key] = self._new_pool(key)
         return self._pools[key]
+
+    def _new_pool(self, key: _PoolKey) -> urllib3.PoolManager:
+        context = self._tls_context(key.verifies) if key.uses_tls else None
+        if key.proxy:
+            return _proxy_pool(key.proxy, context)
+        return urllib3.PoolManager(ssl_context=context)
 
     def _tls_context(self, verifies: bool) -> ssl.SSLContext:
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         if not verifies:
-            context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
+            context.check_hostname = False
+            context.verify_mode = ssl.CERT_NONE
             return context
         context.load_default_certs()
         try:
-            if authorities := self._route.authorities():
+            authorities = self._route.authorities()
+            if authorities:
                 context.load_verify_locations(cadata=authorities)
         except ssl.SSLError:
-            raise Unavailable(
-                f"one of these CA bundles is damaged: {', '.join(self._route.bundles.values())}"
-            ) from None
+            bundles = ", ".join(self._route.bundles.values())
+            raise Unavailable(f"one of these CA bundles is damaged: {bundles}") from None
         return context
 
 
 def local_path(url: str) -> Path:
-    return Path(unquote(urlsplit(url).path) if url.startswith("file:") else url)
+    """Return the path that a file: URL names. Any other text is taken as a path already."""
+    if url.startswith("file:"):
+        return Path(unquote(urlsplit(url).path))
+    return Path(url)
+
+
+def _is_https(url: str) -> bool:
+    return server_of(url).startswith("https:")
+
+
+def _save(response: urllib3.BaseHTTPResponse, destination: Path, start: int) -> None:
+    """Write the response's body into the file from the byte `start` on, which is 0 or the file's size."""
+    total = None
+    length = response.headers.get("Content-Length", "")
+    if length.isdecimal():
+        total = start + int(length)
+    name = destination.name.removesuffix(".partial")
+    shown = progress(name, in_bytes=True, bar=(total or 0) >= BYTES_FOR_A_BAR)
+    mode = "ab" if start else "wb"
+    with destination.open(mode) as file, shown as update:
+        # Not decoded: some servers label a .tar.gz as gzip-encoded, and the checksum is of the file.
+        for chunk in response.stream(1 << 16, decode_content=False):
+            file.write(chunk)
+            update(file.tell(), total)
 
 
 def _copy(origin: Path, destination: Path) -> None:
@@ -188,7 +250,10 @@ def _size(path: Path) -> int:
 
 
 def _checked_server(url: str, what: str = "", hint: str = "") -> str:
-    """Checked here, because the libraries quote a malformed URL with its password."""
+    """Return the server of a URL, and refuse one that is malformed.
+
+    This is not left to the libraries, because they quote a malformed URL with its password.
+    """
     try:
         parts = urlsplit(url)
         if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:
@@ -217,6 +282,7 @@ def _check_status(url: str, response: urllib3.BaseHTTPResponse) -> None:
 
 
 def _first_byte(response: urllib3.BaseHTTPResponse) -> int | None:
+    """Return where in the file the body starts, or None if the server does not say."""
     if response.status == 200:
         return 0
     match = re.match(r"bytes (\d+)-", response.headers.get("Content-Range", ""))
@@ -224,6 +290,7 @@ def _first_byte(response: urllib3.BaseHTTPResponse) -> int | None:
 
 
 def _explained(error: exceptions.HTTPError) -> _Failure:
+    """Put an error of urllib3 into words, and decide how many attempts it is worth."""
     if isinstance(error, exceptions.ProxyError):
         return _Failure(f"the proxy failed: {_cause(error.original_error)}", CONNECT_ATTEMPTS, _PROXY_HINT)
     if isinstance(error, exceptions.SSLError) and isinstance(error.args[0], ssl.SSLCertVerificationError):
@@ -231,8 +298,8 @@ def _explained(error: exceptions.HTTPError) -> _Failure:
     if isinstance(error, exceptions.ConnectTimeoutError):  # also a refused connection, and an unknown name
         return _Failure(f"cannot connect: {_cause(error)}", CONNECT_ATTEMPTS, NETWORK_HINT)
     if isinstance(error, exceptions.ReadTimeoutError):
-        return _Failure(f"no data for {STALL_SECONDS:g} s", ATTEMPTS, "The same command resumes the download.")
-    return _Failure(f"the connection broke: {_cause(error)}", ATTEMPTS, "The same command resumes the download.")
+        return _Failure(f"no data for {STALL_SECONDS:g} s", ATTEMPTS, _RESUME_HINT)
+    return _Failure(f"the connection broke: {_cause(error)}", ATTEMPTS, _RESUME_HINT)
 
 
 def _cause(error: BaseException) -> str:

@@ -23,30 +23,33 @@ class Origins:
         self._home = home
 
     def bring(self, artifact: Artifact, destination: Path) -> None:
-        """Afterwards `destination` has the right checksum. On failure it may hold a start to resume from."""
+        """Download the file to `destination`, and verify its checksum.
+
+        After a failure, `destination` may hold the start of the file, to resume from.
+        """
         if artifact.kind == "local":
-            raise Unavailable("it was a local file of whoever made the lock")
+            raise Unavailable("it was a local file on the machine where the lock was made")
         if artifact.kind == "git":
             git.archive_commit(artifact.url, artifact.commit, destination, self._site)
-            return _verify(artifact, destination, "the checkout")
+            _verify(artifact, destination, "the checkout")
+            return
         problems: list[Unavailable] = []
         try:
             for url in self._urls(artifact):
                 try:
-                    return self._download(artifact, url, destination)
+                    self._download(artifact, url, destination)
+                    return
                 except Unavailable as error:
                     problems.append(error)
-        except Unavailable as error:
+        except Unavailable as error:  # from looking up the URLs
             problems.append(error)
-        if not problems:
-            raise Unavailable("no index that pip is configured with lists it")
-        hints = [hint for problem in problems for hint in problem.suggestions]
-        if artifact.kind == "debian" and all(problem.http_status == 404 for problem in problems):
-            hints.append(_MOVED_HINT)
-        raise type(problems[0])("\n  ".join(problem.message for problem in problems), *hints)
+        raise _failure(artifact, problems)
 
     def _download(self, artifact: Artifact, url: str, destination: Path) -> None:
-        """The damage may be in what an earlier run left, or have happened on the way, so it gets a second chance."""
+        """Download the file, and once more from the start if its checksum is wrong.
+
+        The damage may be in what an earlier run left, or have happened on the way.
+        """
         downloader = self._site.downloader(artifact.kind)
         downloader.download(url, destination)
         if artifact.sha256 and file_digest(destination) != artifact.sha256:
@@ -61,15 +64,32 @@ class Origins:
             case "conda":
                 yield from conda.package_urls(artifact, self._site)
             case "pypi":
-                yield from [artifact.found_at] if artifact.found_at else pypi.file_urls(artifact.file, self._site)
+                if artifact.found_at:
+                    yield artifact.found_at
+                else:
+                    yield from pypi.file_urls(artifact.file, self._site)
             case "debian":
                 yield from debian.file_urls(artifact, self._home)
             case _:
                 yield self._site.settings.rewritten(artifact.url)
 
 
+def _failure(artifact: Artifact, problems: list[Unavailable]) -> Unavailable:
+    """Join what went wrong at each URL into one error, of the same class as the first."""
+    if not problems:
+        return Unavailable("no index that pip is configured with lists it")
+    hints = []
+    for problem in problems:
+        hints += problem.suggestions
+    if artifact.kind == "debian" and all(problem.http_status == 404 for problem in problems):
+        hints.append(_MOVED_HINT)
+    message = "\n  ".join(problem.message for problem in problems)
+    return type(problems[0])(message, *hints)
+
+
 def _verify(artifact: Artifact, file: Path, origin: str) -> None:
-    if (digest := file_digest(file)) != artifact.sha256:
+    digest = file_digest(file)
+    if digest != artifact.sha256:
         file.unlink()
         raise Unavailable(
             f"{origin} has the wrong sha256, {digest}",

@@ -1,4 +1,4 @@
-"""PyPI, or whichever indexes pip is configured to use."""
+"""Lists the files on PyPI, or on whichever indexes pip is configured to use."""
 
 import os
 import re
@@ -19,7 +19,9 @@ def uses_no_index(settings: Mapping[str, str]) -> bool:
 
 
 def file_urls(file: str, site: Site) -> Iterator[str]:
-    return (each.url for each in listed_files(_project(file), site) if each.file == file)
+    for link in listed_files(_project(file), site):
+        if link.file == file:
+            yield link.url
 
 
 def links_on(page: str, site: Site) -> list[Link]:
@@ -27,7 +29,10 @@ def links_on(page: str, site: Site) -> list[Link]:
 
 
 def listed_files(project: str, site: Site) -> Iterator[Link]:
-    """From the project's page of each index in turn. Raises at the end if one of them could not be asked."""
+    """Yield the links on the project's page of each index in turn.
+
+    If one of the indexes could not be asked, that is raised at the end.
+    """
     problems: list[Unavailable] = []
     for page in _pages(project, site.pip):
         try:
@@ -37,15 +42,26 @@ def listed_files(project: str, site: Site) -> Iterator[Link]:
             continue
         yield from links
     if problems:
-        hints = (hint for problem in problems for hint in problem.suggestions)
-        statuses = {problem.http_status for problem in problems}
-        status = statuses.pop() if len(statuses) == 1 else None
-        raise type(problems[0])("; ".join(problem.message for problem in problems), *hints, http_status=status)
+        raise _joined(problems)
+
+
+def _joined(problems: list[Unavailable]) -> Unavailable:
+    """Join errors into one of the same class as the first. It has an HTTP status only if they all have the same."""
+    hints = []
+    for problem in problems:
+        hints += problem.suggestions
+    statuses = {problem.http_status for problem in problems}
+    status = statuses.pop() if len(statuses) == 1 else None
+    message = "; ".join(problem.message for problem in problems)
+    return type(problems[0])(message, *hints, http_status=status)
 
 
 def _project(file: str) -> str:
-    """Also of an old sdist, whose name may follow no standard."""
-    return canonicalize_name(file.partition("-")[0] if file.endswith(".whl") else re.split(r"-(?=\d[^-]*$)", file)[0])
+    """Return the project of a wheel or an sdist, also of an old sdist whose name follows no standard."""
+    if file.endswith(".whl"):
+        return canonicalize_name(file.partition("-")[0])
+    # The version starts after the last hyphen, with a digit.
+    return canonicalize_name(re.split(r"-(?=\d[^-]*$)", file)[0])
 
 
 def _pages(project: str, settings: dict[str, str]) -> list[str]:
@@ -53,7 +69,9 @@ def _pages(project: str, settings: dict[str, str]) -> list[str]:
     if uses_no_index(settings):
         return pages
     indexes = [settings.get("index-url") or _default_index(), *settings.get("extra-index-url", "").split()]
-    return pages + [f"{index.rstrip('/')}/{project}/" for index in indexes]
+    for index in indexes:
+        pages.append(f"{index.rstrip('/')}/{project}/")
+    return pages
 
 
 def _default_index() -> str:
@@ -66,26 +84,32 @@ def _links(page: str, downloader: Downloader) -> list[Link]:
     if page.startswith(("http://", "https://")):
         with tempfile.TemporaryDirectory() as folder:
             copy = Path(folder, "index")
-            return _anchors(downloader.download(page, copy), copy)
-    path = Path(os.path.expanduser(local_path(page))).absolute()
-    index = path / "index.html" if path.is_dir() else path
-    listed = _anchors(index.as_uri(), index) if index.suffix == ".html" and index.is_file() else []
-    return [*listed, *(Link(file.as_uri()) for file in (path, *path.glob("*")))]
+            final_url = downloader.download(page, copy)
+            return _anchors(final_url, copy)
+    return _local_links(Path(os.path.expanduser(local_path(page))).absolute())
+
+
+def _local_links(path: Path) -> list[Link]:
+    """List what a local page links to, then the path itself and the files in it."""
+    links = []
+    page = path / "index.html" if path.is_dir() else path
+    if page.suffix == ".html" and page.is_file():
+        links += _anchors(page.as_uri(), page)
+    for file in (path, *path.glob("*")):
+        links.append(Link(file.as_uri()))
+    return links
 
 
 def _anchors(url: str, copy: Path) -> list[Link]:
-    """A page from the network may not name a local file."""
+    """List the links in a copy of the HTML page at `url`."""
     from unearth.collector import IndexPage, parse_html_page
     from unearth.link import Link as PageLink
 
-    links = parse_html_page(IndexPage(PageLink(url), copy.read_bytes(), "latin-1", "text/html"))
-    return [
-        Link(
-            link.url_without_fragment,
-            link.hash if link.hash_name == "sha256" else None,
-            link.is_yanked,
-            link.requires_python or "",
-        )
-        for link in links
-        if url.startswith("file:") or not link.is_file
-    ]
+    page = IndexPage(PageLink(url), copy.read_bytes(), "latin-1", "text/html")
+    links = []
+    for anchor in parse_html_page(page):
+        if not url.startswith("file:") and anchor.is_file:
+            continue  # a page from the network may not name a local file
+        sha256 = anchor.hash if anchor.hash_name == "sha256" else None
+        links.append(Link(anchor.url_without_fragment, sha256, anchor.is_yanked, anchor.requires_python or ""))
+    return links

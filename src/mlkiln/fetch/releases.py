@@ -19,48 +19,72 @@ Releases = list[tuple[Artifact, Link]]
 
 
 def releases(wanted: Requirement, site: Site) -> Releases:
-    """The files of those that meet the requirement, newest first. As for pip, only a pin takes a yanked one."""
+    """List the files of the releases that meet the requirement, newest first.
+
+    As in pip, a yanked release is taken only if the requirement pins it.
+    """
     name = canonicalize_name(wanted.name)
     found = list(_files(name, site))
     if not found:
         raise Unavailable(f"No index that pip is configured with has {name}.", "Check the spelling.")
-    is_pinned = any(each.operator in ("==", "===") and "*" not in each.version for each in wanted.specifier)
-    versions = set(wanted.specifier.filter({each.version for each, row in found if is_pinned or not row.is_yanked}))
+    is_pinned = _is_pinned(wanted)
+    offered = {artifact.version for artifact, link in found if is_pinned or not link.is_yanked}
+    versions = set(wanted.specifier.filter(offered))
     if not versions:
-        newest = sorted({each.version for each, _ in found}, key=Version)[-5:]
+        newest = sorted({artifact.version for artifact, _ in found}, key=Version)[-5:]
         raise Unavailable(f"The index has no {wanted}.", f"Its newest releases are: {', '.join(newest)}.")
-    fitting = (each for each in found if each[0].version in versions)
-    return sorted(fitting, key=lambda each: Version(each[0].version), reverse=True)
+    fitting = [(artifact, link) for artifact, link in found if artifact.version in versions]
+    return sorted(fitting, key=_version_of, reverse=True)
+
+
+def _is_pinned(wanted: Requirement) -> bool:
+    return any(clause.operator in ("==", "===") and "*" not in clause.version for clause in wanted.specifier)
+
+
+def _version_of(file: tuple[Artifact, Link]) -> Version:
+    artifact, _ = file
+    return Version(artifact.version)
 
 
 def _files(name: str, site: Site) -> Iterator[tuple[Artifact, Link]]:
+    """Yield the project's wheels and sdists. An index that fails is an error only if no other has any."""
     has_any = False
     try:
-        for row in pypi.listed_files(name, site):
+        for link in pypi.listed_files(name, site):
             with suppress(ValueError):  # a file of another kind
-                its_name, version = name_and_version(row.file)
+                its_name, version = name_and_version(link.file)
                 if its_name == name:
                     has_any = True
-                    yield Artifact(kind="pypi", file=row.file, sha256=row.sha256, name=name, version=version), row
+                    yield Artifact(kind="pypi", file=link.file, sha256=link.sha256, name=name, version=version), link
     except Unavailable as error:
-        if not (has_any or error.http_status == 404):
+        if not has_any and error.http_status != 404:
             raise
 
 
 def newest_sdist(python: str | None) -> Callable[[Releases], Artifact]:
+    """Return a function that chooses the newest sdist that supports this Python, or else the newest of all."""
+
     def choose(found: Releases) -> Artifact:
-        sdists = [(each, row) for each, row in found if not each.file.endswith(".whl")]
+        sdists = [(artifact, link) for artifact, link in found if not artifact.file.endswith(".whl")]
         if not sdists:
+            wheel, _ = found[0]
             raise Unavailable(
-                f"The index has only wheels of {found[0][0].name} {found[0][0].version}, and no source.",
+                f"The index has only wheels of {wheel.name} {wheel.version}, and no source.",
                 "Give its repository, as in --package git+https://HOST/PATH@TAG, or a folder with its source.",
             )
-        return next((each for each, row in sdists if _takes(row.requires_python, python)), sdists[0][0])
+        for sdist, link in sdists:
+            if _supports(link.requires_python, python):
+                return sdist
+        newest, _ = sdists[0]
+        return newest
 
     return choose
 
 
-def _takes(requires_python: str, python: str | None) -> bool:
-    with suppress(InvalidSpecifier):
-        return not python or SpecifierSet(requires_python).contains(newest_patch(python))
-    return True
+def _supports(requires_python: str, python: str | None) -> bool:
+    if not python:
+        return True
+    try:
+        return SpecifierSet(requires_python).contains(newest_patch(python))
+    except InvalidSpecifier:
+        return True

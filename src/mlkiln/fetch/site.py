@@ -1,4 +1,4 @@
-"""Where this site gets each kind of input, and by which route.
+"""Finds out where this site gets each kind of input, and by which route.
 
 mlkiln's own settings come first, then those of the registry's usual tool, then the environment's.
 """
@@ -30,7 +30,7 @@ class Site:
     """Reads each tool's settings once, when they are first needed."""
 
     def __init__(self, pip: Mapping[str, str] | None = None) -> None:
-        """`pip` takes the place of pip's own settings."""
+        """Use `pip`, if it is given, in place of pip's own settings."""
         self._given_pip = pip
         self._downloaders: dict[str, Downloader] = {}
 
@@ -46,73 +46,74 @@ class Site:
     def pip(self) -> dict[str, str]:
         if self._given_pip is not None:
             return dict(self._given_pip)
-        own = {"index-url": self.settings.pypi_mirror} if self.settings.pypi_mirror else {}
-        return tool_settings.pip_settings() | own
+        settings = tool_settings.pip_settings()
+        if self.settings.pypi_mirror:
+            settings["index-url"] = self.settings.pypi_mirror
+        return settings
 
     @cached_property
     def conda_channels(self) -> list[str]:
-        """The places that have conda-forge, to be tried in turn."""
+        """List the places that have conda-forge, to be tried in turn."""
         from mlkiln.fetch.conda import public_channel
 
-        def named(key: str) -> list[str]:
-            return _urls(_mapping(self.conda.get(key)).get(CHANNEL))
-
-        def below(bases: list[str]) -> list[str]:
-            # conda appends the channel's name, though its manual has an example that already ends with it.
-            return [url for base in bases for url in (f"{base}/{CHANNEL}", base) if url.endswith(f"/{CHANNEL}")]
-
-        choices = (
+        candidates = (
             _urls(self.settings.conda_mirror),
-            named("mirrored_channels"),
-            named("custom_multichannels"),
-            below(named("custom_channels")),
+            self._conda_forge_in("mirrored_channels"),
+            self._conda_forge_in("custom_multichannels"),
+            _channels_below(self._conda_forge_in("custom_channels")),
             [url for url in _urls(self.conda.get("channels")) if CHANNEL in url.rpartition("/")[2]],
-            below(_urls(self.conda.get("channel_alias"))),
-            [public_channel()],
+            _channels_below(_urls(self.conda.get("channel_alias"))),
         )
-        # Miniforge ships a list that starts with the public channel. It must not hide the user's own mirror.
-        return min(filter(None, choices), key=lambda urls: urls[0] == public_channel())
+        configured = [urls for urls in candidates if urls]
+        public = public_channel()
+        for urls in configured:
+            # Miniforge ships a list that starts with the public channel. It must not hide the user's own mirror.
+            if urls[0] != public:
+                return urls
+        if configured:
+            return configured[0]
+        return [public]
 
     @cached_property
     def conda_route(self) -> Route:
-        unverified = self._ssl_verify.lower() in _NO
-        if unverified:
+        unverified = []
+        if self._ssl_verify.lower() in _NO:
             log.warning("conda's ssl_verify is off, so the certificate of its channel is not checked.")
-        return self._route(self._conda_proxies, self._conda_bundle, ["*"] if unverified else [], self.conda_channels)
+            unverified.append("*")
+        return self._route(self._conda_proxies, self._conda_bundle, unverified, logins=self.conda_channels)
 
     @cached_property
     def pypi_route(self) -> Route:
-        urls = " ".join(self.pip.get(key, "") for key in ("index-url", "extra-index-url", "find-links")).split()
-        return self._route(self._pip_proxies, self._pip_bundle, self.pip.get("trusted-host", "").split(), urls)
+        urls = []
+        for key in ("index-url", "extra-index-url", "find-links"):
+            urls += self.pip.get(key, "").split()
+        unverified = self.pip.get("trusted-host", "").split()
+        return self._route(self._pip_proxies, self._pip_bundle, unverified, logins=urls)
 
     @cached_property
     def debian_route(self) -> Route:
         apt = tool_settings.apt_settings()
-        proxies = {}
-        for name, value in apt.items():
-            if match := re.fullmatch(r"acquire::(https?)::proxy(?:::(.+))?", name):
-                proxies["://".join(filter(None, match.groups()))] = "" if value.lower() in ("direct", *_NO) else value
-        if "http" in proxies:
-            proxies.setdefault("https", proxies["http"])
-        etc = Path(apt.get("dir", "/"), apt.get("dir::etc", "etc/apt"))
-        parts = etc / apt.get("dir::etc::netrcparts", "auth.conf.d")
+        bundles = {"apt's Acquire::https::CaInfo": apt.get("acquire::https::cainfo")}
+        unverified = []
+        if apt.get("acquire::https::verify-peer", "").lower() in _NO:
+            unverified.append("*")
         return self._route(
-            proxies,
-            {"apt's Acquire::https::CaInfo": apt.get("acquire::https::cainfo")},
-            ["*"] if apt.get("acquire::https::verify-peer", "").lower() in _NO else [],
-            self.settings.debian_mirror,
-            [etc / apt.get("dir::etc::netrc", "auth.conf"), *sorted(parts.glob("*.conf"))],
+            _apt_proxies(apt),
+            bundles,
+            unverified,
+            logins=self.settings.debian_mirror,
+            netrc_files=_apt_netrc_files(apt),
         )
 
     @cached_property
     def source_route(self) -> Route:
-        """Sources have no tool of their own, so they borrow what conda and pip know of the way out."""
+        """Return the route for sources. They have no tool of their own, so they borrow conda's and pip's settings."""
         proxies = self._pip_proxies | self._conda_proxies | _environment_proxies()
         bundles = self._conda_bundle | self._pip_bundle | {"GIT_SSL_CAINFO": os.environ.get("GIT_SSL_CAINFO")}
         return self._route(proxies, bundles)
 
     def downloader(self, kind: str) -> Downloader:
-        """One for each kind of artifact, so that what it learns of a server holds for the whole run."""
+        """Return the one downloader for a kind of artifact. What it learns of a server holds for the whole run."""
         if kind not in self._downloaders:
             self._downloaders[kind] = Downloader(self._route_for(kind))
         return self._downloaders[kind]
@@ -136,18 +137,34 @@ class Site:
         logins: Iterable[str] = (),
         netrc_files: Iterable[Path] = (),
     ) -> Route:
-        own = self.settings
-        proxies = _for_both_schemes(own.proxy) or {**_environment_proxies(), **proxies}
-        named = {name: os.environ.get(name) for name in _BUNDLE_VARIABLES} | {**bundles, "ca_bundle": own.ca_bundle}
+        """Make a route from one tool's settings, together with mlkiln's own and the environment's."""
         no_proxy = urllib.request.getproxies().get("no", "").replace(",", " ").split()
+        users_netrc = Path(os.path.expanduser(os.environ.get("NETRC") or "~/.netrc"))
         return Route(
-            proxies={key: url if "://" in url or not url else f"http://{url}" for key, url in proxies.items()},
-            no_proxy=(*own.no_proxy, *no_proxy),
-            bundles={setting: str(path) for setting, path in named.items() if path},
+            proxies=self._all_proxies(proxies),
+            no_proxy=(*self.settings.no_proxy, *no_proxy),
+            bundles=self._all_bundles(bundles),
             unverified=tuple(unverified),
             logins=tuple(logins),
-            netrc_files=(*netrc_files, Path(os.path.expanduser(os.environ.get("NETRC") or "~/.netrc"))),
+            netrc_files=(*netrc_files, users_netrc),
         )
+
+    def _all_proxies(self, of_the_tool: Mapping[str, str]) -> dict[str, str]:
+        if self.settings.proxy:
+            proxies = _for_both_schemes(self.settings.proxy)
+        else:
+            proxies = {**_environment_proxies(), **of_the_tool}
+        return {key: _with_scheme(proxy) for key, proxy in proxies.items()}
+
+    def _all_bundles(self, of_the_tool: Mapping[str, str | None]) -> dict[str, str]:
+        bundles: dict[str, str | Path | None] = {name: os.environ.get(name) for name in _BUNDLE_VARIABLES}
+        bundles.update(of_the_tool)
+        bundles["ca_bundle"] = self.settings.ca_bundle
+        return {setting: str(path) for setting, path in bundles.items() if path}
+
+    def _conda_forge_in(self, key: str) -> list[str]:
+        """List the URLs for conda-forge in a setting of conda that maps channels to places."""
+        return _urls(_mapping(self.conda.get(key)).get(CHANNEL))
 
     @property
     def _ssl_verify(self) -> str:
@@ -155,8 +172,9 @@ class Site:
 
     @property
     def _conda_bundle(self) -> dict[str, str | None]:
-        is_path = self._ssl_verify.lower() not in (*_YES, *_NO)
-        return {"conda's ssl_verify": os.path.expandvars(self._ssl_verify) if is_path else None}
+        if self._ssl_verify.lower() in (*_YES, *_NO):
+            return {"conda's ssl_verify": None}
+        return {"conda's ssl_verify": os.path.expandvars(self._ssl_verify)}
 
     @property
     def _conda_proxies(self) -> dict[str, str]:
@@ -172,13 +190,63 @@ class Site:
         return _for_both_schemes(self.pip.get("proxy"))
 
 
+def _channels_below(bases: list[str]) -> list[str]:
+    """List where conda-forge may be below these URLs.
+
+    conda appends the channel's name, though its manual has an example that already ends with it.
+    """
+    urls = []
+    for base in bases:
+        urls.append(f"{base}/{CHANNEL}")
+        if base.endswith(f"/{CHANNEL}"):
+            urls.append(base)
+    return urls
+
+
+def _apt_proxies(apt: Mapping[str, str]) -> dict[str, str]:
+    """Read Acquire::SCHEME::Proxy and Acquire::SCHEME::Proxy::HOST."""
+    proxies = {}
+    for name, value in apt.items():
+        match = re.fullmatch(r"acquire::(https?)::proxy(?:::(.+))?", name)
+        if not match:
+            continue
+        scheme, host = match.groups()
+        key = f"{scheme}://{host}" if host else scheme
+        if value.lower() in ("direct", *_NO):
+            proxies[key] = ""
+        else:
+            proxies[key] = value
+    if "http" in proxies:
+        proxies.setdefault("https", proxies["http"])
+    return proxies
+
+
+def _apt_netrc_files(apt: Mapping[str, str]) -> list[Path]:
+    etc = Path(apt.get("dir", "/"), apt.get("dir::etc", "etc/apt"))
+    main_file = etc / apt.get("dir::etc::netrc", "auth.conf")
+    folder = etc / apt.get("dir::etc::netrcparts", "auth.conf.d")
+    return [main_file, *sorted(folder.glob("*.conf"))]
+
+
 def _environment_proxies() -> dict[str, str]:
-    proxies = urllib.request.getproxies()
-    return _for_both_schemes(proxies.get("all")) | {key: proxies[key] for key in ("http", "https") if key in proxies}
+    variables = urllib.request.getproxies()
+    proxies = _for_both_schemes(variables.get("all"))
+    for scheme in ("http", "https"):
+        if scheme in variables:
+            proxies[scheme] = variables[scheme]
+    return proxies
 
 
 def _for_both_schemes(proxy: str | None) -> dict[str, str]:
-    return {"http": proxy, "https": proxy} if proxy else {}
+    if not proxy:
+        return {}
+    return {"http": proxy, "https": proxy}
+
+
+def _with_scheme(proxy: str) -> str:
+    if proxy and "://" not in proxy:
+        return f"http://{proxy}"
+    return proxy
 
 
 def _mapping(value: object) -> dict[str, Any]:
@@ -186,6 +254,14 @@ def _mapping(value: object) -> dict[str, Any]:
 
 
 def _urls(value: object) -> list[str]:
-    """The URLs and absolute paths in one setting, which may be a list or absent. Bare channel names are left out."""
-    texts = (os.path.expandvars(str(text)).strip() for text in (value if isinstance(value, list) else [value]))
-    return [(f"file://{text}" if text.startswith("/") else text).rstrip("/") for text in texts if "/" in text]
+    """List the URLs and absolute paths in one setting, which may be a list or absent."""
+    entries = value if isinstance(value, list) else [value]
+    urls = []
+    for entry in entries:
+        url = os.path.expandvars(str(entry)).strip()
+        if "/" not in url:
+            continue  # a bare channel name, or no value
+        if url.startswith("/"):
+            url = f"file://{url}"
+        urls.append(url.rstrip("/"))
+    return urls

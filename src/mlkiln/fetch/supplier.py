@@ -35,7 +35,7 @@ _DOWNLOADS_AT_ONCE = 4
 
 
 def stored_name(artifact: Artifact) -> str:
-    """Its place under MLKILN_HOME/downloads, and in a mirror."""
+    """Return the file's place under MLKILN_HOME/downloads, and in a mirror."""
     return f"{artifact.digest[:16]}/{artifact.file}"
 
 
@@ -49,7 +49,7 @@ class Supplier:
     _verified: set[Path] = field(default_factory=set, init=False)
 
     def ensure(self, artifacts: Iterable[Artifact]) -> None:
-        """Obtains those that are absent, and names all that cannot be had."""
+        """Obtain those that are absent. All that cannot be had are named in one error."""
         missing = MissingInputs()
         absent = [artifact for artifact in artifacts if not self.has(artifact)]
         if len(absent) > 1 and not self.offline:
@@ -74,7 +74,10 @@ class Supplier:
                 pinned = list(pool.map(obtain_one, artifacts))
             finally:
                 pool.shutdown(cancel_futures=True)
-        missing.raise_if_any("These inputs cannot be had offline:" if self.offline else "These inputs cannot be had:")
+        if self.offline:
+            missing.raise_if_any("These inputs cannot be had offline:")
+        else:
+            missing.raise_if_any("These inputs cannot be had:")
         return pinned
 
     def with_pip_settings(self, pip: Mapping[str, str]) -> "Supplier":
@@ -85,16 +88,18 @@ class Supplier:
         return artifact.path is not None or (self.home.downloads / stored_name(artifact)).is_file()
 
     def copies(self, artifact: Artifact) -> list[Path]:
-        """Those that the user has supplied. They are not verified yet."""
-        mirrored = (folder / name for folder in self._mirrors for name in (stored_name(artifact), artifact.file))
-        return list(filter(os.path.isfile, (self.home.downloads / artifact.file, *mirrored)))
+        """List the copies that the user has supplied. They are not verified yet."""
+        places = [self.home.downloads / artifact.file]
+        for mirror in self._mirrors:
+            places += [mirror / stored_name(artifact), mirror / artifact.file]
+        return [place for place in places if os.path.isfile(place)]
 
     @cached_property
     def _mirrors(self) -> list[Path]:
         return [Path(folder) for folder in (self.mirror, load_settings().mirror) if folder]
 
     def get(self, artifact: Artifact) -> Path:
-        """The file, with its checksum verified in this run. A damaged copy is replaced."""
+        """Return the file, with its checksum verified in this run. A damaged copy is replaced."""
         if artifact.path:
             return artifact.path
         path = self.home.downloads / stored_name(artifact)
@@ -143,7 +148,7 @@ class Supplier:
         return self._answer(question, solve)
 
     def find_release(self, question: str, wanted: "Requirement", choose: "Callable[[Releases], Artifact]") -> Artifact:
-        """Downloads nothing, so its sha256 is known only if the index states it."""
+        """Choose one file of a release. Nothing is downloaded, so its sha256 is known only if the index states it."""
 
         def find() -> list[Artifact]:
             from mlkiln.fetch.releases import releases
@@ -153,20 +158,25 @@ class Supplier:
         return self._answer(question, find)[0]
 
     def pin_file(self, artifact: Artifact) -> Artifact:
-        """One whose checksum nobody has stated is pinned as it first arrives."""
+        """Return the artifact with a checksum. If nobody has stated one, the file is pinned as it first arrives."""
 
         def download() -> list[Artifact]:
             with tempfile.TemporaryDirectory(dir=self.home.indexes) as folder:
-                self._origins.bring(artifact, Path(folder, "file"))
-                return [self._keep(artifact, Path(folder, "file"))]
+                file = Path(folder, "file")
+                self._origins.bring(artifact, file)
+                return [self._keep(artifact, file)]
 
         if artifact.sha256:
             return artifact
-        found = self._answer(f"the checksum of {public_url(artifact.url) or artifact.file}", download)[0]
+        name = public_url(artifact.url) or artifact.file
+        found = self._answer(f"the checksum of {name}", download)[0]
         return artifact.model_copy(update={"sha256": found.sha256})
 
     def commit_of(self, url: str, revision: str) -> str:
-        """A branch moves, so its repository is asked each time, unless there is no network."""
+        """Return the commit that a branch or a tag names.
+
+        A branch moves, so its repository is asked each time, unless there is no network.
+        """
         from mlkiln.fetch import git
 
         def ask() -> list[Artifact]:
@@ -176,15 +186,19 @@ class Supplier:
         return self._answer(f"{revision} of {public_url(url)}", ask, anew=not self.offline)[0].commit
 
     def pin_commit(self, artifact: Artifact) -> Artifact:
+        """Return a git source with the checksum of its archive."""
+
         def archive() -> list[Artifact]:
             from mlkiln.fetch import git
 
             with tempfile.TemporaryDirectory(dir=self.home.indexes) as folder:
                 file = Path(folder, artifact.file)
                 git.archive_commit(artifact.url, artifact.commit, file, self.site)
-                return [self._keep(artifact.model_copy(update={"url": public_url(artifact.url)}), file)]
+                without_login = artifact.model_copy(update={"url": public_url(artifact.url)})
+                return [self._keep(without_login, file)]
 
-        return self._answer(f"git commit {artifact.commit}", archive)[0].model_copy(update={"url": artifact.url})
+        pinned = self._answer(f"git commit {artifact.commit}", archive)[0]
+        return pinned.model_copy(update={"url": artifact.url})
 
     # Both are made on first use, so that a build that has all its inputs imports no network library.
     @cached_property
@@ -200,18 +214,25 @@ class Supplier:
         return Origins(self.site, self.home)
 
     def _keep(self, artifact: Artifact, file: Path) -> Artifact:
+        """Move a new file among the downloads, and return the artifact with its checksum."""
         pinned = artifact.model_copy(update={"sha256": file_digest(file)})
         with replacing(self.home.downloads / stored_name(pinned)) as draft:
             file.rename(draft)
         return pinned
 
     def _answer(self, question: str, ask: Callable[[], list[Artifact]], *, anew: bool = False) -> list[Artifact]:
-        """Answers are kept, so that a new release in a registry does not restart a half-done build."""
+        """Return the stored answer to a question, or call `ask` and store what it returns.
+
+        Answers are kept, so that a new release in a registry does not restart a half-done build. The question's text
+        is the key: rewording one loses the answers that users have stored.
+        """
         key = value_digest(question)[:16]
         path = self.home.answers / f"{key}.json"
         with exclusive(self.home, f"answer-{key}"):
-            if not (self.refresh or anew) and (kept := _read_answer(path)) is not None:
-                return kept
+            if not (self.refresh or anew):
+                kept = _read_answer(path)
+                if kept is not None:
+                    return kept
             if self.offline:
                 raise Unavailable(question)
             log.info("Resolving %s", question)
@@ -221,30 +242,44 @@ class Supplier:
             return answer
 
     def _obtain(self, artifact: Artifact, path: Path) -> None:
+        """Put the file at `path`, from a copy that the user has supplied or else from the network."""
         from mlkiln.fetch.download import NotTried
 
-        dropped = self.home.downloads / artifact.file
-        problems = [f"the mirror {folder} is not a folder" for folder in self._mirrors if not os.path.isdir(folder)]
+        problems = []
+        for mirror in self._mirrors:
+            if not os.path.isdir(mirror):
+                problems.append(f"the mirror {mirror} is not a folder")
         for copy in self.copies(artifact):
             try:
-                return _copy_verified(artifact, copy, path)
+                _copy_verified(artifact, copy, path)
+                return
             except Unavailable as error:
                 problems.append(error.message)
         hints: list[str] = []
         if not self.offline:
             try:
-                return self._download(artifact, path)
+                self._download(artifact, path)
+                return
             except Unavailable as error:
-                if isinstance(error, NotTried) and artifact.kind in ("conda", "pypi"):  # they come by the dozen
+                # Packages come by the dozen, so each gets only one line once their server has failed.
+                if isinstance(error, NotTried) and artifact.kind in ("conda", "pypi"):
                     raise Unavailable(f"{artifact.file}: {error.message}") from None
-                problems, hints = [*problems, error.message], error.suggestions
-        origin = [f"from: {without_credentials(artifact.url)}"] if artifact.url else []
-        lines = [artifact.file, f"sha256: {artifact.sha256}", *origin, *problems, f"put a copy at: {dropped}"]
-        self.home.downloads.mkdir(parents=True, exist_ok=True)
-        raise Unavailable("\n  ".join(lines), *hints)
+                problems.append(error.message)
+                hints = error.suggestions
+        self.home.downloads.mkdir(parents=True, exist_ok=True)  # the message asks for a copy there
+        raise Unavailable(self._describe_missing(artifact, problems), *hints)
+
+    def _describe_missing(self, artifact: Artifact, problems: list[str]) -> str:
+        lines = [artifact.file, f"sha256: {artifact.sha256}"]
+        if artifact.url:
+            lines.append(f"from: {without_credentials(artifact.url)}")
+        lines += problems
+        lines.append(f"put a copy at: {self.home.downloads / artifact.file}")
+        return "\n  ".join(lines)
 
     def _download(self, artifact: Artifact, path: Path) -> None:
-        log.log(logging.DEBUG if artifact.kind == "conda" else logging.INFO, "Downloading %s", artifact.file)
+        level = logging.DEBUG if artifact.kind == "conda" else logging.INFO
+        log.log(level, "Downloading %s", artifact.file)
         path.parent.mkdir(parents=True, exist_ok=True)
         partial = path.with_name(f"{path.name}.partial")
         self._origins.bring(artifact, partial)
@@ -269,7 +304,8 @@ def _copy_verified(artifact: Artifact, copy: Path, path: Path) -> None:
         raise Unavailable(f"{copy} cannot be read")
     with replacing(path) as draft:
         shutil.copyfile(copy, draft)
-        if (digest := file_digest(draft)) != artifact.sha256:
+        digest = file_digest(draft)
+        if digest != artifact.sha256:
             raise Unavailable(f"{copy} has the wrong sha256, {digest}")
 
 

@@ -20,9 +20,14 @@ _CONDA_VARIABLES = ("channel_alias", "channels", "ssl_verify")
 
 
 def conda_settings() -> dict[str, Any]:
-    """A later file wins, and a variable wins over all files. Mappings are merged and lists joined, as conda does."""
+    """Return conda's settings, merged as conda does it.
+
+    A later file wins, and a variable wins over all files. Mappings are merged and lists are joined.
+    """
+    layers = [_read_condarc(path) for path in _condarc_files() if os.path.isfile(path)]
+    layers += _conda_variables()
     values: dict[str, Any] = {}
-    for layer in (*map(_read_condarc, filter(os.path.isfile, _condarc_files())), *_conda_variables()):
+    for layer in layers:
         for key, value in layer.items():
             match values.get(key), value:
                 case dict(earlier), dict():
@@ -35,21 +40,43 @@ def conda_settings() -> dict[str, Any]:
 
 
 def _condarc_files() -> Iterator[Path]:
-    """In the order of conda's search path, with mamba's files beside conda's."""
-    env, home = os.environ, Path(os.path.expanduser("~"))
-    installation = env.get("CONDA_EXE") and Path(env["CONDA_EXE"]).parent.parent
-    site = ("/etc/conda", "/var/lib/conda", env.get("CONDA_ROOT") or installation, env.get("MAMBA_ROOT_PREFIX"))
-    for folder in map(Path, filter(None, (*site, config_home() / "conda", config_home() / "mamba", home / ".conda"))):
-        yield from _condarc_files_in(folder)
-    yield from (home / ".condarc", home / ".mambarc")
-    if env.get("CONDA_PREFIX"):
-        yield from _condarc_files_in(Path(env["CONDA_PREFIX"]))
-    yield from (Path(os.path.expanduser(env[name])) for name in ("CONDARC", "MAMBARC") if env.get(name))
+    """Yield the possible files in the order of conda's search path, with mamba's files beside conda's."""
+    home = Path(os.path.expanduser("~"))
+    folders = (
+        "/etc/conda",
+        "/var/lib/conda",
+        _conda_root(),
+        os.environ.get("MAMBA_ROOT_PREFIX"),
+        config_home() / "conda",
+        config_home() / "mamba",
+        home / ".conda",
+    )
+    for folder in folders:
+        if folder:
+            yield from _condarc_files_in(Path(folder))
+    yield home / ".condarc"
+    yield home / ".mambarc"
+    if os.environ.get("CONDA_PREFIX"):
+        yield from _condarc_files_in(Path(os.environ["CONDA_PREFIX"]))
+    for name in ("CONDARC", "MAMBARC"):
+        if os.environ.get(name):
+            yield Path(os.path.expanduser(os.environ[name]))
+
+
+def _conda_root() -> Path | None:
+    if os.environ.get("CONDA_ROOT"):
+        return Path(os.environ["CONDA_ROOT"])
+    if os.environ.get("CONDA_EXE"):
+        return Path(os.environ["CONDA_EXE"]).parent.parent
+    return None
 
 
 def _condarc_files_in(folder: Path) -> list[Path]:
-    parts = sorted(folder.glob("condarc.d/*.y*ml")) if os.path.isdir(folder / "condarc.d") else []
-    return [folder / ".condarc", folder / "condarc", *parts, folder / ".mambarc"]
+    files = [folder / ".condarc", folder / "condarc"]
+    if os.path.isdir(folder / "condarc.d"):
+        files += sorted(folder.glob("condarc.d/*.y*ml"))
+    files.append(folder / ".mambarc")
+    return files
 
 
 def _read_condarc(path: Path) -> dict[str, Any]:
@@ -65,35 +92,56 @@ def _read_condarc(path: Path) -> dict[str, Any]:
 def _conda_variables() -> Iterator[dict[str, Any]]:
     for tool in ("CONDA", "MAMBA"):
         for key in _CONDA_VARIABLES:
-            if value := os.environ.get(f"{tool}_{key.upper()}"):
-                yield {key: value.split(",") if key == "channels" else value}
+            value = os.environ.get(f"{tool}_{key.upper()}")
+            if not value:
+                continue
+            if key == "channels":
+                yield {key: value.split(",")}
+            else:
+                yield {key: value}
 
 
 def pip_settings() -> dict[str, str]:
-    """By pip's long option names. Read here, because asking pip takes half a second."""
+    """Return pip's settings by its long option names. They are read here, because asking pip takes half a second."""
     parser = configparser.RawConfigParser(strict=False)
     for path in _pip_files():
         try:
             parser.read(path)
         except (configparser.Error, UnicodeDecodeError):
             log.warning("These pip settings are ignored: %s is not an INI file", path)
-    sections = (name for name in ("global", "install", "download") if parser.has_section(name))
-    pairs = [pair for section in sections for pair in parser.items(section)]
-    pairs += [(name.removeprefix("PIP_"), value) for name, value in os.environ.items() if name.startswith("PIP_")]
-    return {name.lower().replace("_", "-").removeprefix("--"): value for name, value in pairs if value}
+    pairs = []
+    for section in ("global", "install", "download"):
+        if parser.has_section(section):
+            pairs += parser.items(section)
+    for name, value in os.environ.items():
+        if name.startswith("PIP_"):
+            pairs.append((name.removeprefix("PIP_"), value))
+    return {_long_option(name): value for name, value in pairs if value}
+
+
+def _long_option(name: str) -> str:
+    return name.lower().replace("_", "-").removeprefix("--")
 
 
 def _pip_files() -> list[Path]:
+    """List the files that pip reads. A later one wins."""
     named = os.environ.get("PIP_CONFIG_FILE", "")
     if named == os.devnull:
         return []
-    site = [Path(folder, "pip/pip.conf") for folder in (os.environ.get("XDG_CONFIG_DIRS") or "/etc/xdg").split(":")]
-    user = [Path(os.path.expanduser("~/.pip/pip.conf")), config_home() / "pip/pip.conf"]
-    files = [*site, Path("/etc/pip.conf"), *([] if os.path.exists(named) else user), Path(sys.prefix, "pip.conf")]
-    return [*files, Path(named)] if named else files
+    site_folders = os.environ.get("XDG_CONFIG_DIRS") or "/etc/xdg"
+    files = [Path(folder, "pip/pip.conf") for folder in site_folders.split(":")]
+    files.append(Path("/etc/pip.conf"))
+    if not os.path.exists(named):  # a named file takes the place of the user's own
+        files.append(Path(os.path.expanduser("~/.pip/pip.conf")))
+        files.append(config_home() / "pip/pip.conf")
+    files.append(Path(sys.prefix, "pip.conf"))
+    if named:
+        files.append(Path(named))
+    return files
 
 
 def apt_settings() -> dict[str, str]:
-    """By apt's names, in lower case. Empty where there is no apt."""
+    """Return apt's settings by its own names, in lower case. There are none where there is no apt."""
     listed = process.capture(["apt-config", "dump"], timeout=10).stdout
-    return {name.lower(): value for name, value in re.findall(r'^(\S+) "(.+)";$', listed, re.MULTILINE)}
+    pairs = re.findall(r'^(\S+) "(.+)";$', listed, re.MULTILINE)  # each line reads: NAME "VALUE";
+    return {name.lower(): value for name, value in pairs}

@@ -1,4 +1,4 @@
-"""cuDNN and NCCL. Each gets a prefix of its own, with `include` and `lib`."""
+"""Pins and installs cuDNN and NCCL. Each gets a prefix of its own, with `include` and `lib`."""
 
 from pathlib import Path
 from typing import Literal
@@ -16,20 +16,30 @@ Origin = Literal["conda", "wheel", "archive"]
 
 
 def origins(name: str, plan: Plan) -> list[Origin]:
-    """Where the planned release can come from, in the order they are tried."""
+    """List where the planned release can come from, in the order in which they are tried."""
     version = plan.choice.libraries[name]
-    rows = [row for row in load_catalog().libraries[name] if row.version == version]
-    has: dict[Origin, object] = {
-        "conda": all(row.conda for row in rows),
-        "wheel": _wheels(name, plan),
-        "archive": _archives(name, plan),
-    }
-    return [origin for origin, offer in has.items() if offer]
+    releases = [release for release in load_catalog().libraries[name] if release.version == version]
+    found: list[Origin] = []
+    if all(release.conda for release in releases):
+        found.append("conda")
+    if _wheels(name, plan):
+        found.append("wheel")
+    if _archives(name, plan):
+        found.append("archive")
+    return found
 
 
 def pin(name: str, origin: Origin, plan: Plan, supplier: Supplier) -> list[Artifact]:
-    if origin != "conda":
-        return _archives(name, plan) if origin == "archive" else _wheels(name, plan)
+    match origin:
+        case "conda":
+            return _conda_packages(name, plan, supplier)
+        case "wheel":
+            return _wheels(name, plan)
+        case "archive":
+            return _archives(name, plan)
+
+
+def _conda_packages(name: str, plan: Plan, supplier: Supplier) -> list[Artifact]:
     cuda = plan.toolkit.version
     toolkit = "cuda-version" if at_least(cuda, "12") else "cudatoolkit"
     if name == "cudnn" and at_least(cuda, "11"):
@@ -61,26 +71,32 @@ def _archives(name: str, plan: Plan) -> list[Artifact]:
 def _wheels(name: str, plan: Plan) -> list[Artifact]:
     version = plan.choice.libraries[name]
     files = load_downloads().wheels.get(name, {}).get(version, {})
-    fitting = (wheel for cuda, wheel in files.items() if within(plan.toolkit.version, cuda))
-    return [Artifact(kind="pypi", file=each.file, sha256=each.sha256, name=name, version=version) for each in fitting]
+    wheels = []
+    for cuda, wheel in files.items():
+        if within(plan.toolkit.version, cuda):
+            wheels.append(Artifact(kind="pypi", file=wheel.file, sha256=wheel.sha256, name=name, version=version))
+    return wheels
 
 
 def _install_wheel(wheel: Path, prefix: Path) -> None:
-    """It holds nvidia/NAME/include and lib, and none of the links that a linker looks for."""
+    """Move the wheel's nvidia/NAME/include and lib into the prefix, and add the links that a linker looks for."""
     unpacked = prefix / "unpacked"
     unpack(wheel, unpacked)
     for entry in [*unpacked.glob("nvidia/*/include"), *unpacked.glob("nvidia/*/lib"), *unpacked.glob("*/License*")]:
         entry.rename(prefix / entry.name)
     for library in list(prefix.glob("lib/*.so.*")):
-        link(library.with_name(library.name.partition(".so.")[0] + ".so"), library.name)
+        stem = library.name.partition(".so.")[0]
+        link(library.with_name(f"{stem}.so"), library.name)
     remove(unpacked)
 
 
 def _install_archive(archive: Path, prefix: Path) -> None:
-    """Older archives hold cuda/lib64, newer ones NAME/lib."""
+    """Move the archive's files into the prefix, but for static libraries."""
     unpacked = prefix / "unpacked"
     unpack(archive, unpacked)
     for entry in list(only_folder(unpacked).iterdir()):
-        entry.rename(prefix / ("lib" if entry.name == "lib64" else entry.name))
+        # Older archives hold cuda/lib64, newer ones NAME/lib.
+        name = "lib" if entry.name == "lib64" else entry.name
+        entry.rename(prefix / name)
     for unwanted in (unpacked, *prefix.glob("lib/*.a")):
         remove(unwanted)

@@ -1,4 +1,4 @@
-"""NVIDIA's licences: named and accepted once, before any of NVIDIA's own files is downloaded or used."""
+"""Has the user accept NVIDIA's licences once, before any of NVIDIA's own files is downloaded or used."""
 
 import logging
 import os
@@ -22,18 +22,20 @@ _RECORD = "accepted-nvidia-licenses.txt"
 
 
 def accept_before_download(artifacts: Iterable[Artifact], supplier: Supplier, *, by_flag: bool) -> None:
-    """An offline run downloads nothing, so it first learns which files it lacks, and is asked when one is used."""
+    """Have the licences accepted, unless the run is offline.
+
+    An offline run downloads nothing, so it first learns which files it lacks, and is asked when one is used.
+    """
     if by_flag or not supplier.offline:
         accept(artifacts, supplier.home, by_flag=by_flag)
 
 
 def accept(artifacts: Iterable[Artifact], home: Home, *, by_flag: bool) -> None:
-    """Raises Unavailable if one of these comes from NVIDIA's site and the user has not accepted, and does not now."""
-    files = [each for each in artifacts if each.kind == "url" and each.license in (CUDA_LICENSE, CUDNN_LICENSE)]
+    """Have the licences accepted if one of these files comes from NVIDIA's site, or raise Unavailable."""
+    files = [artifact for artifact in artifacts if _is_from_nvidia(artifact)]
     if not files or (home.root / _RECORD).exists():
         return
-    lines = [f"{each.file}\n  sha256: {each.sha256}\n  from: {each.url}" for each in files]
-    notice = "\n  ".join(["\n".join([*lines, "NVIDIA's installers and archives come under its licences:"]), *_TERMS])
+    notice = _notice(files)
     if by_flag:
         log.info("%s\nAccepted with --accept-licenses", notice)
     elif not (_has_a_user() and _agrees(notice)):
@@ -43,9 +45,25 @@ def accept(artifacts: Iterable[Artifact], home: Home, *, by_flag: bool) -> None:
     write_text(home.root / _RECORD, "\n".join(["Accepted:", *_TERMS, ""]))
 
 
+def _is_from_nvidia(artifact: Artifact) -> bool:
+    return artifact.kind == "url" and artifact.license in (CUDA_LICENSE, CUDNN_LICENSE)
+
+
+def _notice(files: list[Artifact]) -> str:
+    lines = []
+    for artifact in files:
+        lines += [artifact.file, f"  sha256: {artifact.sha256}", f"  from: {artifact.url}"]
+    lines.append("NVIDIA's installers and archives come under its licences:")
+    for terms in _TERMS:
+        lines.append(f"  {terms}")
+    return "\n".join(lines)
+
+
 def _has_a_user() -> bool:
-    """Some CI services give their jobs a terminal, at which nobody sits."""
-    return not os.environ.get("CI") and all(stream and stream.isatty() for stream in (sys.stdin, sys.stderr))
+    """Tell whether somebody is there to answer a question."""
+    if os.environ.get("CI"):
+        return False  # some CI services give their jobs a terminal, at which nobody sits
+    return all(stream and stream.isatty() for stream in (sys.stdin, sys.stderr))
 
 
 def _agrees(notice: str) -> bool:

@@ -1,4 +1,4 @@
-"""A prefix is named for the checksums of what it holds, and is either whole or absent."""
+"""Keeps the prefixes. Each is named for the checksums of what it holds, and is either whole or absent."""
 
 import hashlib
 import logging
@@ -19,19 +19,24 @@ _PLACE = ".mlkiln-place"  # where it was installed
 
 
 def prefix_path(home: Home, role: str, checksums: Iterable[str]) -> Path:
-    """The name is part of the compiler cache's key."""
+    """Return where the prefix with these contents belongs. Its name is part of the compiler cache's key."""
     key = hashlib.sha256("\n".join(sorted(checksums)).encode()).hexdigest()[:12]
     return home.prefixes / f"{role}-{key}"
 
 
 def ensure_prefix(home: Home, prefix: Path, install: Callable[[Path], None]) -> Path:
-    """Installed in place, because conda packages and virtual environments record their own path."""
+    """Install a prefix unless it is whole already, and return it.
+
+    It is installed in place, because conda packages and virtual environments record their own path.
+    """
     if is_whole(prefix):
         return prefix
     with exclusive(home, prefix.name):
         if not is_whole(prefix):
-            again = " again, as files of it are missing or damaged, or it was moved" if prefix.exists() else ""
-            log.info("Installing %s%s", prefix.name, again)
+            if prefix.exists():
+                log.info("Installing %s again, as files of it are missing or damaged, or it was moved", prefix.name)
+            else:
+                log.info("Installing %s", prefix.name)
             for record in (_NAMES, _INVENTORY):
                 (prefix / record).unlink(missing_ok=True)
             remove(prefix)
@@ -43,8 +48,12 @@ def ensure_prefix(home: Home, prefix: Path, install: Callable[[Path], None]) -> 
 
 
 def is_whole(prefix: Path) -> bool:
-    """Looks at every file, because scratch purges take single files by age."""
-    if (prefix / _PLACE).exists() and (prefix / _PLACE).read_bytes() != os.fsencode(prefix):
+    """Tell whether a prefix is as it was installed, and in the same place.
+
+    Every file is looked at, because scratch purges take single files by age.
+    """
+    place = prefix / _PLACE
+    if place.exists() and place.read_bytes() != os.fsencode(prefix):
         return False
     inventory = Inventory(prefix, prefix / _INVENTORY)
     if not inventory.record.exists() and _has_all_named_files(prefix):
@@ -53,5 +62,8 @@ def is_whole(prefix: Path) -> bool:
 
 
 def _has_all_named_files(prefix: Path) -> bool:
-    listing, root = prefix / _NAMES, os.fsencode(prefix) + b"/"
-    return listing.exists() and all(os.path.lexists(root + name) for name in listing.read_bytes().split(b"\0"))
+    listing = prefix / _NAMES
+    if not listing.exists():
+        return False
+    root = os.fsencode(prefix) + b"/"
+    return all(os.path.lexists(root + name) for name in listing.read_bytes().split(b"\0"))

@@ -1,4 +1,7 @@
-"""The CUDA file that shows whether an nvcc and a GCC work together. toolchains/pairs.yaml holds what it found."""
+"""Compiles a CUDA file that shows whether an nvcc and a GCC work together.
+
+toolchains/pairs.yaml holds what it found.
+"""
 
 import re
 from collections.abc import Sequence
@@ -31,7 +34,7 @@ int main() {
 """
 # The compilers' verdict on a line of code. A full disk or a killed compiler reads differently.
 _REJECTION = re.compile(r"[\d)]: error\b")
-IDENTITY = (_SOURCE, COMMON_HEADERS)
+IDENTITY = (_SOURCE, COMMON_HEADERS)  # part of the key of a stored result
 
 
 class Inconclusive(Exception):
@@ -41,7 +44,7 @@ class Inconclusive(Exception):
 def probe_command(
     folder: Path, nvcc: Path, host: Path, standard: str, sms: Sequence[str], headers: Sequence[str] = ()
 ) -> list[str]:
-    """Writes the file into `folder`, where the command compiles and links it."""
+    """Write the CUDA file into `folder`, and return the command that compiles and links it there."""
     includes = "".join(f"#include <{header}>\n" for header in headers)
     write_text(folder / "probe.cu", includes + _SOURCE.replace("STANDARD", standard))
     gencodes = [f"-gencode=arch=compute_{compact(sm)},code=sm_{compact(sm)}" for sm in sms]
@@ -51,7 +54,10 @@ def probe_command(
 
 
 def rejected_parts(folder: Path, nvcc: Path, host: Path, standard: str, sm: str, tools: Path) -> tuple[str, ...]:
-    """Nothing for a pair that works; else the standard library, or those of the common headers that fail."""
+    """Return what the pair cannot compile: the standard library, or those of the common headers that fail.
+
+    The result is empty for a pair that works.
+    """
 
     def rejects(*headers: str) -> bool:
         argv = probe_command(folder, nvcc, host, standard, [sm], headers)
@@ -64,4 +70,5 @@ def rejected_parts(folder: Path, nvcc: Path, host: Path, standard: str, sm: str,
         return ()
     if rejects():
         return (STANDARD_LIBRARY,)
-    return tuple(filter(rejects, COMMON_HEADERS)) or COMMON_HEADERS
+    failing = tuple(header for header in COMMON_HEADERS if rejects(header))
+    return failing or COMMON_HEADERS  # if none fails alone, they fail together

@@ -1,4 +1,4 @@
-"""The prefixes of one build, by role: gcc, tools, host, python, cuda, cudnn, nccl and required."""
+"""Installs the prefixes of one build, by role: gcc, tools, host, python, cuda, cudnn, nccl and required."""
 
 import json
 import re
@@ -24,6 +24,9 @@ Packages = Mapping[str, list[Artifact]]
 TRIPLET = "x86_64-conda-linux-gnu"
 CHECKS = "checks"  # installed afresh beside each wheel
 
+# In a GCC specs file: ` -rpath /FOLDER`, alone or wrapped as `%{!static:-rpath /FOLDER}`.
+_RPATH_IN_SPECS = r" *(%\{!static:)?-rpath /[^\s}]*(?(1)\})"
+
 
 @dataclass(frozen=True)
 class Python:
@@ -32,15 +35,23 @@ class Python:
 
 
 def install_toolchain(plan: Plan, packages: Packages, supplier: Supplier) -> dict[str, Path]:
-    # The role that is named for a dependency holds what its wheel requires, and is installed with that.
-    others = (CHECKS, plan.prebuilt.name) if plan.prebuilt else (CHECKS,)
-    return {role: install_role(role, plan, packages, supplier) for role in packages if role not in others}
+    """Install the roles that compiling needs, and return the prefix of each."""
+    installed_later = {CHECKS}
+    if plan.prebuilt:
+        # The role that is named for a dependency holds what its wheel requires, and is installed with that.
+        installed_later.add(plan.prebuilt.name)
+    prefixes = {}
+    for role in packages:
+        if role not in installed_later:
+            prefixes[role] = install_role(role, plan, packages, supplier)
+    return prefixes
 
 
 def install_required(plan: Plan, packages: Packages, wheels: Sequence[Artifact], supplier: Supplier) -> Path:
-    """The wheels of required recipes, with the packages that importing them needs."""
-    artifacts, host = [*wheels, *packages[CHECKS]], install_role("host", plan, packages, supplier)
-    prefix = prefix_path(supplier.home, "required", [host.name, *(artifact.digest for artifact in artifacts)])
+    """Install the wheels of required recipes, with the packages that importing them needs."""
+    artifacts = [*wheels, *packages[CHECKS]]
+    host = install_role("host", plan, packages, supplier)
+    prefix = prefix_path(supplier.home, "required", [host.name, *_digests(artifacts)])
     return ensure_prefix(supplier.home, prefix, partial(_install_python_packages, artifacts, host, supplier))
 
 
@@ -54,28 +65,47 @@ def install_dependency(dependency: Dependency, plan: Plan, packages: Packages, s
     def install(prefix: Path) -> None:
         _install_python_packages(artifacts, install_role("host", plan, packages, supplier), supplier, prefix)
 
-    prefix = prefix_path(supplier.home, "required", [python, *(artifact.digest for artifact in artifacts)])
+    prefix = prefix_path(supplier.home, "required", [python, *_digests(artifacts)])
     return site_packages(ensure_prefix(supplier.home, prefix, install), python)
 
 
 def install_interpreter(plan: Plan, packages: Packages, supplier: Supplier) -> Python:
-    """The host's Python without the recipe's libraries, which whatever it loads would find through its RPATH."""
+    """Install the host's Python without the recipe's libraries.
+
+    Whatever that Python loads would otherwise find them through its RPATH.
+    """
     prefix = install_role("host", plan, packages, supplier)
     if plan.settings.needs.conda:
-        records = [json.loads(path.read_bytes()) for path in prefix.glob("conda-meta/*.json")]
-        depends = {each["name"]: [re.split(r"[ <>=!\[]", spec)[0] for spec in each["depends"]] for each in records}
-        wanted = ["python", "pip", "libstdcxx-ng"]
-        for name in wanted:
-            wanted += set(depends.get(name, ())) - set(wanted)
-        chosen = {"interpreter": [package for package in packages["host"] if package.name in wanted]}
-        prefix = install_role("interpreter", plan, chosen, supplier)
+        wanted = _with_dependencies(["python", "pip", "libstdcxx-ng"], prefix)
+        artifacts = [package for package in packages["host"] if package.name in wanted]
+        prefix = install_role("interpreter", plan, {"interpreter": artifacts}, supplier)
     return Python(prefix / "bin/python")
 
 
+def _with_dependencies(names: Sequence[str], prefix: Path) -> set[str]:
+    """Return these conda packages with all that they depend on, by the records in a prefix that has them."""
+    depends = {}
+    for path in prefix.glob("conda-meta/*.json"):
+        record = json.loads(path.read_bytes())
+        # A spec's name ends where its version or its brackets begin.
+        depends[record["name"]] = [re.split(r"[ <>=!\[]", spec)[0] for spec in record["depends"]]
+    found = set()
+    pending = list(names)
+    while pending:
+        name = pending.pop()
+        if name not in found:
+            found.add(name)
+            pending += depends.get(name, [])
+    return found
+
+
 def install_role(role: str, plan: Plan, packages: Packages, supplier: Supplier) -> Path:
+    """Install one role unless it is there already, and return its prefix."""
     artifacts = packages[role]
-    identity = [artifact.digest for artifact in artifacts]
-    identity += [str(artifact.path) for artifact in artifacts if artifact.path]
+    identity = _digests(artifacts)
+    for artifact in artifacts:
+        if artifact.path:
+            identity.append(str(artifact.path))
     if role == "cuda":
         install = partial(provider(plan.toolkit.provider).install, artifacts, plan=plan, supplier=supplier)
     elif role in plan.choice.libraries:
@@ -90,8 +120,12 @@ def install_role(role: str, plan: Plan, packages: Packages, supplier: Supplier) 
 
 
 def install_conda(role: str, artifacts: Sequence[Artifact], supplier: Supplier) -> Path:
-    prefix = prefix_path(supplier.home, role, [artifact.digest for artifact in artifacts])
+    prefix = prefix_path(supplier.home, role, _digests(artifacts))
     return ensure_prefix(supplier.home, prefix, partial(_install_conda_packages, artifacts, supplier))
+
+
+def _digests(artifacts: Sequence[Artifact]) -> list[str]:
+    return [artifact.digest for artifact in artifacts]
 
 
 def _install_conda_packages(artifacts: Sequence[Artifact], supplier: Supplier, prefix: Path) -> None:
@@ -100,7 +134,7 @@ def _install_conda_packages(artifacts: Sequence[Artifact], supplier: Supplier, p
     conda.install([supplier.get(artifact) for artifact in artifacts], prefix)
     # conda's GCC puts its own prefix in the RPATH of all that it links, so results would differ by folder.
     for specs in prefix.glob("lib/gcc/*/*/specs"):
-        write_text(specs, re.sub(r" *(%\{!static:)?-rpath /[^\s}]*(?(1)\})", "", specs.read_text()))
+        write_text(specs, re.sub(_RPATH_IN_SPECS, "", specs.read_text()))
     # conda-forge's OpenMP builds come with LLVM's runtime under GCC's name. Its omp.h would hide the compiler's, and
     # a process that loads a second copy of it aborts. Without these files, GCC's runtime serves everything.
     if (prefix / "lib/libgomp.so.1").resolve().name == "libomp.so":

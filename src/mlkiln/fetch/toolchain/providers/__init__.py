@@ -1,4 +1,4 @@
-"""Where a CUDA toolkit comes from. Each provider is a module with the two functions of `Provider`."""
+"""Holds the providers of CUDA toolkits. Each is a module with the two functions of `Provider`."""
 
 import os
 from importlib import import_module
@@ -13,10 +13,10 @@ from mlkiln.plan.model import Plan
 
 class Provider(Protocol):
     def pin(self, plan: Plan, supplier: Supplier) -> list[Artifact]:
-        """The files of the planned toolkit with the parts that the recipe needs. Raises Unavailable."""
+        """Return the files of the planned toolkit with the parts that the recipe needs, or raise Unavailable."""
 
     def install(self, artifacts: list[Artifact], prefix: Path, plan: Plan, supplier: Supplier) -> None:
-        """Leaves `prefix/toolkit` in NVIDIA's usual layout: bin, nvvm, include, lib64 and lib64/stubs."""
+        """Make `prefix/toolkit` in NVIDIA's usual layout: bin, nvvm, include, lib64 and lib64/stubs."""
 
 
 def provider(name: ProviderName) -> Provider:
@@ -24,7 +24,10 @@ def provider(name: ProviderName) -> Provider:
 
 
 def missing_files(toolkit: Path, plan: Plan) -> list[str]:
-    """A link that leads nowhere counts as missing."""
+    """List the files that the plan needs and the toolkit lacks. A link that leads nowhere counts as missing."""
     cuda = load_catalog().cuda
-    wanted = [file for part in plan.toolkit_parts for file in cuda.parts[part].files]
-    return [file for file in (*wanted, *cuda.internals) if not os.path.exists(toolkit / file)]
+    wanted: list[str] = []
+    for part in plan.toolkit_parts:
+        wanted += cuda.parts[part].files
+    wanted += cuda.internals
+    return [file for file in wanted if not os.path.exists(toolkit / file)]

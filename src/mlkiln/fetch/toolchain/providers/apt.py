@@ -1,4 +1,4 @@
-"""CUDA 11.2 and 11.8 from Debian's non-free packages, rearranged into NVIDIA's layout."""
+"""Provides CUDA 11.2 and 11.8 from Debian's non-free packages, rearranged into NVIDIA's layout."""
 
 import os
 import re
@@ -26,7 +26,7 @@ _PLACES: dict[str, str | None] = {
     r"usr/share/doc/nvidia-cuda-toolkit/copyright": "EULA.txt",
 }
 
-# Debian's own names /usr. CMake reads TOP, INCLUDES and LIBRARIES from nvcc's verbose output.
+# Debian's own nvcc.profile names /usr. CMake reads TOP, INCLUDES and LIBRARIES from nvcc's verbose output.
 _PROFILE = """\
 TOP = $(_HERE_)/..
 NVVMIR_LIBRARY_DIR = $(TOP)/nvvm/libdevice
@@ -38,7 +38,10 @@ LIBRARIES =+ $(_SPACE_) "-L$(TOP)/lib64/stubs" "-L$(TOP)/lib64"
 
 def pin(plan: Plan, supplier: Supplier) -> list[Artifact]:
     by_part = load_downloads().debian[plan.toolkit.version]
-    packages = {package.file: package for part in plan.toolkit_parts for package in by_part.get(part, ())}
+    packages = {}
+    for part in plan.toolkit_parts:
+        for package in by_part.get(part, ()):
+            packages[package.file] = package
     return [packages[file].artifact for file in sorted(packages)]
 
 
@@ -47,7 +50,10 @@ def install(artifacts: list[Artifact], prefix: Path, plan: Plan, supplier: Suppl
     for artifact in artifacts:
         with open_deb(supplier.get(artifact)) as tar:
             for member in tar:
-                if not member.isdir() and (place := _place(member.name)):
+                if member.isdir():
+                    continue
+                place = _place(member.name)
+                if place:
                     _extract(tar, member, toolkit / place, toolkit)
     # nvidia-cuda-dev links to every library, also those that the recipe does not need.
     for path in list(walk(toolkit / "lib64")):
@@ -57,18 +63,24 @@ def install(artifacts: list[Artifact], prefix: Path, plan: Plan, supplier: Suppl
 
 
 def _place(name: str) -> str | None:
+    """Return where in the toolkit a file of Debian's belongs, or None if it is left out."""
+    path = os.path.normpath(name).lstrip("/")
     for pattern, place in _PLACES.items():
-        if match := re.fullmatch(pattern, os.path.normpath(name).lstrip("/")):
-            return place and match.expand(place)
+        match = re.fullmatch(pattern, path)
+        if match:
+            return match.expand(place) if place else None
     return None
 
 
 def _extract(tar: tarfile.TarFile, member: tarfile.TarInfo, path: Path, toolkit: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     if member.issym():
-        if target := _place(os.path.join(os.path.dirname(member.name), member.linkname)):
+        target = _place(os.path.join(os.path.dirname(member.name), member.linkname))
+        if target:
             link(path, os.path.relpath(toolkit / target, path.parent))
-    elif content := tar.extractfile(member):
+        return
+    content = tar.extractfile(member)
+    if content:
         with path.open("wb") as file:
             shutil.copyfileobj(content, file, 1 << 20)
         path.chmod(member.mode & 0o755)

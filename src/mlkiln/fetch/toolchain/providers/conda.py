@@ -1,4 +1,4 @@
-"""CUDA 12 and later from conda-forge."""
+"""Provides CUDA 12 and later from conda-forge."""
 
 from pathlib import Path
 
@@ -8,6 +8,7 @@ from mlkiln.catalog.model import load_catalog
 from mlkiln.fetch.supplier import Supplier
 from mlkiln.plan.model import Plan
 
+# The links that give conda-forge's files NVIDIA's layout.
 _LAYOUT = {
     "bin": "../bin",
     "nvvm": "../nvvm",
@@ -19,7 +20,9 @@ _LAYOUT = {
 
 def pin(plan: Plan, supplier: Supplier) -> list[Artifact]:
     parts = load_catalog().cuda.parts
-    packages = {package for part in plan.toolkit_parts for package in parts[part].conda}
+    packages: set[str] = set()
+    for part in plan.toolkit_parts:
+        packages.update(parts[part].conda)
     return supplier.solve_conda([f"cuda-version {plan.toolkit.version}.*", *sorted(packages)], plan.choice.glibc)
 
 

@@ -1,4 +1,4 @@
-"""A toolkit that is already on the builder."""
+"""Provides a toolkit that is already on the builder."""
 
 import os
 from pathlib import Path
@@ -14,13 +14,16 @@ from mlkiln.plan.model import Plan
 # Between them these change with every release and update; hashing all of a toolkit would take minutes.
 _IDENTIFYING = ("bin/nvcc", "bin/nvcc.profile", "include/cuda.h", "lib64/libcudart_static.a")
 _REPAIR = "Install that toolkit again, or drop --cuda-home and --cuda-provider so that mlkiln fetches one."
+_FILES_NAMED = 4  # in a message
 
 
 def pin(plan: Plan, supplier: Supplier) -> list[Artifact]:
-    version, home = plan.toolkit.version, plan.toolkit.home
+    version = plan.toolkit.version
+    home = plan.toolkit.home
     if home is None:
         raise Unavailable(f"CUDA {version} is not on this machine", "Name its folder with --cuda-home.")
-    if lacking := missing_files(home, plan):
+    lacking = missing_files(home, plan)
+    if lacking:
         raise Unavailable(f"CUDA {version} in {home} lacks {_some(lacking)}", _REPAIR)
     digest = value_digest([file_digest(home / name) for name in _IDENTIFYING])
     _refuse_lost_headers(home, digest, supplier.home)
@@ -32,11 +35,18 @@ def install(artifacts: list[Artifact], prefix: Path, plan: Plan, supplier: Suppl
 
 
 def _refuse_lost_headers(toolkit: Path, digest: str, home: Home) -> None:
-    """A scratch purge takes single files by age, and a missing header may show only hours into a build."""
-    record = home.indexes / "local-toolkits" / f"{value_digest([str(toolkit), digest])[:16]}.txt"
+    """Refuse a toolkit that lacks a header that it had when it was last used.
+
+    A scratch purge takes single files by age, and a missing header may show only hours into a build.
+    """
+    key = value_digest([str(toolkit), digest])[:16]
+    record = home.indexes / "local-toolkits" / f"{key}.txt"
     present = {str(path.relative_to(toolkit)) for path in walk(toolkit / "include") if os.path.exists(path)}
-    known = set(record.read_text(errors="surrogateescape").splitlines()) if record.exists() else set()
-    if lost := sorted(known - present):
+    known: set[str] = set()
+    if record.exists():
+        known.update(record.read_text(errors="surrogateescape").splitlines())
+    lost = sorted(known - present)
+    if lost:
         raise Unavailable(
             f"{toolkit} has lost {_some(lost)} since mlkiln last used it",
             _REPAIR,
@@ -46,4 +56,8 @@ def _refuse_lost_headers(toolkit: Path, digest: str, home: Home) -> None:
 
 
 def _some(files: list[str]) -> str:
-    return ", ".join(files[:4]) + (f" and {len(files) - 4} more" if len(files) > 4 else "")
+    """Name the first few files, and count the rest."""
+    named = ", ".join(files[:_FILES_NAMED])
+    if len(files) > _FILES_NAMED:
+        return f"{named} and {len(files) - _FILES_NAMED} more"
+    return named

@@ -1,10 +1,13 @@
-"""NVIDIA's installers, the only source of nvcc 9.2 and 10.x. The traps are those that Spack and EasyBuild record."""
+"""Provides a toolkit by running NVIDIA's installer, the only source of nvcc 9.2 and 10.x.
+
+The traps that are avoided here are those that Spack and EasyBuild record.
+"""
 
 import logging
 import os
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from mlkiln.base import process
@@ -40,50 +43,85 @@ def pin(plan: Plan, supplier: Supplier) -> list[Artifact]:
 
 def install(artifacts: list[Artifact], prefix: Path, plan: Plan, supplier: Supplier) -> None:
     licenses.accept(artifacts, supplier.home, by_flag=plan.accept_licenses)
-    installer, toolkit = supplier.get(artifacts[0]), prefix / "toolkit"
-    is_new = at_least(plan.toolkit.version, "10.1")
-    # Beside the prefix, because it unpacks gigabytes and runs them, and /tmp is often small or mounted noexec.
-    with tempfile.TemporaryDirectory(dir=prefix, prefix="scratch-") as scratch:
-        env = _environment(Path(scratch), _NEW_NEEDS if is_new else _OLD_NEEDS, plan, supplier)
-        # From 10.1, --toolkitpath would send cuBLAS to /usr. --override skips only the check of the system's GCC.
-        place = f"--{'installpath' if is_new else 'toolkitpath'}={toolkit}"
-        argv = ["/bin/sh", str(installer), "--silent", "--override", "--toolkit", place, f"--tmpdir={scratch}"]
-        log.info("Running %s, which takes some minutes", installer.name)
-        with _own_installer_log(supplier.home) if is_new else nullcontext(), _default_toolkit_kept(prefix):
-            answer = process.capture(argv, env=env, cwd=Path(scratch))
-            said = answer.output + ("\n" + _installer_log() if is_new else "")
+    installer = supplier.get(artifacts[0])
+    toolkit = prefix / "toolkit"
+    status, output = _run_installer(installer, prefix, plan, supplier)
     _tidy(toolkit)
     lacking = missing_files(toolkit, plan)
-    if answer.status or lacking:
-        what = f"failed with status {answer.status}" if answer.status else f"did not install {', '.join(lacking)}"
-        raise StepFailed(
-            "\n  ".join([f"{installer.name} {what}.", *said.strip().splitlines()[-15:]]),
-            f"Check the free space and quota in {prefix.parent}.",
-            "Or install the toolkit yourself, and name its folder with --cuda-home.",
-        )
+    if status:
+        raise _failure(f"{installer.name} failed with status {status}.", output, prefix)
+    if lacking:
+        raise _failure(f"{installer.name} did not install {', '.join(lacking)}.", output, prefix)
+
+
+def _run_installer(installer: Path, prefix: Path, plan: Plan, supplier: Supplier) -> tuple[int, str]:
+    """Install into `prefix/toolkit`, and return the installer's exit status and all that it said."""
+    toolkit = prefix / "toolkit"
+    is_new = at_least(plan.toolkit.version, "10.1")
+    if is_new:
+        needs = _NEW_NEEDS
+        place = f"--installpath={toolkit}"  # --toolkitpath would send cuBLAS to /usr
+    else:
+        needs = _OLD_NEEDS
+        place = f"--toolkitpath={toolkit}"
+    # Beside the toolkit, because it unpacks gigabytes and runs them, and /tmp is often small or mounted noexec.
+    with tempfile.TemporaryDirectory(dir=prefix, prefix="scratch-") as scratch, ExitStack() as guards:
+        env = _environment(Path(scratch), needs, plan, supplier)
+        # --override skips only the check of the system's GCC.
+        argv = ["/bin/sh", str(installer), "--silent", "--override", "--toolkit", place, f"--tmpdir={scratch}"]
+        log.info("Running %s, which takes some minutes", installer.name)
+        if is_new:
+            guards.enter_context(_own_installer_log(supplier.home))
+        guards.enter_context(_default_toolkit_kept(prefix))
+        answer = process.capture(argv, env=env, cwd=Path(scratch))
+        output = answer.output
+        if is_new:
+            output += "\n" + _installer_log()
+    return answer.status, output
+
+
+def _failure(heading: str, output: str, prefix: Path) -> StepFailed:
+    last_lines = output.strip().splitlines()[-15:]
+    return StepFailed(
+        "\n  ".join([heading, *last_lines]),
+        f"Check the free space and quota in {prefix.parent}.",
+        "Or install the toolkit yourself, and name its folder with --cuda-home.",
+    )
 
 
 def _environment(scratch: Path, needs: dict[str, str], plan: Plan, supplier: Supplier) -> dict[str, str]:
-    """From nothing: with DISPLAY it opens an xterm, with SUDO_USER it writes to that home, and locales can crash it."""
+    """Return the installer's environment, with whatever it needs and the system lacks.
+
+    Nothing is inherited: with DISPLAY the installer opens an xterm, with SUDO_USER it writes to that user's home, and
+    locales can crash it.
+    """
     env = {"PATH": SYSTEM_PATH, "HOME": str(scratch), "TMPDIR": str(scratch), "LANG": "C", "LC_ALL": "C"}
-    lacking = [spec for spec, probe in needs.items() if process.capture(["/bin/sh", "-c", probe], env=env).stderr]
+    lacking = []
+    for spec, command in needs.items():
+        if process.capture(["/bin/sh", "-c", command], env=env).stderr:
+            lacking.append(spec)
     if not lacking:
         return env
     from mlkiln.fetch import conda
 
     # Not in the lock: they depend on the builder, and leave no trace in the toolkit.
     log.info("The installer needs %s, which this machine lacks", ", ".join(lacking))
-    aids = scratch / "aids"
-    conda.install([supplier.get(package) for package in supplier.solve_conda(lacking, plan.choice.glibc)], aids)
-    return env | {"PATH": f"{SYSTEM_PATH}:{aids}/bin", "LD_LIBRARY_PATH": str(aids / "lib")}
+    tools = scratch / "aids"
+    packages = supplier.solve_conda(lacking, plan.choice.glibc)
+    conda.install([supplier.get(package) for package in packages], tools)
+    return env | {"PATH": f"{SYSTEM_PATH}:{tools}/bin", "LD_LIBRARY_PATH": str(tools / "lib")}
 
 
 @contextmanager
 def _own_installer_log(home: Home) -> Iterator[None]:
-    """Left behind, the file would crash the next user's installer, as another user's crashes ours."""
+    """Remove the installer's log before and after it runs.
+
+    Left behind, the file would crash the next user's installer, as another user's crashes ours.
+    """
     with exclusive(home, "cuda-installer"):
         with suppress(FileNotFoundError):
-            if (owner := INSTALLER_LOG.lstat().st_uid) != os.geteuid():
+            owner = INSTALLER_LOG.lstat().st_uid
+            if owner != os.geteuid():
                 raise StepFailed(
                     f"{INSTALLER_LOG} belongs to another user (uid {owner}), and NVIDIA's installer crashes on that.",
                     "Ask that user or an administrator to remove it.",
@@ -99,7 +137,10 @@ def _own_installer_log(home: Home) -> Iterator[None]:
 
 @contextmanager
 def _default_toolkit_kept(prefix: Path) -> Iterator[None]:
-    """Where it may, as under root, the installer links the system's default toolkit to what it installs."""
+    """Put the system's default toolkit back as it was.
+
+    Where it may, as under root, the installer links the default toolkit to what it installs.
+    """
     before = os.readlink(DEFAULT_TOOLKIT) if DEFAULT_TOOLKIT.is_symlink() else None
     try:
         yield

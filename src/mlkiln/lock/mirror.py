@@ -13,11 +13,15 @@ from mlkiln.plan.model import OWN_SOURCE
 
 
 def fill_mirror(lock: Lock | EnvironmentLock, mirror: Path, supplier: Supplier) -> list[Path]:
-    """One folder can serve many locks. Files that it already has are checked and left alone."""
+    """Copy the lock's inputs into the mirror, and return their paths there.
+
+    One folder can serve many locks. Files that it already has are checked and left alone.
+    """
     missing = MissingInputs()
-    carried: dict[Path, Artifact] = {
-        mirror / stored_name(each): each for each in lock.all_artifacts if each.kind != "local"
-    }
+    carried: dict[Path, Artifact] = {}
+    for artifact in lock.all_artifacts:
+        if artifact.kind != "local":
+            carried[mirror / stored_name(artifact)] = artifact
     for path, artifact in carried.items():
         if not (path.is_file() and file_digest(path) == artifact.sha256):
             with missing.noted(), replacing(path) as draft:
@@ -27,21 +31,26 @@ def fill_mirror(lock: Lock | EnvironmentLock, mirror: Path, supplier: Supplier) 
 
 
 def left_behind(lock: Lock | EnvironmentLock) -> list[str]:
-    """What a mirror cannot carry. Patches and local sources are not listed: they travel with their recipe."""
+    """Return a note on each input that a mirror cannot carry.
+
+    Patches and local sources are not listed, since they travel with their recipe.
+    """
+    notes = []
     if isinstance(lock, EnvironmentLock):
-        return [f"{each.name} is at {each.local}: carry it with the lock." for each in lock.members if each.local]
-    notes = [
-        f"CUDA {each.version} is the builder's own, and cannot be carried: the offline machine needs the same toolkit. "
-        "Lock with --cuda-provider conda, apt or runfile to carry one."
-        for each in lock.packages.get("cuda", ())
-        if each.kind == "local"
-    ]
+        for member in lock.members:
+            if member.local:
+                notes.append(f"{member.name} is at {member.local}: carry it with the lock.")
+        return notes
+    for toolkit in lock.packages.get("cuda", ()):
+        if toolkit.kind == "local":
+            notes.append(
+                f"CUDA {toolkit.version} is a local toolkit, and cannot be carried: the offline machine needs the same "
+                "one. Lock with --cuda-provider conda, apt or runfile to carry a toolkit."
+            )
     dependency = lock.plan.prebuilt
     if dependency and dependency.given_wheel.kind == "local":
-        notes.append(
-            f"{dependency.framework.title} was given as a file or a folder: carry it yourself, "
-            "and give it again with --against."
-        )
+        title = dependency.framework.title
+        notes.append(f"{title} was given as a file or a folder: carry it yourself, and give it again with --against.")
     if lock.plan.sources["main"].artifact.file == OWN_SOURCE:
         notes.append("The main source was given with --source: carry it yourself, and give it again there.")
     return notes

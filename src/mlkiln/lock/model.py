@@ -1,4 +1,4 @@
-"""The lock format. It holds no registry URL and no local path, so it works with any site's mirror."""
+"""Defines the lock format. A lock holds no registry URL and no local path, so it works with any site's mirror."""
 
 from pathlib import Path
 from typing import Any
@@ -33,32 +33,42 @@ _AFTER_COMPILING: dict[str, Any] = {
 
 
 class Lock(Model):
-    format: int = 1
-    plan: Plan
+    format: int = 1  # the version of this file format
+    plan: Plan  # what is built, for which machine, and with which toolchain
     packages: dict[str, list[Artifact]]  # by role, such as `gcc` or `cuda`: each file's name, channel and sha256
     required: "Lock | None" = None  # with `require`: the whole lock of that recipe
-    toolchain_only: bool = False  # then a local source folder has no sha256, and may hold anything
+    toolchain_only: bool = False  # if true, a local source folder has no sha256, and may hold anything
     required_wheels: tuple[Artifact, ...] = Field(default=(), exclude=True)  # once they are built
 
     @property
     def chain(self) -> "list[Lock]":
-        """This lock, then that of the recipe that it requires, and so on."""
-        return [self, *(self.required.chain if self.required else ())]
+        """List this lock, then that of the recipe that it requires, and so on."""
+        if self.required is None:
+            return [self]
+        return [self, *self.required.chain]
 
     @property
     def all_artifacts(self) -> list[Artifact]:
-        return [artifact for lock in self.chain for artifact in lock.artifacts]
+        """List the input files of this lock and of those that it requires."""
+        artifacts = []
+        for lock in self.chain:
+            artifacts += lock.artifacts
+        return artifacts
 
     @property
     def artifacts(self) -> list[Artifact]:
-        sources = [source.artifact for source in self.plan.sources.values()]
+        """List the input files of this lock alone."""
+        artifacts = [source.artifact for source in self.plan.sources.values()]
         if self.plan.prebuilt:
-            sources.append(self.plan.prebuilt.given_wheel)
-        return [*sources, *self.plan.patches, *(each for group in self.packages.values() for each in group)]
+            artifacts.append(self.plan.prebuilt.given_wheel)
+        artifacts += self.plan.patches
+        for packages in self.packages.values():
+            artifacts += packages
+        return artifacts
 
     @property
     def dependency_wheels(self) -> list[Artifact]:
-        """The wheel of an existing dependency, and those that it requires."""
+        """List the wheel of an existing dependency, and those that it requires."""
         dependency = self.plan.prebuilt
         if dependency is None:
             return []
@@ -75,7 +85,10 @@ class Lock(Model):
 
     @property
     def tree_key(self) -> str:
-        """Changes with anything that could change a compiled file, but for what a user's source folder holds."""
+        """Return the key of the build tree.
+
+        It changes with anything that could change a compiled file, but for what a user's source folder holds.
+        """
         values = self.model_dump(mode="json", exclude_defaults=True, exclude=_AFTER_COMPILING)
         for name, source in self.plan.sources.items():
             if source.is_users_folder:
@@ -84,18 +97,18 @@ class Lock(Model):
         return value_digest(values)[:12]
 
     def with_free_folders(self) -> "Lock":
-        free = Artifact(kind="local", file="any-folder")
-        sources = {
-            name: source.model_copy(update={"artifact": free}) if source.is_users_folder else source
-            for name, source in self.plan.sources.items()
-        }
-        return self.model_copy(
-            update={"plan": self.plan.model_copy(update={"sources": sources}), "toolchain_only": True}
-        )
+        """Return a lock that pins only the toolchain, and takes any contents in the user's source folders."""
+        any_folder = Artifact(kind="local", file="any-folder")
+        sources = dict(self.plan.sources)
+        for name, source in self.plan.sources.items():
+            if source.is_users_folder:
+                sources[name] = source.model_copy(update={"artifact": any_folder})
+        plan = self.plan.model_copy(update={"sources": sources})
+        return self.model_copy(update={"plan": plan, "toolchain_only": True})
 
     @property
     def packaging_key(self) -> str:
-        """The inputs of the package stage. Several locks may share a compiled tree, but never a wheel."""
+        """Return the key of the package stage. Several locks may share a compiled tree, but never a wheel."""
         return value_digest([self.digest, __version__])
 
     def text(self) -> str:
@@ -106,7 +119,9 @@ def provided_framework(plan: Plan, required: Lock | None) -> Metadata | None:
     """Return the framework that a build gets from its dependency, whoever built that."""
     if plan.prebuilt:
         return Metadata(plan.prebuilt.name, plan.prebuilt.version)
-    for lock in required.chain if required else ():
+    if required is None:
+        return None
+    for lock in required.chain:
         framework = lock.plan.framework or framework_of(lock.plan.settings.wheel.name or lock.plan.recipe)
         if framework:
             return Metadata(framework.package, lock.plan.version)
@@ -120,13 +135,16 @@ def refuse_folder(out: Path) -> None:
 
 
 def lock_text(lock: Model) -> str:
+    """Return a lock as YAML. Default values are left out, but for `format`, which comes first."""
     values = lock.model_dump(mode="json", include={"format"}) | lock.model_dump(mode="json", exclude_defaults=True)
     return yaml.dump(values, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=120)
 
 
 class _Dumper(yaml.SafeDumper):
     def represent_text(self, text: str) -> yaml.ScalarNode:
-        return self.represent_scalar("tag:yaml.org,2002:str", text, style="|" if "\n" in text else None)
+        """Write text of several lines, such as a script, as a block."""
+        style = "|" if "\n" in text else None
+        return self.represent_scalar("tag:yaml.org,2002:str", text, style=style)
 
 
 _Dumper.add_representer(str, _Dumper.represent_text)

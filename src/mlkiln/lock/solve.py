@@ -3,10 +3,12 @@
 import logging
 from collections.abc import Callable, Mapping
 from functools import partial
+from itertools import chain
 from typing import TypeVar
 
 from mlkiln.base.artifact import Artifact
 from mlkiln.base.errors import MissingInputs, Unavailable
+from mlkiln.base.invocation import invocation
 from mlkiln.catalog.model import load_catalog
 from mlkiln.fetch.supplier import Supplier
 from mlkiln.fetch.toolchain import libraries, licenses
@@ -23,15 +25,14 @@ Pin = Callable[[], list[Artifact]]
 Ensure = Callable[[list[Artifact]], None]
 
 HOST_PACKAGES = ("pip >=22.3", "libstdcxx-ng")  # beside every Python from conda-forge
-_OWN_SOURCE = "If you have the source, as a folder or an archive, name it with --source."
-_GO_ONLINE = (
-    "Run `mlkiln build --until fetch` with these flags on a machine that has the network and sees this MLKILN_HOME. "
-    "docs/how-to/offline.md shows how to carry the inputs over instead."
-)
+_OWN_SOURCE_ADVICE = "If you have the source, as a folder or an archive, name it with --source."
 
 
 def make_lock(plan: Plan, supplier: Supplier, *, download: bool) -> Lock:
-    """With `download`, every input is in MLKILN_HOME afterwards. Whatever cannot be had is named in one error."""
+    """Pin every input of a plan. Whatever cannot be had is named in one error.
+
+    With `download`, every input is in MLKILN_HOME afterwards.
+    """
 
     def ensure(artifacts: list[Artifact]) -> None:
         if download:
@@ -45,22 +46,20 @@ def make_lock(plan: Plan, supplier: Supplier, *, download: bool) -> Lock:
     elif download:
         _ask_for_licenses(plan, supplier)
     missing = MissingInputs()
-    sources = dict(plan.sources)
-    for name, source in plan.sources.items():
-        with missing.noted(_OWN_SOURCE if name == "main" else ""):
-            if source.artifact.kind == "git":
-                sources[name] = source.model_copy(update={"artifact": supplier.pin_commit(source.artifact)})
-            ensure([sources[name].artifact])
-    with missing.noted():
-        ensure([plan.prebuilt.given_wheel] if plan.prebuilt else [])
-    plan = plan.model_copy(update={"sources": sources})
+    plan = _pin_sources(plan, supplier, ensure, missing)
+    if plan.prebuilt:
+        with missing.noted():
+            ensure([plan.prebuilt.given_wheel])
 
-    packages = _inherited_packages(plan, required) if required else {}
-    with missing.noted():
-        ensure([artifact for group in packages.values() for artifact in group])
+    packages: dict[str, list[Artifact]] = {}
+    if required:
+        packages = _inherited_packages(plan, required)
+        with missing.noted():
+            ensure(list(chain.from_iterable(packages.values())))
     if plan.choice.cuda and "cuda" not in packages:
-        with missing.noted(_own_toolkit(plan.toolkit)):
-            plan, packages["cuda"] = _pin_toolkit(plan, supplier, ensure)
+        with missing.noted(_own_toolkit_advice(plan.toolkit)):
+            plan, toolkit_files = _pin_toolkit(plan, supplier, ensure)
+            packages["cuda"] = toolkit_files
     for name in plan.choice.libraries:
         if name not in packages:
             with missing.noted():
@@ -71,32 +70,50 @@ def make_lock(plan: Plan, supplier: Supplier, *, download: bool) -> Lock:
                 packages[role] = pin()
                 ensure(packages[role])
     if supplier.offline:
-        missing.raise_if_any(f"{plan.recipe} needs these inputs, which cannot be had offline:", _GO_ONLINE)
-    missing.raise_if_any(f"{plan.recipe} needs these inputs, which cannot be had:")
+        missing.raise_if_any(f"{plan.recipe} needs these inputs, which cannot be had offline:", _go_online_advice())
+    else:
+        missing.raise_if_any(f"{plan.recipe} needs these inputs, which cannot be had:")
     return Lock(plan=plan, packages=packages, required=required)
 
 
 def _lock_required(plan: Plan, supplier: Supplier, download: bool) -> Lock | None:
+    """Return the lock of the recipe that the plan requires: that of a finished build, or else a new one."""
     if plan.against:
-        return with_local_toolkit(
-            read_lock(plan.against / LOCK), plan.toolkit.home if plan.choice.cuda else None, supplier
-        )
+        finished = read_lock(plan.against / LOCK)
+        cuda_home = plan.toolkit.home if plan.choice.cuda else None
+        return with_local_toolkit(finished, cuda_home, supplier)
     if plan.required is None:
         return None
     required = plan.required.model_copy(update={"accept_licenses": plan.accept_licenses})
     return make_lock(required, supplier, download=download)
 
 
+def _pin_sources(plan: Plan, supplier: Supplier, ensure: Ensure, missing: MissingInputs) -> Plan:
+    """Return the plan with a checksum for each git source. Sources that cannot be had are noted in `missing`."""
+    sources = dict(plan.sources)
+    for name, source in plan.sources.items():
+        advice = _OWN_SOURCE_ADVICE if name == "main" else ""
+        with missing.noted(advice):
+            if source.artifact.kind == "git":
+                sources[name] = source.model_copy(update={"artifact": supplier.pin_commit(source.artifact)})
+            ensure([sources[name].artifact])
+    return plan.model_copy(update={"sources": sources})
+
+
 def _inherited_packages(plan: Plan, required: Lock) -> dict[str, list[Artifact]]:
-    """The very same files, for every role to which the recipe adds nothing."""
-    own, theirs = plan.settings.needs, required.plan.settings.needs
-    differs = {
-        "cuda": set(own.cuda) != set(theirs.cuda),
-        "host": own.conda != theirs.conda,
-        "python": own.pypi != theirs.pypi,
-        "checks": own.checks != theirs.checks,
-    }
-    return {role: artifacts for role, artifacts in required.packages.items() if not differs.get(role)}
+    """Return the required lock's very same files, for every role to which this recipe adds nothing."""
+    own = plan.settings.needs
+    theirs = required.plan.settings.needs
+    packages = dict(required.packages)
+    if set(own.cuda) != set(theirs.cuda):
+        packages.pop("cuda", None)
+    if own.conda != theirs.conda:
+        packages.pop("host", None)
+    if own.pypi != theirs.pypi:
+        packages.pop("python", None)
+    if own.checks != theirs.checks:
+        packages.pop("checks", None)
+    return packages
 
 
 def pin_gcc(gcc: str, choice: Choice, supplier: Supplier) -> list[Artifact]:
@@ -106,18 +123,18 @@ def pin_gcc(gcc: str, choice: Choice, supplier: Supplier) -> list[Artifact]:
 
 def _pins(plan: Plan, required: Lock | None, supplier: Supplier) -> dict[str, Pin]:
     """Return how to pin each role."""
-    choice, needs = plan.choice, plan.settings.needs
+    choice = plan.choice
+    needs = plan.settings.needs
+    # A recipe that requires another names its packages itself.
+    provided = provided_framework(plan, required if plan.inferred else None)
 
     def conda(*specs: str) -> Pin:
         return partial(supplier.solve_conda, specs, choice.glibc)
 
     def pypi(wanted: dict[str, str]) -> Pin:
-        requirements = [name if specifier == "*" else name + specifier for name, specifier in sorted(wanted.items())]
-        return partial(supplier.solve_pypi, requirements, choice.glibc, choice.python, provided)
+        return partial(supplier.solve_pypi, _requirements(wanted), choice.glibc, choice.python, provided)
 
-    # A recipe that requires another names its packages itself.
-    provided = provided_framework(plan, required if plan.inferred else None)
-    recipe_libraries = (f"{name} {spec}".strip() for name, spec in sorted(needs.conda.items()))
+    recipe_libraries = [f"{name} {spec}".strip() for name, spec in sorted(needs.conda.items())]
     pins: dict[str, Pin] = {
         "gcc": partial(pin_gcc, choice.gcc, choice, supplier),
         "tools": conda(*load_catalog().host.tools),
@@ -133,21 +150,36 @@ def _pins(plan: Plan, required: Lock | None, supplier: Supplier) -> dict[str, Pi
     return pins
 
 
+def _requirements(specifiers: Mapping[str, str]) -> list[str]:
+    requirements = []
+    for name, specifier in sorted(specifiers.items()):
+        if specifier == "*":
+            requirements.append(name)
+        else:
+            requirements.append(name + specifier)
+    return requirements
+
+
 def _pin_toolkit(plan: Plan, supplier: Supplier, ensure: Ensure) -> tuple[Plan, list[Artifact]]:
-    """Tries the providers of the planned version in turn. Another version is never substituted."""
+    """Try the providers of the planned version in turn, and return the plan with the first that has it, and its files.
+
+    Another version is never substituted.
+    """
     cuda = plan.toolkit
     pins = {name: partial(provider(name).pin, plan, supplier) for name in cuda.providers}
-    name, artifacts = _first_obtainable(f"CUDA {cuda.version}", pins, ensure, _other_toolkits(cuda))
+    name, artifacts = _first_obtainable(f"CUDA {cuda.version}", pins, ensure, _other_toolkits_advice(cuda))
     return plan.model_copy(update={"choice": with_provider(plan.choice, cuda, name)}), artifacts
 
 
 def _pin_library(name: str, plan: Plan, supplier: Supplier, ensure: Ensure) -> list[Artifact]:
     pins = {origin: partial(libraries.pin, name, origin, plan, supplier) for origin in libraries.origins(name, plan)}
     advice = f"--without {name} builds without it."
-    return _first_obtainable(f"{name} {plan.choice.libraries[name]}", pins, ensure, advice)[1]
+    _, artifacts = _first_obtainable(f"{name} {plan.choice.libraries[name]}", pins, ensure, advice)
+    return artifacts
 
 
 def _first_obtainable(what: str, pins: Mapping[Name, Pin], ensure: Ensure, advice: str) -> tuple[Name, list[Artifact]]:
+    """Return the first origin whose files can be had, and those files."""
     missing = MissingInputs()
     for position, (name, pin) in enumerate(pins.items(), start=1):
         with missing.noted():
@@ -159,32 +191,46 @@ def _first_obtainable(what: str, pins: Mapping[Name, Pin], ensure: Ensure, advic
                     log.info("%s cannot be had from %s: %s", what, name, error.message.splitlines()[0])
                 raise
             return name, artifacts
-    missing.raise_if_any(f"{what}, from {' or '.join(pins)}:", advice)
+    origins = " or ".join(pins)
+    missing.raise_if_any(f"{what}, from {origins}:", advice)
     raise AssertionError("the catalog has a source for all that a plan names")
 
 
-def _own_toolkit(cuda: CudaChoice) -> str:
+def _own_toolkit_advice(cuda: CudaChoice) -> str:
     return f"If you have CUDA {cuda.version}, as a module or a folder, name it with --cuda-home."
 
 
-def _other_toolkits(cuda: CudaChoice) -> str:
-    others = cuda.others if isinstance(cuda, RankedToolkit) else ()
-    flags = [f"--cuda {other.version} ({' or '.join(other.providers)})" for other in others]
-    return f"These toolkits fit too: {', '.join(flags)}." if flags else ""
+def _other_toolkits_advice(cuda: CudaChoice) -> str:
+    if not (isinstance(cuda, RankedToolkit) and cuda.others):
+        return ""
+    flags = []
+    for other in cuda.others:
+        providers = " or ".join(other.providers)
+        flags.append(f"--cuda {other.version} ({providers})")
+    return f"These toolkits fit too: {', '.join(flags)}."
+
+
+def _go_online_advice() -> str:
+    return (
+        f"Run `{invocation('build --until fetch')}` with these flags on a machine that has the network and sees this "
+        "MLKILN_HOME. docs/how-to/offline.md shows how to carry the inputs over instead."
+    )
 
 
 def _ask_for_licenses(plan: Plan, supplier: Supplier) -> None:
-    """First of all, where NVIDIA's own files are the first choice: nobody should find a prompt after a long wait."""
-    files = [
-        file
-        for name in plan.choice.libraries
-        if libraries.origins(name, plan)[0] == "archive"
-        for file in libraries.pin(name, "archive", plan, supplier)
-    ]
-    has_installer = bool(plan.choice.cuda) and plan.toolkit.provider == "runfile"
-    files += provider("runfile").pin(plan, supplier) if has_installer else []
+    """Have NVIDIA's licences accepted where its own files are the first choice.
+
+    This comes before any download, since nobody should find a prompt after a long wait.
+    """
+    files = []
+    for name in plan.choice.libraries:
+        if libraries.origins(name, plan)[0] == "archive":
+            files += libraries.pin(name, "archive", plan, supplier)
+    alternatives = []
+    if plan.choice.cuda and plan.toolkit.provider == "runfile":
+        files += provider("runfile").pin(plan, supplier)
+        alternatives = [_own_toolkit_advice(plan.toolkit), _other_toolkits_advice(plan.toolkit)]
     missing = MissingInputs()
     with missing.noted():
         licenses.accept_before_download(files, supplier, by_flag=plan.accept_licenses)
-    instead = (_own_toolkit(plan.toolkit), _other_toolkits(plan.toolkit)) if has_installer else ()
-    missing.raise_if_any(f"{plan.recipe} needs:", *instead)
+    missing.raise_if_any(f"{plan.recipe} needs:", *alternatives)

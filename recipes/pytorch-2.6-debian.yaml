@@ -22,7 +22,7 @@ prefers: {gcc: "12"}  # the one that has built all of it
 
 features:
   cudnn: {default: false}
-  onednn: {default: false, summary: "oneDNN, for fast convolutions on the CPU."}
+  onednn: {default: false, summary: "oneDNN's CPU kernels, for code that needs torch.backends.mkldnn."}
   shortcuts: {default: true, summary: "Compiles files in groups, and leaves out kernels that no planned card can run."}
 
 sources:

@@ -1,1 +1,5 @@
-"""Several source files in one compiler run, which then reads their common headers once."""
+"""Groups are a unity build: several source files share one compiler run, which reads their common headers once.
+
+outline.py scans a file for the names that it declares, forming.py chooses the groups from those outlines, and
+group_launcher.py compiles a group.
+"""

@@ -1,5 +1,6 @@
-"""A step's environment, built from nothing. No variable of the user's reaches it."""
+"""Builds a step's environment from nothing. No variable of the user's reaches it."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 from mlkiln.base.distributions import site_packages
@@ -17,7 +18,7 @@ NO_NETWORK = dict.fromkeys(("http_proxy", "https_proxy", "ftp_proxy"), "http://1
 
 
 def bare_environment(tree: Tree) -> dict[str, str]:
-    """What even a check gets."""
+    """Return the variables that every step gets, even a check."""
     return {
         "PATH": str(tree / "tools/bin"),
         "HOME": str(tree / "home"),
@@ -36,10 +37,15 @@ def bare_environment(tree: Tree) -> dict[str, str]:
 
 
 def build_environment(tree: Tree, plan: Plan) -> dict[str, str]:
-    gcc, gxx = str(tree / "bin/gcc"), str(tree / "bin/g++")
-    folders = ["bin", "python/bin", *(["cuda/bin"] if plan.choice.cuda else []), "tools/bin"]
+    """Return the variables of the steps that configure, compile and package."""
+    gcc = str(tree / "bin/gcc")
+    gxx = str(tree / "bin/g++")
+    program_folders = [tree / "bin", tree / "python/bin"]
+    if plan.choice.cuda:
+        program_folders.append(tree / "cuda/bin")
+    program_folders.append(tree / "tools/bin")
     env = bare_environment(tree) | {
-        "PATH": ":".join(str(tree / folder) for folder in folders),
+        "PATH": _search_path(program_folders),
         "SOURCE_DATE_EPOCH": EPOCH,
         # Only the compiler's own libraries, for the programs that a build compiles and then runs.
         "LD_LIBRARY_PATH": str(tree / "runtime"),
@@ -58,45 +64,67 @@ def build_environment(tree: Tree, plan: Plan) -> dict[str, str]:
     if plan.dependency:
         # The build's own packages come first: `required` may hold other versions of them.
         env["PYTHONPATH"] = f"{site_packages(tree / 'python', plan.choice.python)}:{tree / 'required'}"
-    if plan.dependency and plan.dependency.is_installed:
-        env["LD_LIBRARY_PATH"] += f":{tree / 'required' / CONDA}/lib"
+        if plan.dependency.is_installed:
+            env["LD_LIBRARY_PATH"] += f":{tree / 'required' / CONDA}/lib"
     if plan.is_steered:
         env |= _steered(tree, plan, env)
-    env |= {name: tree.expand(value) for name, value in plan.settings.env.items()}
+    for name, value in plan.settings.env.items():
+        env[name] = tree.expand(value)
     # Assembly with no stack note, as in oneDNN, asks for an executable stack. From glibc 2.41, dlopen refuses that.
     env["LDFLAGS"] = f"{_indirect_libraries(tree, plan)} -Wl,-z,noexecstack {env.get('LDFLAGS', '')}".strip()
-    if march := cpu_flags(plan.choice.cpu, plan.choice.gcc):
-        env |= {name: f"{march} {env.get(name, '')}".strip() for name in ("CFLAGS", "CXXFLAGS")}
+    march = cpu_flags(plan.choice.cpu, plan.choice.gcc)
+    if march:
+        for name in ("CFLAGS", "CXXFLAGS"):
+            env[name] = f"{march} {env.get(name, '')}".strip()
     return env
 
 
 def _steered(tree: Tree, plan: Plan, env: dict[str, str]) -> dict[str, str]:
-    libraries = {name: tree / name for name in plan.choice.libraries}
-    folders = [tree / "host", *libraries.values()] if plan.settings.needs.conda else libraries.values()
-    stubs = [tree / "cuda/lib64", tree / "cuda/lib64/stubs"] if plan.choice.cuda else []
-    searched = {
-        "CPATH": [folder / "include" for folder in folders],
-        "LIBRARY_PATH": [*(folder / "lib" for folder in folders), *stubs],
-    }
-    return {
-        **steering_variables(tree, plan),
-        **{f"{name.upper()}_{word}": str(folder) for name, folder in libraries.items() for word in ("ROOT", "HOME")},
-        **{name: ":".join(map(str, paths)) for name, paths in searched.items() if paths},
-        "PATH": f"{tree / 'front/bin'}:{env['PATH']}:{tree / 'front/last'}",
-        "PYTHONPATH": ":".join(filter(None, (str(tree / "front/python"), env.get("PYTHONPATH")))),
-        # For a project that puts ccache before the wrappers, where it would not see what they change.
-        "CCACHE_DISABLE": "1",
-    }
+    """Return what to change in `env` for a project that runs the compilers itself."""
+    changes = steering_variables(tree, plan)
+    prefixes = []
+    if plan.settings.needs.conda:
+        prefixes.append(tree / "host")
+    for name in plan.choice.libraries:
+        prefixes.append(tree / name)
+        changes[f"{name.upper()}_ROOT"] = str(tree / name)
+        changes[f"{name.upper()}_HOME"] = str(tree / name)
+    if prefixes:
+        changes["CPATH"] = _search_path(prefix / "include" for prefix in prefixes)
+    library_folders = [prefix / "lib" for prefix in prefixes]
+    if plan.choice.cuda:
+        library_folders += [tree / "cuda/lib64", tree / "cuda/lib64/stubs"]
+    if library_folders:
+        changes["LIBRARY_PATH"] = _search_path(library_folders)
+    changes["PATH"] = _search_path([tree / "front/bin", env["PATH"], tree / "front/last"])
+    changes["PYTHONPATH"] = str(tree / "front/python")
+    if env.get("PYTHONPATH"):
+        changes["PYTHONPATH"] += ":" + env["PYTHONPATH"]
+    # For a project that puts ccache before the wrappers, where it would not see what they change.
+    changes["CCACHE_DISABLE"] = "1"
+    return changes
+
+
+def _search_path(folders: Iterable[str | Path]) -> str:
+    return ":".join(map(str, folders))
 
 
 def _indirect_libraries(tree: Tree, plan: Plan) -> str:
-    """To link a program, ld opens what its libraries need, and until packaging they have no RPATH to tell it where."""
-    nvidia = ["cuda/lib64", *(f"{name}/lib" for name in plan.choice.libraries), "stubs"] if plan.choice.cuda else []
-    return "-Wl,-rpath-link," + ":".join(str(tree / folder) for folder in ("runtime", "host/lib", *nvidia))
+    """Return the flag that tells ld where to find the libraries that other libraries need.
+
+    It opens those to link a program, and until packaging no library has an RPATH to tell it where.
+    """
+    folders = [tree / "runtime", tree / "host/lib"]
+    if plan.choice.cuda:
+        folders.append(tree / "cuda/lib64")
+        for name in plan.choice.libraries:
+            folders.append(tree / name / "lib")
+        folders.append(tree / "stubs")
+    return "-Wl,-rpath-link," + _search_path(folders)
 
 
 def launcher_environment(tree: Tree, plan: Plan, prefixes: dict[str, Path], *, use_cache: bool) -> dict[str, str]:
-    """For launcher.py and ccache. None of it changes what is compiled."""
+    """Return the variables for launcher.py and ccache. None of them changes what is compiled."""
     compiler = prefixes["gcc"].name
     if plan.prebuilt:  # the wrappers' flags are no part of a command, and they change with the dependency
         compiler += f" {plan.prebuilt.version} {plan.prebuilt.given_abi.cxx11_abi}"

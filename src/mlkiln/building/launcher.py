@@ -13,8 +13,10 @@ import resource
 import sys
 import time
 
+# What may stand before an absolute path in one argument. The empty string is for a path by itself.
 _PATH_OPTIONS = ("", "-I", "-isystem=", "-isystem", "-iquote", "-include=")
 GROUP_NOTE = ".group"  # beside the object of a member of a group
+# For each option that lists only the project's own headers, the one that lists them all.
 _ALL_HEADERS = {"-MMD": "-MD", "--generate-nonsystem-dependencies-with-compile": "--generate-dependencies-with-compile"}
 
 # nvcc names a file's private symbols after its first external definition, or, if it has none, after the time and
@@ -23,12 +25,13 @@ UNIT_HEADER = '__attribute__((visibility("hidden"))) char MLKILN_UNIT = 1;\n'
 
 
 def relative_paths(args: list[str], folder: str, home: str) -> list[str]:
-    """Rewrites paths under `home` relative to `folder`, so that __FILE__ names no build folder."""
-    roots = []
+    """Rewrite paths under `home` relative to `folder`, so that __FILE__ names no build folder."""
+    roots = []  # `folder` and each one above it up to `home`, with the ../ that leads there
     up = ""
     while (folder + "/").startswith(home + "/"):
         roots.append((folder + "/", up))
-        folder, up = os.path.dirname(folder), up + "../"
+        folder = os.path.dirname(folder)
+        up += "../"
     return [_relative(arg, roots) for arg in args]
 
 
@@ -38,11 +41,13 @@ def _relative(arg: str, roots: list[tuple[str, str]]) -> str:
         for root, up in roots:
             if f"/{rest}/".startswith(root):
                 # Text only: normalising `..` would be wrong across the tree's symbolic links.
-                return option + ((up + rest[len(root) - 1 :]).rstrip("/") or ".")
+                path = up + rest[len(root) - 1 :]
+                return option + (path.rstrip("/") or ".")
     return arg
 
 
 def value_of(option: str, args: list[str]) -> str:
+    """Return the argument after an option, or an empty string if there is none."""
     return args[args.index(option) + 1] if option in args[:-1] else ""
 
 
@@ -51,7 +56,7 @@ def is_nvcc(compiler: str) -> bool:
 
 
 def knows_source_path(nvcc: str) -> bool:
-    """Older toolkits, such as 11.2, reject --orig_src_path_name."""
+    """Tell whether nvcc takes --orig_src_path_name, which older toolkits, such as 11.2, reject."""
     try:
         with open(os.path.join(os.path.dirname(nvcc), "cudafe++"), "rb") as front_end:
             return b"orig_src_path_name" in front_end.read()
@@ -60,23 +65,28 @@ def knows_source_path(nvcc: str) -> bool:
 
 
 def unit_options(folder: str, output: str) -> list[str]:
-    """Includes UNIT_HEADER, which lies beside this script, with a name that no other object has."""
+    """Return the options that include UNIT_HEADER, which lies beside this script, with a name for this object alone."""
     import hashlib
 
     here = os.path.dirname(__file__)
-    name = hashlib.sha256(os.fsencode(os.path.relpath(os.path.join(folder, output), here))).hexdigest()[:16]
-    return ["-include", os.path.relpath(os.path.join(here, "unit.h"), folder), f"-DMLKILN_UNIT=mlkiln_unit_{name}"]
+    object_path = os.path.relpath(os.path.join(folder, output), here)
+    name = hashlib.sha256(os.fsencode(object_path)).hexdigest()[:16]
+    header = os.path.relpath(os.path.join(here, "unit.h"), folder)
+    return ["-include", header, f"-DMLKILN_UNIT=mlkiln_unit_{name}"]
 
 
 def portable_command(argv: list[str], folder: str, home: str) -> list[str]:
-    """The command that gives the same object file in any folder."""
-    compiler, args = argv[0], relative_paths(argv[1:], folder, home)
+    """Return the command in a form that gives the same object file in any folder."""
+    compiler = argv[0]
+    args = relative_paths(argv[1:], folder, home)
     # ccache takes a file's headers from the compiler's list, which must not leave out those of -isystem.
     args = [_ALL_HEADERS.get(arg, arg) for arg in args]
     if not is_nvcc(compiler):
         return [compiler, *args]
     # The host compiler is named by absolute path, which would tie the cache entry to one tree.
-    args = [f"-ccbin={os.path.relpath(a[7:], folder)}" if a.startswith("-ccbin=/") else a for a in args]
+    for index, arg in enumerate(args):
+        if arg.startswith("-ccbin=/"):
+            args[index] = "-ccbin=" + os.path.relpath(arg.removeprefix("-ccbin="), folder)
     source = value_of("-c", args) or value_of("-dc", args)
     if knows_source_path(compiler):
         # nvcc hashes the source's absolute path into symbol names; the last value given wins.
@@ -92,7 +102,10 @@ def portable_command(argv: list[str], folder: str, home: str) -> list[str]:
 
 
 def write_header_checksum(command: list[str], output: str) -> None:
-    """GCC never writes the same precompiled header twice, so ccache is told to hash its inputs."""
+    """Write a checksum of a precompiled header's inputs, for ccache to use in place of the header's own.
+
+    GCC never writes the same precompiled header twice.
+    """
     import hashlib
     import shlex
 
@@ -113,15 +126,18 @@ def write_header_checksum(command: list[str], output: str) -> None:
 
 
 def expected_memory(output: str, env: dict[str, str]) -> int:
-    """The file's last recorded peak, or a typical one."""
+    """Return the file's last recorded peak, or else a typical one."""
+    # A row is SECONDS, PEAK and OUTPUT, with tabs between them. Searching from the end is quicker than parsing all.
     with open(env["MLKILN_LAUNCH_HISTORY"], "rb") as history:
         before, found, _ = history.read().rpartition(os.fsencode(f"\t{output}\n"))
     peak = before.rpartition(b"\t")[2]
-    return int(peak) if found and peak.isdigit() else int(env["MLKILN_LAUNCH_TYPICAL"])
+    if found and peak.isdigit():
+        return int(peak)
+    return int(env["MLKILN_LAUNCH_TYPICAL"])
 
 
 def wait_for_memory(needed: int, budget: int, ledger: str) -> None:
-    """Waits until this job fits beside the running ones. Each has a file PID-BYTES in the folder `ledger`."""
+    """Wait until this job fits beside the running ones. Each has a file PID-BYTES in the folder `ledger`."""
     import fcntl
 
     # Held while waiting, so that small jobs cannot keep overtaking a large one.
@@ -130,12 +146,16 @@ def wait_for_memory(needed: int, budget: int, ledger: str) -> None:
             fcntl.flock(turn, fcntl.LOCK_EX)
         except OSError:
             return  # a file system without locks
-        while (taken := memory_taken(ledger)) and taken + needed > budget:
+        while True:
+            taken = memory_taken(ledger)
+            if not taken or taken + needed <= budget:  # a job that is larger than the budget runs alone
+                break
             time.sleep(0.05)
         os.close(os.open(f"{ledger}/{os.getpid()}-{needed}", os.O_CREAT, 0o644))
 
 
 def memory_taken(ledger: str) -> int:
+    """Return the bytes that running jobs have claimed, and delete the claims of those that have ended."""
     taken = 0
     for entry in os.listdir(ledger):
         pid, size = entry.split("-")
@@ -146,10 +166,16 @@ def memory_taken(ledger: str) -> int:
     return taken
 
 
-def run(command: list[str], env: dict[str, str], errors: str) -> int:
-    to_file = [(os.POSIX_SPAWN_OPEN, 2, errors, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o666)] if errors else []
-    code = os.waitstatus_to_exitcode(os.waitpid(os.posix_spawn(command[0], command, env, file_actions=to_file), 0)[1])
-    return 128 - code if code < 0 else code
+def run(command: list[str], env: dict[str, str], errors_file: str) -> int:
+    """Run a command, and return its exit status as a shell would. Its stderr goes to `errors_file`, if one is named."""
+    redirections = []
+    if errors_file:
+        redirections.append((os.POSIX_SPAWN_OPEN, 2, errors_file, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o666))
+    pid = os.posix_spawn(command[0], command, env, file_actions=redirections)
+    code = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+    if code < 0:  # it was killed by the signal -code
+        return 128 - code
+    return code
 
 
 def cache_environment(compiler: str, stats: str, env: dict[str, str]) -> dict[str, str]:
@@ -160,6 +186,7 @@ def cache_environment(compiler: str, stats: str, env: dict[str, str]) -> dict[st
 
 
 def was_cached(stats: str) -> bool:
+    """Tell whether ccache's log of one compile records a hit, and delete the log."""
     try:
         with open(stats, "rb") as log:
             os.unlink(stats)
@@ -182,22 +209,28 @@ def append_row(path: str, *fields: object) -> None:
 class Job:
     def __init__(self, env: dict[str, str]) -> None:
         self.env = env
-        self.hits: list[bool] = []
+        self.hits: list[bool] = []  # for each compile, whether it came from the cache; a group may take several
 
-    def compile(self, argv: list[str], errors: str = "", only_cached: bool = False) -> int:
+    def compile(self, argv: list[str], errors_file: str = "", only_cached: bool = False) -> int:
+        """Compile one file, and return the exit status. With `only_cached`, a miss in the cache is a failure."""
         env = self.env
         command = portable_command(argv, os.getcwd(), env["MLKILN_LAUNCH_HOME"])
         output = value_of("-o", command)
-        precompiles, stats = output.endswith(".gch"), output + ".ccache-stats"
-        uses_cache = env["MLKILN_LAUNCH_CCACHE"] and not precompiles
+        precompiles = output.endswith(".gch")
+        stats = output + ".ccache-stats"
+        ccache = env["MLKILN_LAUNCH_CCACHE"]
+        uses_cache = bool(ccache) and not precompiles
         if only_cached and not uses_cache:
             return 1
         if is_nvcc(command[0]):
             os.makedirs(output + ".nvcc", exist_ok=True)
         if uses_cache:
-            # On a miss, ccache then runs `false` in place of the compiler.
-            env = cache_environment(command[0], stats, env) | ({"CCACHE_PREFIX": "false"} if only_cached else {})
-        status = run([env["MLKILN_LAUNCH_CCACHE"], *command] if uses_cache else command, env, errors)
+            env = cache_environment(command[0], stats, env)
+            if only_cached:
+                env["CCACHE_PREFIX"] = "false"  # on a miss, ccache then runs `false` in place of the compiler
+            status = run([ccache, *command], env, errors_file)
+        else:
+            status = run(command, env, errors_file)
         self.hits.append(was_cached(stats))
         if is_nvcc(command[0]):
             remove_flat_folder(output + ".nvcc")
@@ -205,7 +238,8 @@ class Job:
             write_header_checksum(command, output)
         return status
 
-    def compile_member(self, argv: list[str], note: str) -> int:
+    def compile_group(self, argv: list[str], note: str) -> int:
+        """Compile the whole group into the object of its first member, whose command this is."""
         from importlib import import_module
 
         sys.path.insert(0, os.path.dirname(__file__))
@@ -213,7 +247,7 @@ class Job:
         return int(import_module("group_launcher").Group(argv, self.compile).build(note))
 
     def leave_empty(self, argv: list[str]) -> int:
-        """Its code is in the object of its group's first member."""
+        """Write an empty object for a member whose code is in the object of its group's first member."""
         output = value_of("-o", argv)
         with open(os.path.join(os.path.dirname(__file__), "empty.o"), "rb") as empty, open(output, "wb") as file:
             file.write(empty.read())
@@ -223,19 +257,25 @@ class Job:
 
 
 def main(argv: list[str]) -> int:
-    job, output = Job(dict(os.environ)), value_of("-o", argv)
-    env, note = job.env, output + GROUP_NOTE
+    env = dict(os.environ)
+    job = Job(env)
+    output = value_of("-o", argv)
+    note = output + GROUP_NOTE
     is_member = os.path.exists(note)
     if is_member and not os.path.getsize(note):
         return job.leave_empty(argv)
-    if budget := env.get("MLKILN_LAUNCH_BUDGET"):
+    budget = env.get("MLKILN_LAUNCH_BUDGET")
+    if budget:
         wait_for_memory(expected_memory(output, env), int(budget), env["MLKILN_LAUNCH_LEDGER"])
     start = time.time()
-    status = job.compile_member(argv, note) if is_member else job.compile(argv)
-    seconds, hit, usage = time.time() - start, all(job.hits or [False]), resource.getrusage(resource.RUSAGE_CHILDREN)
-    peak, cache = usage.ru_maxrss * 1024, "hit" if hit else "miss"  # of the largest process
+    status = job.compile_group(argv, note) if is_member else job.compile(argv)
+    seconds = time.time() - start
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    peak = usage.ru_maxrss * 1024  # of the largest process
+    is_hit = bool(job.hits) and all(job.hits)
+    cache = "hit" if is_hit else "miss"
     append_row(env["MLKILN_LAUNCH_RECORDS"], f"{start:.3f}", f"{seconds:.3f}", peak, status, cache, output)
-    if status == 0 and not hit:
+    if status == 0 and not is_hit:
         append_row(env["MLKILN_LAUNCH_HISTORY"], f"{usage.ru_utime + usage.ru_stime:.2f}", peak, output)
     return status
 

@@ -25,10 +25,11 @@ _BINUTILS = ("ar", "as", "ld", "nm", "objcopy", "objdump", "ranlib", "readelf", 
 _COMPILER_RUNTIME = ("libstdc++.so.6", "libgcc_s.so.1", "libgomp.so.1")
 _DRIVER_STUBS = ("libcuda.so", "libnvidia-ml.so")
 
-# CMake calls it after some links, and the system's is not on a step's PATH.
+# CMake calls ldd after some links, and the system's is not on a step's PATH. The loop finds the last argument.
 _LDD = 'for file do :; done\nLD_TRACE_LOADED_OBJECTS=1 exec /lib64/ld-linux-x86-64.so.2 "$file"'
 
 # A project's `native` is meant as "where this will run". That is the planned CPU, not the builder's.
+# The loop takes each argument from the front of the list, and puts it or its replacement at the back.
 _NOT_NATIVE = """\
 case "$*" in *=native*) for word do
   shift
@@ -57,29 +58,11 @@ def lay_out(tree: Tree, plan: Plan, prefixes: dict[str, Path]) -> None:
 
 def _write_programs(tree: Tree, plan: Plan, prefixes: dict[str, Path]) -> None:
     programs = tree / "bin"
-
-    def script(name: str, body: str) -> None:
-        write_text(programs / name, f"#!/bin/sh\n{body}\n", executable=True)
-
-    def wrapper(name: str, *argv: str | Path, first: str = "") -> None:
-        script(name, f'{first}exec {shlex.join(map(str, argv))} "$@"')
-
-    # In a wrapper, these reach nvcc's host compiler and setuptools too, and stay out of the cache's key.
-    option = "-ffile-prefix-map" if at_least(plan.choice.gcc, "8") else "-fdebug-prefix-map"
-    prefix_maps = (f"{option}={tree.home.root}=/mlkiln", f"{option}={tree.root}=/mlkiln/tree")
-    further = _flags_to_match(tree, plan.abi, prefixes["gcc"]) if plan.abi else []
-    if not at_least(plan.choice.python, "3.9"):
-        # Python.h includes it and uses nothing of it, and conda-forge's sysroots have dropped it.
-        write_text(programs / "last/crypt.h", "\n")
-        further.append(f"-idirafter{programs / 'last'}")
-    for compiler, alias in (("gcc", "cc"), ("g++", "c++")):
-        argv = (str(_gcc_program(prefixes["gcc"], compiler)), *prefix_maps, _rare_garbage_collection(), *further)
-        wrapper(compiler, *argv, first=_NOT_NATIVE.format(march=_march(plan)))
-        link(programs / alias, compiler)
+    _write_compilers(tree, plan, prefixes["gcc"])
     for name in _BINUTILS:
         link(programs / name, _gcc_program(prefixes["gcc"], name))
     link(programs / "sh", prefixes["tools"] / "bin/bash")
-    script("ldd", _LDD)
+    _write_script(programs / "ldd", _LDD)
     # PyPI's `cmake` and older `ninja` commands start Python first, and a build calls them thousands of times.
     for name in ("cmake", "ninja"):
         for program in prefixes["python"].glob(f"lib/*/site-packages/{name}/data/bin/{name}"):
@@ -87,28 +70,72 @@ def _write_programs(tree: Tree, plan: Plan, prefixes: dict[str, Path]) -> None:
     write_text(programs / "unit.h", launcher.UNIT_HEADER)
     py_compile.compile(launcher.__file__, str(programs / "launcher.pyc"), doraise=True)  # it starts once for each file
     write_text(programs / "group_launcher.py", Path(group_launcher.__file__).read_text())
-    wrapper("launch", Path(sys.executable).resolve(), "-IS", programs / "launcher.pyc")
+    _write_script(programs / "launch", _exec_line(Path(sys.executable).resolve(), "-IS", programs / "launcher.pyc"))
+
+
+def _write_compilers(tree: Tree, plan: Plan, gcc: Path) -> None:
+    """Write the wrappers `gcc` and `g++`.
+
+    In a wrapper, flags reach nvcc's host compiler and setuptools too, and stay out of the cache's key.
+    """
+    programs = tree / "bin"
+    prefix_map = "-ffile-prefix-map" if at_least(plan.choice.gcc, "8") else "-fdebug-prefix-map"
+    flags = [
+        f"{prefix_map}={tree.home.root}=/mlkiln",
+        f"{prefix_map}={tree.root}=/mlkiln/tree",
+        _rare_garbage_collection(),
+    ]
+    if plan.abi:
+        flags += _flags_to_match(tree, plan.abi, gcc)
+    if not at_least(plan.choice.python, "3.9"):
+        # Python.h includes it and uses nothing of it, and conda-forge's sysroots have dropped it.
+        write_text(programs / "last/crypt.h", "\n")
+        flags.append(f"-idirafter{programs / 'last'}")
+    replace_native = _NOT_NATIVE.format(march=_march(plan))
+    for compiler, alias in (("gcc", "cc"), ("g++", "c++")):
+        _write_script(programs / compiler, replace_native + _exec_line(_gcc_program(gcc, compiler), *flags))
+        link(programs / alias, compiler)
+
+
+def _write_script(path: Path, body: str) -> None:
+    write_text(path, f"#!/bin/sh\n{body}\n", executable=True)
+
+
+def _exec_line(*argv: str | Path) -> str:
+    """Return the shell line that runs this command with the script's own arguments after it."""
+    return f'exec {shlex.join(map(str, argv))} "$@"'
 
 
 def _flags_to_match(tree: Tree, abi: Abi, gcc: Path) -> list[str]:
     """Return the flags for a dependency's string ABI and C++ runtime, and for the NVIDIA packages that it requires."""
-    site, libraries = tree / "required", tree / "required-libraries"
+    site = tree / "required"
+    libraries = tree / "required-libraries"
     for library in (*site.glob("nvidia/*/lib/lib*.so.*"), *private_runtimes(site)[:1]):
+        # -l looks for libNAME.so, without the version or the digest of libNAME-1a2b3c4d.so.6.
         link(libraries / re.sub(r"(-[0-9a-f]{8})?\.so.*", ".so", library.name), library)
-    runtime = [f"-L{system_runtime(gcc, abi.glibcxx, tree.home)}"] if abi.glibcxx else []
-    folders = (*sorted(site.glob("nvidia/*/include")), python_headers(tree), *site.glob(f"{CONDA}/include"))
-    headers = (f"-idirafter{folder}" for folder in folders)
-    return [f"-D_GLIBCXX_USE_CXX11_ABI={abi.cxx11_abi:d}", *runtime, f"-L{libraries}", *headers]
+    flags = [f"-D_GLIBCXX_USE_CXX11_ABI={abi.cxx11_abi:d}"]
+    if abi.glibcxx:
+        flags.append(f"-L{system_runtime(gcc, abi.glibcxx, tree.home)}")
+    flags.append(f"-L{libraries}")
+    for folder in (*sorted(site.glob("nvidia/*/include")), python_headers(tree), *site.glob(f"{CONDA}/include")):
+        flags.append(f"-idirafter{folder}")
+    return flags
 
 
 def _march(plan: Plan) -> str:
-    flags = cpu_flags(plan.choice.cpu, plan.choice.gcc).split()
-    return next((flag for flag in flags if flag.startswith("-march=")), "-march=x86-64")
+    for flag in cpu_flags(plan.choice.cpu, plan.choice.gcc).split():
+        if flag.startswith("-march="):
+            return flag
+    return "-march=x86-64"
 
 
 def _rare_garbage_collection() -> str:
-    """GCC collects from 128 MB on. Waiting for 1 GB, where memory allows, saves time and gives the same objects."""
-    return f"--param=ggc-min-heapsize={min(1 << 30, process_memory_limit().value // 4) // 1024}"
+    """Return the flag that makes GCC put off its garbage collection.
+
+    It collects from 128 MB on. Waiting for 1 GB, where memory allows, saves time and gives the same objects.
+    """
+    heap_bytes = min(1 << 30, process_memory_limit().value // 4)
+    return f"--param=ggc-min-heapsize={heap_bytes // 1024}"
 
 
 def _gcc_program(prefix: Path, name: str) -> Path:
@@ -119,43 +146,60 @@ def cmake_quoted(text: str | Path) -> str:
     return '"' + str(text).replace("\\", "\\\\").replace('"', '\\"').replace("$", "\\$") + '"'
 
 
-def _names_no_sms(plan: Plan) -> bool:
-    """A recipe that gives them to its project in the project's own way would get each twice."""
+def _needs_cuda_architectures(plan: Plan) -> bool:
+    """Tell whether the toolchain file must name the SMs.
+
+    A recipe that gives them to its project in the project's own way would get each twice.
+    """
+    if not plan.choice.cuda:
+        return False
+    if plan.is_steered:
+        return True
     settings = plan.settings.env | plan.settings.cmake
-    names_them = any("ARCH" in name.upper() or "gencode" in value for name, value in settings.items())
-    return bool(plan.choice.cuda) and (plan.is_steered or not names_them)
+    return not any("ARCH" in name.upper() or "gencode" in value for name, value in settings.items())
 
 
 def _package_folders(tree: Tree, plan: Plan) -> list[Path]:
     """List the folders in which find_package is to see pybind11, NCCL, a framework and the like."""
     if not plan.backend_traits.finds_packages:
         return []
-    folders = [site_packages(tree / "python", plan.choice.python), *(tree / name for name in plan.choice.libraries)]
-    return [*folders, tree / "required"]
+    libraries = [tree / name for name in plan.choice.libraries]
+    return [site_packages(tree / "python", plan.choice.python), *libraries, tree / "required"]
+
+
+def _cache_variables(tree: Tree, plan: Plan) -> dict[str, str]:
+    """Return the values that the toolchain file puts into CMake's cache. The recipe's own win."""
+    variables = {
+        "CMAKE_SKIP_RPATH": "ON",  # packaging sets it; the length of a path would leave its trace in each library
+        "CMAKE_EXPORT_COMPILE_COMMANDS": "ON",
+        "CMAKE_INSTALL_LIBDIR": "lib",  # else it depends on the builder's distribution
+        "FETCHCONTENT_FULLY_DISCONNECTED": "ON",
+    }
+    if not plan.is_steered:  # there, the compilers' wrappers call the launcher
+        for language in ("C", "CXX", "CUDA"):
+            variables[f"CMAKE_{language}_COMPILER_LAUNCHER"] = str(tree / "bin/launch")
+    if _needs_cuda_architectures(plan):
+        variables["CMAKE_CUDA_ARCHITECTURES"] = plan.choice.cmake_architectures
+    for name, value in plan.settings.cmake.items():
+        variables[name] = tree.expand(value)
+    return variables
 
 
 def _toolchain_file(tree: Tree, plan: Plan, prefixes: dict[str, Path]) -> str:
     roots = [tree.root, tree.home.prefixes, prefixes["gcc"] / TRIPLET / "sysroot"]
     if plan.choice.cuda:
         roots.append((tree / "cuda").resolve())
-    launched = () if plan.is_steered else ("C", "CXX", "CUDA")
-    cache = {
-        "CMAKE_SKIP_RPATH": "ON",  # packaging sets it; the length of a path would leave its trace in each library
-        "CMAKE_EXPORT_COMPILE_COMMANDS": "ON",
-        "CMAKE_INSTALL_LIBDIR": "lib",  # else it depends on the builder's distribution
-        "FETCHCONTENT_FULLY_DISCONNECTED": "ON",
-        **{f"CMAKE_{language}_COMPILER_LAUNCHER": str(tree / "bin/launch") for language in launched},
-        **({"CMAKE_CUDA_ARCHITECTURES": plan.choice.cmake_architectures} if _names_no_sms(plan) else {}),
-        **{name: tree.expand(value) for name, value in plan.settings.cmake.items()},
-    }
     lines = [
         "# CMake finds nothing outside these folders: not /usr, and not /usr/local/cuda.",
         f"set(CMAKE_FIND_ROOT_PATH {' '.join(map(cmake_quoted, roots))})",
-        *(f"set(CMAKE_FIND_ROOT_PATH_MODE_{kind} ONLY)" for kind in ("PROGRAM", "LIBRARY", "INCLUDE", "PACKAGE")),
-        *(f"list(APPEND CMAKE_PREFIX_PATH {cmake_quoted(folder)})" for folder in _package_folders(tree, plan)),
-        "get_property(MLKILN_IN_TRY_COMPILE GLOBAL PROPERTY IN_TRY_COMPILE)",
-        "if(NOT MLKILN_IN_TRY_COMPILE)",
-        *(f'  set({name} {cmake_quoted(value)} CACHE STRING "")' for name, value in cache.items()),
-        "endif()",
     ]
+    for kind in ("PROGRAM", "LIBRARY", "INCLUDE", "PACKAGE"):
+        lines.append(f"set(CMAKE_FIND_ROOT_PATH_MODE_{kind} ONLY)")
+    for folder in _package_folders(tree, plan):
+        lines.append(f"list(APPEND CMAKE_PREFIX_PATH {cmake_quoted(folder)})")
+    lines.append("get_property(MLKILN_IN_TRY_COMPILE GLOBAL PROPERTY IN_TRY_COMPILE)")
+    lines.append("if(NOT MLKILN_IN_TRY_COMPILE)")
+    for name, value in _cache_variables(tree, plan).items():
+        lines.append(f'  set({name} {cmake_quoted(value)} CACHE STRING "")')
+    lines.append("endif()")
     return "\n".join(lines) + "\n"

@@ -1,4 +1,4 @@
-"""`sitecustomize` for every Python of a steered build. It imports nothing of mlkiln, and runs on 3.7.
+"""This is the `sitecustomize` of every Python in a steered build. It imports nothing of mlkiln, and runs on 3.7.
 
 A setup.py that asks PyTorch for the GPU is told of the planned one, since a builder seldom has it. Under `mlkiln run`,
 a process that builds also gets a setuptools that suits its PyTorch; the environment itself is not changed.
@@ -18,7 +18,10 @@ _BUILD_TOOLS = ("setuptools", "pkg_resources", "distutils")
 
 
 def is_asked_by_setup(frame: Any) -> bool:
-    """PyTorch itself, and a program that runs what it has compiled, must hear the truth."""
+    """Tell whether a call comes from a setup.py, and not straight from PyTorch.
+
+    PyTorch itself, and a program that runs what it has compiled, must hear the truth.
+    """
     if frame.f_globals.get("__name__", "").partition(".")[0] == "torch":
         return False
     while frame and os.path.basename(str(frame.f_globals.get("__file__"))) != "setup.py":
@@ -27,6 +30,7 @@ def is_asked_by_setup(frame: Any) -> bool:
 
 
 def answer_for_the_plan(cuda: Any, sm: str) -> None:
+    """Patch `torch.cuda` so that a setup.py sees one GPU of the planned SM."""
     major, minor = map(int, sm.rstrip("af").split("."))
     card = types.SimpleNamespace(name=f"SM {sm}", major=major, minor=minor)
 
@@ -34,7 +38,9 @@ def answer_for_the_plan(cuda: Any, sm: str) -> None:
         real = getattr(cuda, name)
 
         def function(*args: object, **options: object) -> object:
-            return answer if is_asked_by_setup(sys._getframe(1)) else real(*args, **options)
+            if is_asked_by_setup(sys._getframe(1)):
+                return answer
+            return real(*args, **options)
 
         setattr(cuda, name, function)
 
@@ -47,22 +53,30 @@ def answer_for_the_plan(cuda: Any, sm: str) -> None:
 
 
 class Finder:
+    """An import hook that acts on the first import of a build tool, and on the first of torch by a setup.py."""
+
     def __init__(self) -> None:
-        self.sm, self.tools = os.environ.get("MLKILN_SM"), os.environ.get("MLKILN_BUILD_TOOLS")
+        # Each is cleared when it is used, since the search for the real module comes through this hook again.
+        self.sm = os.environ.get("MLKILN_SM")
+        self.tools = os.environ.get("MLKILN_BUILD_TOOLS")
 
     def find_spec(self, name: str, *_: object) -> Any:
         # pip must not take these packages for the environment's own.
         if name in _BUILD_TOOLS and self.tools and "pip._internal" not in sys.modules:
-            tools, self.tools = self.tools, None
+            tools = self.tools
+            self.tools = None
             sys.path.insert(0, tools)
             site.addsitedir(tools)
             return importlib.util.find_spec(name)
         if name == "torch" and self.sm and is_asked_by_setup(sys._getframe()):
-            sm, self.sm = self.sm, None
+            sm = self.sm
+            self.sm = None
             return self._answering(importlib.util.find_spec(name), sm)
         return None
 
     def _answering(self, spec: Any, sm: str) -> Any:
+        """Return torch's spec, with a loader that patches `torch.cuda` once the module has run."""
+
         def load(module: Any) -> None:
             type(spec.loader).exec_module(spec.loader, module)
             answer_for_the_plan(module.cuda, sm)

@@ -24,14 +24,15 @@ _OUT_OF_MEMORY = re.compile(
     r"Killed signal terminated|Killed \(program|signal 9 \[Killed\]|died due to signal 9|^Killed$|\[code=137\]"
     r"|virtual memory exhausted|out of memory allocating|Cannot allocate memory|std::bad_alloc'"
 )
-_STATUS = re.compile(rb"^\[(\d+)/(\d+)\] ", re.MULTILINE)
+_STATUS = re.compile(rb"^\[(\d+)/(\d+)\] ", re.MULTILINE)  # ninja's [DONE/TOTAL]
 _HEADERS = (".h", ".hh", ".hpp", ".hxx", ".h++", ".H", ".cuh", ".inc", ".inl", ".ipp", ".tcc", ".tpp", ".def")
 _USABLE_SHARE = 0.85  # of the memory limit; the rest is for links, code generators and peaks that have grown
 
 
 def admission_environment(workspace: Workspace, history: History, jobs: int, memory: int) -> dict[str, str]:
-    """Empty if any `jobs` files fit at once."""
-    estimate, budget = workspace.plan.estimate, int(memory * _USABLE_SHARE)
+    """Return the variables that make the launcher wait for memory, or none if any `jobs` files fit at once."""
+    estimate = workspace.plan.estimate
+    budget = int(memory * _USABLE_SHARE)
     if jobs * max(history.largest_peak, estimate.largest_job_gb * GB) <= budget:
         return {}
     ledger = workspace.tree / "tmp/ledger"
@@ -45,32 +46,40 @@ def admission_environment(workspace: Workspace, history: History, jobs: int, mem
 
 
 def list_headers(tree: Tree, build: Path) -> None:
-    """Part of the compiler cache's key. It knows the headers that a file read, but not that a new one now hides one."""
-    sources = (path for path in walk(tree.src) if _may_be_included(path) and not path.is_relative_to(build))
-    names = {str(path.relative_to(tree.root)) for path in sources}
+    """Write the names of all headers to a file that is part of the compiler cache's key.
+
+    The cache knows the headers that a file read, but not that a new one now hides one of them.
+    """
+    names = set()
+    for path in walk(tree.src):
+        if _may_be_included(path) and not path.is_relative_to(build):
+            names.add(str(path.relative_to(tree.root)))
     for folder in (build, tree / "host/include"):
-        found = walk(folder, {"CMakeFiles", *(path.name for path in folder.glob("python3*"))})
-        names |= {str(path.relative_to(tree.root)) for path in found if path.suffix in _HEADERS}
+        python_folders = [path.name for path in folder.glob("python3*")]
+        for path in walk(folder, {"CMakeFiles", *python_folders}):
+            if path.suffix in _HEADERS:
+                names.add(str(path.relative_to(tree.root)))
     write_text(tree.header_names, "\n".join(sorted(names)))
 
 
 def _may_be_included(path: Path) -> bool:
-    """As `Eigen/Core` is, and a `config.h.in` once the build has filled it in."""
+    """Tell whether a file may be a header. `Eigen/Core` is one, and so is `config.h.in` once it is filled in."""
     return path.name[0] != "." and PurePath(path.name.removesuffix(".in")).suffix in (*_HEADERS, "")
 
 
 def compile_all(workspace: Workspace, build: Path, jobs: int | None) -> None:
-    plan, memory = workspace.plan, usable_memory()
+    """Run the compile step, and again with half the jobs whenever a compiler runs out of memory."""
+    plan = workspace.plan
+    memory = usable_memory()
     history = load_history(workspace.tree.home, plan)
     jobs = jobs or job_count(plan.estimate, history.covers(build), usable_cores(), memory)
     admission = admission_environment(workspace, history, jobs, memory)
     while True:
         step = _step(workspace, build, jobs)
+        step = replace(step, tuning_env=step.tuning_env | admission)
         log.info("Running %d %s at once", jobs, "job" if jobs == 1 else "jobs")
         with progress("Compiling") as update:
-            outcome = workspace.journal.attempt(
-                replace(step, tuning_env=step.tuning_env | admission), partial(_follow, update)
-            )
+            outcome = workspace.journal.attempt(step, partial(_show_progress, update))
         if outcome.status == 0:
             return
         if jobs == 1 or not _ran_out_of_memory(outcome):
@@ -87,8 +96,10 @@ def _step(workspace: Workspace, build: Path, jobs: int) -> Step:
     return replace(step, tuning_args=[f"-j{jobs}"])
 
 
-def _follow(update: Update, output: bytes) -> None:
-    for done, total in _STATUS.findall(output)[-1:]:
+def _show_progress(update: Update, output: bytes) -> None:
+    statuses = _STATUS.findall(output)
+    if statuses:
+        done, total = statuses[-1]
         update(int(done), int(total))
 
 

@@ -1,4 +1,7 @@
-"""A wheel must come from the source that its lock pins, whatever has happened in the build tree between two runs."""
+"""Finds and undoes edits of a build tree.
+
+A wheel must come from the source that its lock pins, whatever has happened in the tree between two runs.
+"""
 
 import logging
 import tempfile
@@ -15,16 +18,21 @@ log = logging.getLogger(__name__)
 
 
 class Watch:
-    """Builds write into their source, so it is compared with what the last step left, not with the original."""
+    """Watches the tree's source and installed files for changes between runs.
+
+    Builds write into their source, so it is compared with what the last step left, not with the original.
+    """
 
     def __init__(self, tree: Tree, journal: Journal, build_folder: Path) -> None:
-        self._tree, self._journal = tree, journal
+        self._tree = tree
+        self._journal = journal
         self._source = Inventory(tree.src, tree.records / "src.inventory", (build_folder,))
         self._installed = Inventory(tree / "install", tree.records / "install.inventory")
         self._settled = tree.records / "settled"  # absent after a kill, when a new file may be the build's own
 
     @contextmanager
     def steps(self) -> Iterator[None]:
+        """Run the build's own steps inside this. What they leave is recorded as the state to compare with."""
         self._settled.unlink(missing_ok=True)
         try:
             yield
@@ -35,6 +43,7 @@ class Watch:
                 self._settled.touch()
 
     def undo_changes(self) -> None:
+        """Reopen the stage whose files have changed since the last run, so that it makes them again."""
         is_settled = self._settled.exists()
         if self._journal.is_finished("source") and self._source.exists:
             changed = [name for name in self._source.changes(added=is_settled) if not name.endswith(("~", ".swp"))]
@@ -46,9 +55,12 @@ class Watch:
             remove(self._tree / "install")
 
     def _start_from_the_source(self, changed: list[str]) -> None:
-        names = ", ".join(changed[:5]) + (f" and {len(changed) - 5} more" if changed[5:] else "")
+        names = ", ".join(changed[:5])
+        if len(changed) > 5:
+            names += f" and {len(changed) - 5} more"
         advice = ""
-        if edited := [name for name in changed if (self._tree.src / name).is_file()]:
+        edited = [name for name in changed if (self._tree.src / name).is_file()]
+        if edited:
             kept = Path(tempfile.mkdtemp(dir=self._tree.root, prefix="edited-"))
             for name in edited:
                 copy_file(self._tree.src / name, kept / name)

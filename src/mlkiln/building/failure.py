@@ -1,11 +1,10 @@
-"""What to show of a failed step: the failing command's own diagnostic, not the noise around it."""
+"""Picks what to show of a failed step: the failing command's own diagnostic, not the noise around it."""
 
 import os
 import re
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import asdict
-from functools import partial
 from itertools import islice, takewhile
 from pathlib import Path
 
@@ -18,7 +17,7 @@ from mlkiln.plan.model import Plan
 _SHOWN_LINES = 30
 _SHOWN_COLUMNS = 400
 _NEARLY_FULL = 100 * 10**6
-_NEXT_EDGE = re.compile(r"\[\d+/\d+\] |ninja: ")
+_NINJA_LINE = re.compile(r"\[\d+/\d+\] |ninja: ")  # one of ninja's own, which ends a command's output
 _MISSING_MODULE = re.compile(r"(?:ModuleNotFound|Import)Error: .*No module named '(\w+)")
 _OTHER_EXCEPTION = re.compile(r"[\w.]+(Error|Exception)\b")
 _ERROR = re.compile(r"\berror\b|\bfatal\b|undefined reference", re.IGNORECASE)
@@ -34,27 +33,41 @@ def step_failure(name: str, status: int, output: Path, offset: int) -> StepFaile
         *_causes(findings, output),
         f"Its whole output is in {output}",
         "Once the cause is fixed, the same command resumes from here.",
-        details={"findings": list(map(asdict, findings))},
+        details={"findings": [asdict(finding) for finding in findings]},
     )
 
 
 def naming_the_users_files(failure: StepFailed, plan: Plan, tree: Tree) -> StepFailed:
-    """The compiler names the tree's copy, and an edit of that would be lost."""
+    """Return the failure with the paths of the user's own files in place of the tree's copies.
+
+    The compiler names the tree's copy, and an edit of that would be lost.
+    """
     message = failure.message
-    for source in sorted(plan.sources.values(), key=lambda each: each.into, reverse=True):
-        if source.is_users_folder:
-            folder = source.artifact.local_path / source.subdir
-
-            def own(match: re.Match[str], folder: Path = folder) -> str:
-                return str(folder / match[1]) if os.path.isfile(folder / match[1]) else match[0]
-
-            into = re.escape(f"{source.into}/" if source.into else "")
-            copy = rf"(?:{re.escape(str(tree.root))}/|(?<![\w./-])(?:\.\./)+)src/{into}([^\s:(\"']+)"
-            message = re.sub(copy, own, message)
-            if plan.is_steered:  # setuptools names them from the project's folder
-                at_the_start = r"(?<=^  )([\w][^\s:(]*)(?=[:(]\d)"
-                message = re.sub(at_the_start, partial(own, folder=folder / plan.settings.project), message, flags=re.M)
+    tree_root = re.escape(str(tree.root))
+    # A source that lies inside another comes first.
+    for source in sorted(plan.sources.values(), key=lambda source: source.into, reverse=True):
+        if not source.is_users_folder:
+            continue
+        folder = source.artifact.local_path / source.subdir
+        into = re.escape(f"{source.into}/") if source.into else ""
+        # TREE/src/INTO/FILE, or ../src/INTO/FILE with any number of ../ at the start of a path.
+        in_the_tree = rf"(?:{tree_root}/|(?<![\w./-])(?:\.\./)+)src/{into}([^\s:(\"']+)"
+        message = _replace_paths(in_the_tree, folder, message)
+        if plan.is_steered:
+            # setuptools names files from the project's folder: FILE:12 or FILE(12) at the start of a quoted line.
+            at_the_start = r"(?m)(?<=^  )([\w][^\s:(]*)(?=[:(]\d)"
+            message = _replace_paths(at_the_start, folder / plan.settings.project, message)
     return StepFailed(message, *failure.suggestions, details=failure.details)
+
+
+def _replace_paths(pattern: str, folder: Path, message: str) -> str:
+    """Replace each match by a path in `folder`, if the pattern's first group names a file there."""
+
+    def replacement(match: re.Match[str]) -> str:
+        path = folder / match[1]
+        return str(path) if os.path.isfile(path) else match[0]
+
+    return re.sub(pattern, replacement, message)
 
 
 def likely_causes(output: Path, offset: int, *, in_build: bool = True) -> list[str]:
@@ -63,7 +76,7 @@ def likely_causes(output: Path, offset: int, *, in_build: bool = True) -> list[s
 
 def causes_in(message: str) -> list[str]:
     """Explain a failed check that ran no program, or whose program was killed."""
-    return list(map(_suggestion, explain_check(message)))
+    return [_suggestion(finding) for finding in explain_check(message)]
 
 
 def missing_module(output: Path, offset: int) -> str:
@@ -79,20 +92,24 @@ def missing_module(output: Path, offset: int) -> str:
 
 
 def _causes(findings: list[Finding], output: Path) -> list[str]:
-    """On a full disk a tool may blame something else, or be unable to log anything."""
-    causes = list(map(_suggestion, findings))
-    if (room := free_bytes(output.parent)) < _NEARLY_FULL:
+    causes = [_suggestion(finding) for finding in findings]
+    # On a full disk a tool may blame something else, or be unable to log anything.
+    room = free_bytes(output.parent)
+    if room < _NEARLY_FULL:
         causes.insert(0, f"No space left? The disk or your quota leaves {room // 10**6} MB for the build tree.")
     return causes
 
 
 def _suggestion(finding: Finding) -> str:
     heading = "Cause" if finding.certain else "Possible cause"
-    command = f" Run: {finding.command}" if finding.command else ""
-    return f"{heading} ({finding.cause}, line {finding.line}): {finding.summary} {finding.fix}{command}"
+    text = f"{heading} ({finding.cause}, line {finding.line}): {finding.summary} {finding.fix}"
+    if finding.command:
+        text += f" Run: {finding.command}"
+    return text
 
 
 def lines_of(output: Path, offset: int = 0) -> Iterator[str]:
+    """Yield the lines of a log from `offset` on, each cut to a length that can be shown."""
     with output.open("rb") as file:
         file.seek(offset)
         for line in file:
@@ -100,20 +117,23 @@ def lines_of(output: Path, offset: int = 0) -> Iterator[str]:
 
 
 def diagnostic(output: Path, offset: int = 0) -> list[str]:
+    """Return the output of ninja's first failed command, or CMake's first error, or else the log's last lines."""
     last: deque[str] = deque(maxlen=_SHOWN_LINES)
     lines = lines_of(output, offset)
     for line in lines:
         if line.startswith("FAILED: "):
             next(lines, None)  # the command, which runs to kilobytes
-            return [line, *_from_first_error(takewhile(lambda text: not _NEXT_EDGE.match(text), lines))]
+            command_output = takewhile(lambda text: not _NINJA_LINE.match(text), lines)
+            return [line, *_from_first_error(command_output)]
         if line.startswith("CMake Error"):
-            return [line, *islice(takewhile(lambda text: not text.startswith("-- "), lines), _SHOWN_LINES)]
+            explanation = takewhile(lambda text: not text.startswith("-- "), lines)  # up to CMake's next status line
+            return [line, *islice(explanation, _SHOWN_LINES)]
         last.append(line)
     return list(last)
 
 
 def _from_first_error(lines: Iterator[str]) -> list[str]:
-    """Pages of warnings may come first."""
+    """Return the lines around the first error, or else the last lines. Pages of warnings may come first."""
     before: deque[str] = deque(maxlen=_SHOWN_LINES)
     for line in lines:
         if _ERROR.search(line):

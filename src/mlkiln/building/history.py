@@ -29,51 +29,82 @@ class History:
         return max(self.peaks.values(), default=0)
 
     def covers(self, build: Path) -> bool:
-        outputs = [output_of(entry) for entry in compile_commands(build)] if self.peaks else []
-        outputs = [output for output in outputs if members_of(build, output)]
-        return bool(outputs) and sum(output in self.peaks for output in outputs) >= _ENOUGH_COVERAGE * len(outputs)
+        """Tell whether the peak memory is known for nearly all files that this build compiles."""
+        if not self.peaks:
+            return False
+        outputs = [output_of(entry) for entry in compile_commands(build)]
+        compiled = [output for output in outputs if members_of(build, output)]
+        known = [output for output in compiled if output in self.peaks]
+        return bool(compiled) and len(known) >= _ENOUGH_COVERAGE * len(compiled)
 
 
 def history_file(home: Home, plan: Plan) -> Path:
-    """Apart for grouped builds, where an object may hold many files or none."""
-    return home.history / f"{plan.recipe}{'.groups' if plan.settings.groups.files else ''}.tsv"
+    """Return the recipe's history file. Grouped builds have their own, since an object may hold many files or none."""
+    if plan.settings.groups.files:
+        return home.history / f"{plan.recipe}.groups.tsv"
+    return home.history / f"{plan.recipe}.tsv"
 
 
 def load_history(home: Home, plan: Plan) -> History:
-    """Also drops outdated and damaged rows from the file, which the launcher reads for every job."""
+    """Read the history, and drop outdated and damaged rows from its file, which the launcher reads for every job."""
     path = history_file(home, plan)
+    text = path.read_text(errors="surrogateescape") if path.exists() else ""
     history = History({}, {})
-    for row in path.read_text(errors="surrogateescape").splitlines() if path.exists() else ():
+    for row in text.splitlines():
         try:
-            seconds, peak, output = row.split("\t")
-            history.seconds[output], history.peaks[output] = float(seconds), int(peak)
+            seconds_text, peak_text, output = row.split("\t")
+            seconds = float(seconds_text)
+            peak = int(peak_text)
         except ValueError:
             continue
-    write_text(path, "".join(f"{history.seconds[name]:.2f}\t{peak}\t{name}\n" for name, peak in history.peaks.items()))
+        history.seconds[output] = seconds
+        history.peaks[output] = peak
+    rows = [f"{history.seconds[output]:.2f}\t{peak}\t{output}\n" for output, peak in history.peaks.items()]
+    write_text(path, "".join(rows))
     return history
 
 
 def expected_seconds(build: Path, outputs: Sequence[str], history: History, estimate: Estimate) -> dict[str, float]:
-    """Each object's recorded time; else the recipe's figure for its file; else its share of the recipe's total."""
+    """Return each object's recorded time, else the recipe's figure for its file, else its share of the total."""
+    weights = {output: _weight(build, output) for output in outputs}
+    seconds_per_weight = 60 * estimate.cpu_minutes / max(1, sum(weights.values()))
+    expected = {}
+    for output in outputs:
+        source_name = output.rpartition("/")[2].removesuffix(".o")
+        if output in history.seconds:
+            expected[output] = history.seconds[output]
+        elif source_name in estimate.slow_files:
+            expected[output] = estimate.slow_files[source_name]
+        else:
+            expected[output] = seconds_per_weight * weights[output]
+    return expected
+
+
+def _weight(build: Path, output: str) -> float:
+    """Return an object's cost, counted in typical C++ files."""
     # A group takes about as long as the square root of its number of files would alone.
-    weights = {each: (_CUDA_COST if is_cuda(each) else 1) * len(members_of(build, each)) ** 0.5 for each in outputs}
-    unit = 60 * estimate.cpu_minutes / max(1, sum(weights.values()))
-
-    def guess(output: str) -> float:
-        return estimate.slow_files.get(output.rpartition("/")[2].removesuffix(".o"), unit * weights[output])
-
-    return {output: history.seconds.get(output, guess(output)) for output in outputs}
+    weight: float = len(members_of(build, output)) ** 0.5
+    if is_cuda(output):
+        weight *= _CUDA_COST
+    return weight
 
 
 def compile_commands(build: Path) -> list[dict[str, Any]]:
     database = build / "compile_commands.json"
-    return list(json.loads(database.read_bytes())) if database.exists() else []
+    if not database.exists():
+        return []
+    return list(json.loads(database.read_bytes()))
 
 
 def members_of(build: Path, output: str) -> list[str]:
-    """The outputs whose code this object holds: itself, its whole group, or none."""
+    """List the outputs whose code this object holds: itself, its whole group, or none."""
     path = build / (output + GROUP_NOTE)
-    return [each["output"] for each in json.loads(path.read_bytes() or "[]")] if path.exists() else [output]
+    if not path.exists():
+        return [output]
+    note = path.read_bytes()
+    if not note:
+        return []
+    return [member["output"] for member in json.loads(note)]
 
 
 def is_cuda(output: str) -> bool:
@@ -81,4 +112,5 @@ def is_cuda(output: str) -> bool:
 
 
 def output_of(entry: dict[str, Any]) -> str:
+    """Return the object of an entry of compile_commands.json, relative to the build folder."""
     return str(entry.get("output", "")).removeprefix(entry["directory"] + "/")

@@ -1,4 +1,4 @@
-"""From a compiled tree to a wheel, and perhaps a prefix, that need only the target's glibc and NVIDIA driver."""
+"""Turns a compiled tree into a wheel, and perhaps a prefix, that need only the target's glibc and NVIDIA driver."""
 
 import re
 from dataclasses import replace
@@ -25,7 +25,8 @@ def prefix_folder(tree: Tree) -> Path:
 
 
 def package(workspace: Workspace, backend: Backend, jobs: int | None) -> None:
-    tree, plan = workspace.tree, workspace.plan
+    tree = workspace.tree
+    plan = workspace.plan
     for folder in (tree.stage, tree.dist):
         remove(folder)
         folder.mkdir()
@@ -36,7 +37,9 @@ def package(workspace: Workspace, backend: Backend, jobs: int | None) -> None:
     requirements = [exact_requirement(wheel) for wheel in workspace.lock.required_wheels]
     if plan.prebuilt:
         requirements.append(f"{plan.prebuilt.name}=={plan.prebuilt.version}")
-    add_requirements(tree.stage, [*requirements, *(plan.settings.wheel.requires if plan.is_steered else ())])
+    if plan.is_steered:
+        requirements += plan.settings.wheel.requires
+    add_requirements(tree.stage, requirements)
     write_sbom(tree.stage, workspace.lock, compiled)
     wheel = tree.dist / retag(tree.stage, plan)
     write_text(tree / "bin/pack.py", Path(pack.__file__).read_text())
@@ -45,17 +48,18 @@ def package(workspace: Workspace, backend: Backend, jobs: int | None) -> None:
 
 
 def _assemble(workspace: Workspace, folder: Path, part: Literal["wheel", "prefix"], libs: Path) -> list[Path]:
-    """Returns the bundled libraries that the build itself made."""
-    tree, settings = workspace.tree, workspace.plan.settings
+    """Copy in the recipe's files, and bundle their libraries. Return the bundled ones that the build itself made."""
+    tree = workspace.tree
+    plan = workspace.plan
     folder.mkdir(exist_ok=True)
     origins: dict[Path, Path] = {}
-    for name, origin in getattr(settings, part).files.items():
+    for name, origin in getattr(plan.settings, part).files.items():
         if origin.strip():  # a template may leave an entry out
             origins |= _copy_in(Path(tree.expand(origin)), folder / name, f"{part}.files")
-    _forget_folders(folder, tree)
-    prebuilt, abi, site = workspace.plan.prebuilt, workspace.plan.abi, tree / "required"
-    if prebuilt:
-        beside = libraries_in(prebuilt.framework, site)
+    _scrub_build_paths(folder, tree)
+    site = tree / "required"
+    if plan.prebuilt:
+        beside = libraries_in(plan.prebuilt.framework, site)
     else:
         beside = list(installed_libraries(site, workspace.lock.required_wheels))
     bundler = Bundler(
@@ -64,19 +68,22 @@ def _assemble(workspace: Workspace, folder: Path, part: Literal["wheel", "prefix
         nvidia_folders=[tree / "cuda/lib64", tree / "cudnn/lib", tree / "nccl/lib"],
         other_folders=[tree / "install/lib", tree / "host/lib", tree / "gcc/lib"],
         env=workspace.env,
-        python=workspace.plan.choice.python,
+        python=plan.choice.python,
         private=part == "wheel",
         beside={name: site / name for name in beside},
-        from_system=(LIBSTDCXX, LIBGCC) if abi and abi.glibcxx else (),
+        from_system=(LIBSTDCXX, LIBGCC) if plan.abi and plan.abi.glibcxx else (),
     )
-    bundler.bundle(settings.wheel.opens, origins)
+    bundler.bundle(plan.settings.wheel.opens, origins)
     for path in filter(is_elf, walk(folder)):
         path.chmod(0o755)  # CMake installs libraries as executable or not, depending on the builder's distribution
     return [place for place, origin in bundler.copied.items() if origin.is_relative_to(tree / "install")]
 
 
 def _copy_in(origin: Path, destination: Path, key: str, above: tuple[Path, ...] = ()) -> dict[Path, Path]:
-    """Links become copies, since a wheel cannot hold links. Returns the real origin of each file."""
+    """Copy a file or folder, and return the real origin of each file. Links become copies, since a wheel holds none.
+
+    `above` has the folders that are being copied already, by which a loop of links is found.
+    """
     if not origin.exists():
         what = "is a link that leads nowhere" if origin.is_symlink() else "was not made by the build"
         raise StepFailed(f"{origin} {what}, and the recipe's `{key}` takes it.", "Correct the recipe.")
@@ -91,10 +98,17 @@ def _copy_in(origin: Path, destination: Path, key: str, above: tuple[Path, ...] 
     return origins
 
 
-def _forget_folders(folder: Path, tree: Tree) -> None:
-    """Exported CMake files and the like name the tree or a prefix. Both end in a digest, which no other text has."""
+def _scrub_build_paths(folder: Path, tree: Tree) -> None:
+    """Replace the paths of the tree and of prefixes in text files, such as exported CMake files, by fixed ones.
+
+    Both kinds of path end in a digest, which no other text has.
+    """
     home = bytes(tree.home.root)
-    of_a_prefix = re.compile(re.escape(home) + rb"(?=/prefixes/[a-z]+-[0-9a-f]{12})")
+    home_in_a_prefix = re.compile(re.escape(home) + rb"(?=/prefixes/[a-z]+-[0-9a-f]{12})")
     for path in walk(folder):
-        if not is_elf(path) and home in (content := path.read_bytes()) and b"\0" not in content:
-            path.write_bytes(of_a_prefix.sub(b"/mlkiln", content.replace(bytes(tree.root), b"/mlkiln/tree")))
+        if is_elf(path):
+            continue
+        content = path.read_bytes()
+        if home in content and b"\0" not in content:
+            content = content.replace(bytes(tree.root), b"/mlkiln/tree")
+            path.write_bytes(home_in_a_prefix.sub(b"/mlkiln", content))

@@ -73,7 +73,7 @@ R = TypeVar("R", bound=Record)
 
 
 def read_record(kind: type[R], path: Path) -> R | None:
-    """None for a record that is absent or damaged: a build must not fail over its own history."""
+    """Read a record, or return None if it is absent or damaged: a build must not fail over its own history."""
     try:
         return kind.model_validate(json.loads(path.read_bytes()))
     except (FileNotFoundError, ValueError):
@@ -85,9 +85,13 @@ def step_name(output: Path) -> str:
 
 
 def step_outputs(folder: Path) -> list[Path]:
-    """In the order in which the steps ran."""
-    numbered = (path for path in folder.glob("*-*.log") if path.name.partition("-")[0].isdecimal())
-    return sorted(numbered, key=lambda path: int(path.name.partition("-")[0]))
+    """List the logs of a stage's steps, in the order in which the steps ran."""
+    numbered = [path for path in folder.glob("*-*.log") if _step_number(path).isdecimal()]
+    return sorted(numbered, key=lambda path: int(_step_number(path)))
+
+
+def _step_number(output: Path) -> str:
+    return output.name.partition("-")[0]
 
 
 def recorded_stages(tree: Tree) -> list[RecordedStage]:
@@ -97,9 +101,9 @@ def recorded_stages(tree: Tree) -> list[RecordedStage]:
 def _read_stage(folder: Path) -> RecordedStage:
     done = folder / "done"
     record = read_record(StageRecord, folder / "stage") or StageRecord()
-    steps = [
-        (read_record(StepRecord, output.with_suffix(".json")) or StepRecord(name=step_name(output)), output)
-        for output in step_outputs(folder)
-    ]
+    steps = []
+    for output in step_outputs(folder):
+        step = read_record(StepRecord, output.with_suffix(".json")) or StepRecord(name=step_name(output))
+        steps.append((step, output))
     inputs = done.read_text() if done.is_file() else record.inputs
     return RecordedStage(folder.name, inputs, done.is_file(), record.runs, steps)

@@ -3,6 +3,7 @@
 import logging
 import os
 import re
+import stat
 import tempfile
 from pathlib import Path
 
@@ -21,16 +22,14 @@ log = logging.getLogger(__name__)
 
 
 def prepare_source(workspace: Workspace, supplier: Supplier) -> None:
-    tree, plan = workspace.tree, workspace.plan
+    """Put each source in its place, and then apply the recipe's `prepare` and its patches."""
+    tree = workspace.tree
+    plan = workspace.plan
     remove(tree.src)
     for name, source in plan.sources.items():
         place_source(name, source, supplier.get(source.artifact), tree.src / source.into, tree / "tmp")
-    if plan.sources["main"].artifact.path and (empty := empty_submodules(tree.src)):
-        log.warning(
-            "These submodules of the source are empty: %s. If the build needs them, run "
-            "`git submodule update --init --recursive` there, or use the release archive.",
-            ", ".join(empty),
-        )
+    if plan.sources["main"].artifact.path:
+        _warn_of_empty_submodules(tree.src)
     prepare = plan.settings.prepare
     for pattern in prepare.remove:
         for path in list(tree.src.glob(pattern)):
@@ -40,24 +39,41 @@ def prepare_source(workspace: Workspace, supplier: Supplier) -> None:
     for name, text in prepare.write.items():
         write_text(tree.src / name, tree.expand(text))
     for number, patch in enumerate(plan.patches, start=1):
-        copy = tree / "patches" / patch.file
-        copy_file(supplier.get(patch), copy)
-        _confirm_unchanged(patch, file_digest(copy))
-        if starts_with(copy, rb"\xff\xfe|\xfe\xff|\xef\xbb\xbf"):  # as PowerShell and Notepad save it
-            write_text(copy, webencodings.decode(copy.read_bytes(), "utf-8")[0])
-        options = ("-p1", "--forward", "--batch", "--fuzz=0", "--no-backup-if-mismatch")
-        workspace.run(f"patch-{number}", "patch", *options, "-i", copy, cwd=tree.src)
+        _apply_patch(workspace, f"patch-{number}", patch, supplier)
+
+
+def _apply_patch(workspace: Workspace, step_name: str, patch: Artifact, supplier: Supplier) -> None:
+    copy = workspace.tree / "patches" / patch.file
+    copy_file(supplier.get(patch), copy)
+    _confirm_unchanged(patch, file_digest(copy))
+    # PowerShell and Notepad save a patch with a byte order mark, as UTF-16 or UTF-8.
+    if starts_with(copy, rb"\xff\xfe|\xfe\xff|\xef\xbb\xbf"):
+        write_text(copy, webencodings.decode(copy.read_bytes(), "utf-8")[0])
+    options = ("-p1", "--forward", "--batch", "--fuzz=0", "--no-backup-if-mismatch")
+    workspace.run(step_name, "patch", *options, "-i", copy, cwd=workspace.tree.src)
+
+
+def _warn_of_empty_submodules(source: Path) -> None:
+    empty = empty_submodules(source)
+    if empty:
+        log.warning(
+            "These submodules of the source are empty: %s. If the build needs them, run "
+            "`git submodule update --init --recursive` there, or use the release archive.",
+            ", ".join(empty),
+        )
 
 
 def empty_submodules(source: Path) -> list[str]:
-    """A plain `git clone` leaves them so, and GitHub's generated archives do too."""
+    """List the empty submodules. A plain `git clone` leaves them so, and GitHub's generated archives do too."""
     listing = source / ".gitmodules"
-    text = listing.read_text(errors="replace") if listing.is_file() else ""
-    paths = re.findall(r"^\s*path\s*=\s*(.*\S)", text, re.MULTILINE)
+    if not listing.is_file():
+        return []
+    paths = re.findall(r"^\s*path\s*=\s*(.*\S)", listing.read_text(errors="replace"), re.MULTILINE)
     return [path for path in paths if not any((source / path).glob("*"))]
 
 
 def place_source(name: str, source: PlacedSource, origin: Path, destination: Path, scratch: Path) -> None:
+    """Copy a source folder, or unpack a source archive, into `destination`."""
     if scratch.resolve().is_relative_to(origin.resolve()):
         raise BadInput(
             f"The source {origin} holds MLKILN_HOME, so it cannot be copied there.",
@@ -84,12 +100,21 @@ def place_source(name: str, source: PlacedSource, origin: Path, destination: Pat
             found = ", ".join(sorted(entry.name for entry in top.iterdir())[:12])
             raise BadInput(f"The source {name} has no folder {source.subdir}.", f"Its top has: {found}.")
         _move_into(top / source.subdir, destination)
-    if source.artifact.path and not private_mode(origin) & 0o004:
-        destination.chmod(destination.stat().st_mode & (0o7750 if private_mode(origin) & 0o040 else 0o7700))
+    if source.artifact.path:
+        _keep_private(destination, origin)
+
+
+def _keep_private(copy: Path, origin: Path) -> None:
+    """Close the copy of a user's source to those who may not read the original."""
+    origin_mode = private_mode(origin)
+    if origin_mode & stat.S_IROTH:
+        return
+    allowed = 0o7750 if origin_mode & stat.S_IRGRP else 0o7700
+    copy.chmod(copy.stat().st_mode & allowed)
 
 
 def _confirm_unchanged(artifact: Artifact, digest: str) -> None:
-    """Minutes may pass between the plan, which hashed it, and the copy."""
+    """Fail if a local file or folder has changed. Minutes may pass between the plan, which hashed it, and the copy."""
     if digest != artifact.sha256:
         raise BadInput(
             f"{artifact.path} has changed since the build began, so the lock no longer describes it.",
@@ -98,6 +123,7 @@ def _confirm_unchanged(artifact: Artifact, digest: str) -> None:
 
 
 def _move_into(folder: Path, destination: Path) -> None:
+    """Move a folder's entries into another. Folders of one name are merged, and anything else is replaced."""
     destination.mkdir(parents=True, exist_ok=True)
     for entry in folder.iterdir():
         place = destination / entry.name

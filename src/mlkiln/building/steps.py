@@ -47,15 +47,16 @@ class Journal:
         self._folder = tree.records
 
     def is_done(self, stage: str, inputs: str = "") -> bool:
+        """Tell whether a stage has finished on these very inputs."""
         marker = self._tree.records / stage / "done"
         return marker.is_file() and marker.read_text() == inputs
 
     def is_finished(self, stage: str) -> bool:
-        """On whatever inputs."""
+        """Tell whether a stage has finished, on whatever inputs."""
         return (self._tree.records / stage / "done").is_file()
 
     def reopen(self, stage: str) -> None:
-        """It and all later stages will run again."""
+        """Mark a stage and all later ones to be run again."""
         for later in reversed(STAGES[STAGES.index(stage) :]):
             (self._tree.records / later / "done").unlink(missing_ok=True)
 
@@ -64,13 +65,20 @@ class Journal:
 
     @contextmanager
     def stage(self, stage: str, inputs: str = "", *, resume: bool = False) -> Iterator[None]:
-        """Running a stage outdates all later ones. With `resume`, its earlier output is kept and added to."""
+        """Record the steps inside this as one stage, which outdates all later ones.
+
+        With `resume`, the stage's earlier output is kept and added to.
+        """
         self._folder = self._tree.records / stage
-        for later in reversed(STAGES[STAGES.index(stage) + resume :]):
+        first_outdated = STAGES.index(stage)
+        if resume:
+            first_outdated += 1
+        for later in reversed(STAGES[first_outdated:]):
             (self._tree.records / later / "done").unlink(missing_ok=True)
             remove(self._tree.records / later)
         self._folder.mkdir(parents=True, exist_ok=True)
-        path, started = self._folder / "stage", time.time()
+        path = self._folder / "stage"
+        started = time.time()
         earlier = (read_record(StageRecord, path) or StageRecord()).runs
         StageRecord(inputs=inputs, runs=[*earlier, Span(started=started)]).save(path)
         try:
@@ -87,18 +95,17 @@ class Journal:
             raise step_failure(step.name, outcome.status, outcome.output, outcome.offset)
 
     def attempt(self, step: Step, watch: Callable[[bytes], None] = lambda output: None) -> Outcome:
-        """Runs the step, passing its output to `watch` as it comes."""
+        """Run the step, and pass its output to `watch` as it comes. Unlike `run`, return a failure as an outcome."""
         path = self._output_path(step.name)
         path.touch()
         attempt = Attempt(started=time.time(), offset=path.stat().st_size)
-        earlier = read_record(StepRecord, path.with_suffix(".json"))
+        record_path = path.with_suffix(".json")
+        earlier = read_record(StepRecord, record_path) or StepRecord(name=step.name)
+        argv = [str(word) for word in step.argv]
 
         def record(**result: float | None) -> None:
-            attempts = [*(earlier.attempts if earlier else ()), attempt.model_copy(update=result)]
-            argv = [*map(str, step.argv)]
-            StepRecord(name=step.name, argv=argv, cwd=str(step.cwd), env=step.env, attempts=attempts).save(
-                path.with_suffix(".json")
-            )
+            attempts = [*earlier.attempts, attempt.model_copy(update=result)]
+            StepRecord(name=step.name, argv=argv, cwd=str(step.cwd), env=step.env, attempts=attempts).save(record_path)
 
         record()  # first, so that the next run knows where the output of a killed one ends
         try:
@@ -113,10 +120,12 @@ class Journal:
         return Outcome(status, path, attempt.offset)
 
     def _output_path(self, name: str) -> Path:
-        """A step that runs again, in this run or a resumed one, adds to its earlier output."""
+        """Return a step's log. A step that runs again, in this run or a resumed one, adds to its earlier log."""
         outputs = step_outputs(self._folder)
-        same = (path for path in outputs if step_name(path) == name)
-        return next(same, self._folder / f"{len(outputs):02}-{name}.log")
+        for path in outputs:
+            if step_name(path) == name:
+                return path
+        return self._folder / f"{len(outputs):02}-{name}.log"
 
     def _stream(self, step: Step, path: Path, watch: Callable[[bytes], None]) -> int:
         argv = [*step.started_by, *map(str, step.argv), *step.tuning_args]

@@ -26,14 +26,20 @@ from mlkiln.fetch.toolchain.prefixes import ensure_prefix, prefix_path
 from mlkiln.fetch.toolchain.roles import TRIPLET
 from mlkiln.frameworks.library import framework_of
 
-LIBSTDCXX, LIBGCC = "libstdc++.so.6", "libgcc_s.so.1"
+LIBSTDCXX = "libstdc++.so.6"
+LIBGCC = "libgcc_s.so.1"
 OLDEST_LIBGCC = "4.8.0"  # CentOS 7's
 _OLDEST_CXXABI = "1.3.7"  # likewise
 
 _NOT_THE_DEFAULT = 0x8000  # in a symbol's version: ld binds no new reference to it
 _SYMBOL = struct.Struct("<IBBHQQ")  # name, binding and type, visibility, section, value, size
 _SECTION = struct.Struct("<4xI16xQQI20x")  # type, offset, size, link
-_SYMBOL_TABLE, _GLOBAL, _UNIQUE, _HIDDEN = 2, 1, 10, 2
+_SHT_SYMTAB = 2
+_STB_LOCAL = 0
+_STB_GLOBAL = 1
+_STB_WEAK = 2
+_STB_GNU_UNIQUE = 10
+_STV_HIDDEN = 2
 
 
 def private_runtimes(site: Path) -> list[Path]:
@@ -42,17 +48,28 @@ def private_runtimes(site: Path) -> list[Path]:
 
 
 def system_has(version: str, glibcxx: str) -> bool:
-    """Whether a system whose libstdc++ goes up to `glibcxx` has a symbol version, such as CXXABI_1.3.9."""
+    """Tell whether a system whose libstdc++ goes up to `glibcxx` has a symbol version, such as CXXABI_1.3.9."""
+    if version == "CXXABI_FLOAT128":
+        return numbers(glibcxx) >= (3, 4, 21)
     match = re.fullmatch(r"(GLIBCXX|CXXABI|GCC)_([\d.]+)", version)
     if match is None:
-        return version != "CXXABI_FLOAT128" or numbers(glibcxx) >= (3, 4, 21)
-    later = load_wheel_data().glibcxx_beside_cxxabi
-    cxxabi = max((_OLDEST_CXXABI, *(abi for abi in later if numbers(later[abi]) <= numbers(glibcxx))), key=numbers)
-    return numbers(match[2]) <= numbers({"GLIBCXX": glibcxx, "CXXABI": cxxabi, "GCC": OLDEST_LIBGCC}[match[1]])
+        return True
+    family, number = match.groups()
+    newest = {"GLIBCXX": glibcxx, "CXXABI": _newest_cxxabi(glibcxx), "GCC": OLDEST_LIBGCC}
+    return numbers(number) <= numbers(newest[family])
+
+
+def _newest_cxxabi(glibcxx: str) -> str:
+    """Return the newest CXXABI version of a libstdc++ that goes up to `glibcxx`."""
+    present = [_OLDEST_CXXABI]
+    for cxxabi, first_glibcxx in load_wheel_data().glibcxx_beside_cxxabi.items():
+        if numbers(first_glibcxx) <= numbers(glibcxx):
+            present.append(cxxabi)
+    return max(present, key=numbers)
 
 
 def system_runtime(gcc: Path, glibcxx: str, home: Home) -> Path:
-    """A folder for -L, to come before the compiler's own."""
+    """Return a folder for -L, to come before the compiler's own. It is made on first use."""
     return ensure_prefix(home, prefix_path(home, "runtime", [gcc.name, glibcxx]), partial(_make, gcc, glibcxx))
 
 
@@ -73,53 +90,73 @@ def _make(gcc: Path, glibcxx: str, folder: Path) -> None:
         for start in _objects(image):
             _leave_undefined(image, start, offered)
     run("ranlib", "-D", archive)
+    # These are linker scripts, which ld reads for -lstdc++ and -lgcc_s.
     write_text(folder / "libstdc++.so", f"GROUP(old-{LIBSTDCXX} {archive.name})\n")
     write_text(folder / "libgcc_s.so", f"GROUP(old-{LIBGCC} -lgcc)\n")
 
 
 def _offer_only(library: Path, is_old: Callable[[str], bool]) -> set[bytes]:
-    """Makes the newest old version of each symbol its default. Returns the names that have one."""
+    """Make the newest old version of each symbol its default, and hide the rest. Return the names that have one."""
     with library.open("r+b") as file, mmap.mmap(file.fileno(), 0) as image:
-        sections: dict[str, Any] = {each["sh_type"]: each for each in ELFFile(file).iter_sections()}
-        definitions = sections["SHT_GNU_verdef"].iter_versions()
-        old = {entry["vd_ndx"] for entry, names in definitions if is_old(next(iter(names)).name)}
-        table, versions = sections["SHT_DYNSYM"], sections["SHT_GNU_versym"]["sh_offset"]
-        best: dict[bytes, tuple[int, int]] = {}
-        for index, (name, _, _, section, _, _) in enumerate(_SYMBOL.iter_unpack(table.data())):
-            place = versions + 2 * index
+        sections: dict[str, Any] = {section["sh_type"]: section for section in ELFFile(file).iter_sections()}
+        old_versions = set()
+        for definition, names in sections["SHT_GNU_verdef"].iter_versions():
+            if is_old(next(iter(names)).name):
+                old_versions.add(definition["vd_ndx"])
+        symbols = sections["SHT_DYNSYM"]
+        versions_at = sections["SHT_GNU_versym"]["sh_offset"]  # two bytes for each symbol
+        newest_old: dict[bytes, tuple[int, int]] = {}  # by name: the version's index, and where that is stored
+        for index, (name_offset, _, _, section, _, _) in enumerate(_SYMBOL.iter_unpack(symbols.data())):
+            place = versions_at + 2 * index
             version = struct.unpack_from("<H", image, place)[0] & ~_NOT_THE_DEFAULT
-            if section and version > 1:
-                struct.pack_into("<H", image, place, version | _NOT_THE_DEFAULT)
-                text = _string(image, table.stringtable["sh_offset"] + name)
-                best |= {text: max(best.get(text, (0, 0)), (version, place))} if version in old else {}
-        for version, place in best.values():
+            if not section or version <= 1:  # it is undefined, or has no version
+                continue
+            struct.pack_into("<H", image, place, version | _NOT_THE_DEFAULT)
+            if version in old_versions:
+                name = _string(image, symbols.stringtable["sh_offset"] + name_offset)
+                newest_old[name] = max(newest_old.get(name, (0, 0)), (version, place))
+        for version, place in newest_old.values():
             struct.pack_into("<H", image, place, version)
-        return set(best)
+        return set(newest_old)
 
 
 def _objects(archive: mmap.mmap) -> Iterator[int]:
-    """Where each starts. ar(5): a member has a header of 60 bytes, and is padded to an even size."""
+    """Yield the offset of each object file in a static library.
+
+    By ar(5), a member has a header of 60 bytes, with its size in bytes 48 to 57, and is padded to an even size.
+    """
     position = len(b"!<arch>\n")
     while position < len(archive):
-        size, position = int(archive[position + 48 : position + 58]), position + 60
+        size = int(archive[position + 48 : position + 58])
+        position += 60
         if archive[position : position + 4] == b"\x7fELF":
             yield position
         position += size + size % 2
 
 
 def _leave_undefined(image: mmap.mmap, start: int, names: set[bytes]) -> None:
-    """The object's other symbols become hidden, so that no library offers them to the rest of the process."""
-    table, count = struct.unpack_from("<Q12xH", image, start + 40)
-    sections = [_SECTION.unpack_from(image, start + table + index * _SECTION.size) for index in range(count)]
-    for _, offset, size, strings in (each for each in sections if each[0] == _SYMBOL_TABLE):
+    """Make these symbols undefined in the object at `start`.
+
+    Its other symbols become hidden, so that no library offers them to the rest of the process.
+    """
+    headers_at, count = struct.unpack_from("<Q12xH", image, start + 40)  # e_shoff and e_shnum
+    sections = [_SECTION.unpack_from(image, start + headers_at + index * _SECTION.size) for index in range(count)]
+    for section_type, offset, size, link in sections:
+        if section_type != _SHT_SYMTAB:
+            continue
+        _, strings_at, _, _ = sections[link]
         for place in range(start + offset, start + offset + size, _SYMBOL.size):
             name, info, _, section, value, length = _SYMBOL.unpack_from(image, place)
-            binding, kind = info >> 4, info & 0xF
-            if binding and _string(image, start + sections[strings][1] + name) in names:
-                _SYMBOL.pack_into(image, place, name, _GLOBAL << 4 | kind, 0, 0, 0, 0)
-            elif binding and section:
-                info = 2 << 4 | kind if binding == _UNIQUE else info  # weak
-                _SYMBOL.pack_into(image, place, name, info, _HIDDEN, section, value, length)
+            binding = info >> 4
+            symbol_type = info & 0xF
+            if binding == _STB_LOCAL:
+                continue
+            if _string(image, start + strings_at + name) in names:
+                _SYMBOL.pack_into(image, place, name, (_STB_GLOBAL << 4) | symbol_type, 0, 0, 0, 0)
+            elif section:
+                if binding == _STB_GNU_UNIQUE:
+                    info = (_STB_WEAK << 4) | symbol_type
+                _SYMBOL.pack_into(image, place, name, info, _STV_HIDDEN, section, value, length)
 
 
 def _string(image: mmap.mmap, start: int) -> bytes:

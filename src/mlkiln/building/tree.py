@@ -16,7 +16,7 @@ _HIDDEN = "hidden"
 
 @dataclass(frozen=True)
 class Tree:
-    """It also has a link for each role of the toolchain, so that compile commands name no prefix."""
+    """The folders of one build. It has a link for each role of the toolchain, so that commands name no prefix."""
 
     root: Path
     home: Home
@@ -29,20 +29,20 @@ class Tree:
         return self.root / name
 
     def expand(self, text: str) -> str:
-        """A value of the plan, with real paths."""
+        """Return a value of the plan with the tree's real path in place of its placeholder."""
         return text.replace(TREE, str(self.root))
 
     def discard(self) -> None:
-        """The marks of finished stages go first, so that half a tree is never taken for a whole one."""
+        """Delete the tree. The marks of finished stages go first, so that half a tree never passes for a whole one."""
         for marker in self.records.glob("*/done"):
             marker.unlink()
-        for entry in sorted(self.root.glob("*"), key=lambda entry: entry == self.records):
+        for entry in sorted(self.root.glob("*"), key=lambda entry: entry == self.records):  # the records go last
             remove(entry)
         remove(self.root)
 
     @contextmanager
     def out_of_reach(self) -> Iterator[None]:
-        """Moves away all that the build had, so that a path that was compiled into the wheel leads nowhere."""
+        """Move away all that the build had, so that a path that was compiled into the wheel leads nowhere."""
         hidden = self.root / _HIDDEN
         hidden.mkdir()
         try:
@@ -53,7 +53,7 @@ class Tree:
             self.bring_back()
 
     def bring_back(self) -> None:
-        """Also after a kill. What has taken an entry's place meanwhile is a check's litter."""
+        """Undo `out_of_reach`, even after a kill. What has taken an entry's place meanwhile is a check's litter."""
         for entry in list(self.root.glob(f"{_HIDDEN}/*")):
             remove(self.root / entry.name)
             entry.rename(self.root / entry.name)

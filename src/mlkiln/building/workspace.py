@@ -36,7 +36,7 @@ class Workspace:
 def open_workspace(
     lock: Lock, tree: Tree, journal: Journal, supplier: Supplier, *, use_cache: bool = True
 ) -> Workspace:
-    """Installs whatever of the toolchain is absent. The caller holds the tree's lock."""
+    """Install whatever of the toolchain is absent, and lay out the tree. The caller holds the tree's lock."""
     plan = lock.plan
     tree.bring_back()
     prefixes = install_toolchain(plan, lock.packages, supplier)

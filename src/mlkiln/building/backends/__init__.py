@@ -14,13 +14,13 @@ from mlkiln.fetch.archives import unpack
 
 class Backend(Protocol):
     def build_folder(self, tree: Tree) -> Path:
-        """Where the objects go."""
+        """Return the folder that the objects go into."""
 
     def configure(self, workspace: Workspace) -> None:
-        """Compiles nothing. Unless the plan is steered, it writes build.ninja."""
+        """Prepare the build, and compile nothing. Unless the plan is steered, this writes build.ninja."""
 
     def stage(self, workspace: Workspace) -> None:
-        """After compiling, leaves an unpacked wheel in `tree.stage`."""
+        """Leave an unpacked wheel in `tree.stage`, once all is compiled."""
 
 
 def backend(name: str) -> Backend:
@@ -29,7 +29,7 @@ def backend(name: str) -> Backend:
 
 @contextmanager
 def staged_from_wheel(tree: Tree) -> Iterator[Path]:
-    """Yields a folder for the wheel, and afterwards unpacks that into `tree.stage`."""
+    """Yield a folder to build a wheel into, and afterwards unpack that wheel into `tree.stage`."""
     folder = tree / "tmp/wheel"
     remove(folder)
     yield folder

@@ -1,4 +1,4 @@
-"""A plain CMake project. The recipe's `wheel.files` says what goes into the wheel."""
+"""Builds a plain CMake project. The recipe's `wheel.files` says what goes into the wheel."""
 
 from pathlib import Path
 
@@ -12,7 +12,8 @@ def build_folder(tree: Tree) -> Path:
 
 
 def configure(workspace: Workspace) -> None:
-    tree, settings = workspace.tree, workspace.plan.settings
+    tree = workspace.tree
+    settings = workspace.plan.settings
     variables = {
         "CMAKE_TOOLCHAIN_FILE": workspace.env["CMAKE_TOOLCHAIN_FILE"],
         "CMAKE_BUILD_TYPE": "Release",

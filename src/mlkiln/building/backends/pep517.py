@@ -1,4 +1,4 @@
-"""Any Python project, through the back end that it names. That runs the compilers: see wrappers.py."""
+"""Builds any Python project through the back end that it names. That runs the compilers itself: see wrappers.py."""
 
 import json
 from collections.abc import Iterable, Mapping
@@ -28,11 +28,10 @@ def build_folder(tree: Tree) -> Path:
 
 
 def configure(workspace: Workspace) -> None:
-    """Only asks what else the back end needs: there is no hook that configures and does not compile."""
-    tree, project = workspace.tree, _project(workspace)
-    if not project.has_build_script:
+    """Ask the back end what else it needs. There is no hook that configures and does not compile."""
+    if not _project(workspace).has_build_script:
         raise BadInput("The source has no pyproject.toml or setup.py.", "Name the folder that has it as `project`.")
-    answer = build_folder(tree) / "requires.json"
+    answer = build_folder(workspace.tree) / "requires.json"
     answer.parent.mkdir(exist_ok=True)
     step = _step(workspace, "requirements", "get_requires_for_build_wheel", answer)
     outcome = workspace.journal.attempt(step)
@@ -59,17 +58,24 @@ def stage(workspace: Workspace) -> None:
 
 
 def switches_in_words(workspace: Workspace) -> list[str]:
-    """For a build that compiled no CUDA file."""
-    project, settings = _project(workspace), workspace.plan.settings
+    """Return advice on the project's switches for a build that compiled no CUDA file."""
+    project = _project(workspace)
+    settings = workspace.plan.settings
     given = settings.env | settings.cmake
-    unset = [f"--set {each.name}={each.value}" for each in project.switches if given.get(each.name) != each.value]
-    tried = [f"{each.name}={each.value}" for each in project.switches if given.get(each.name) == each.value]
-    return [
-        f"Its source has {len(project.cuda_files)} CUDA files"
-        + (f", and these switches: {', '.join(unset[:8])}." if unset else ", and no further switch that mlkiln sees."),
-        f"These were set already: {', '.join(tried)}." if tried else "",
-        "--without cuda builds it for the CPU.",
-    ]
+    unset = []
+    already_set = []
+    for switch in project.switches:
+        if given.get(switch.name) == switch.value:
+            already_set.append(f"{switch.name}={switch.value}")
+        else:
+            unset.append(f"--set {switch.name}={switch.value}")
+    found = f"Its source has {len(project.cuda_files)} CUDA files"
+    if unset:
+        found += f", and these switches: {', '.join(unset[:8])}."
+    else:
+        found += ", and no further switch that mlkiln sees."
+    tried = f"These were set already: {', '.join(already_set)}." if already_set else ""
+    return [found, tried, "--without cuda builds it for the CPU."]
 
 
 def _project(workspace: Workspace) -> Project:
@@ -87,7 +93,12 @@ def _package_with(module: str) -> str | None:
 def _require(lines: Iterable[str], kind: HintKind, workspace: Workspace) -> None:
     """Fail with a hint unless the lock meets these requirements, which only running the back end has shown."""
     plan = workspace.plan
-    role, recipe_key = ("python", "needs.pypi") if kind == "builds-with" else ("checks", "needs.checks")
+    if kind == "builds-with":
+        role = "python"
+        recipe_key = "needs.pypi"
+    else:
+        role = "checks"
+        recipe_key = "needs.checks"
     versions = {package.name: package.version for package in workspace.lock.packages[role]}
     provided = workspace.lock.provided_framework
     lacking = []
@@ -109,21 +120,31 @@ def _require(lines: Iterable[str], kind: HintKind, workspace: Workspace) -> None
 
 
 def _step(workspace: Workspace, name: str, hook: str, output: Path) -> Step:
-    tree, project, own = workspace.tree, _project(workspace), workspace.plan.settings
+    project = _project(workspace)
+    settings = _config_settings(workspace, project)
+    argv = hook_command(workspace.tree, project.backend, project.backend_path, hook, output, settings)
+    return workspace.step(name, *argv, cwd=project.folder)
+
+
+def _config_settings(workspace: Workspace, project: Project) -> dict[str, object]:
+    """Return PEP 517's `config_settings`: those that mlkiln gives the back ends that it knows, then the recipe's."""
+    tree = workspace.tree
     settings: dict[str, object] = {}
     if project.backend.startswith(("scikit_build_core", "mesonpy")):
         settings["build-dir"] = str(build_folder(tree) / "project")
     if project.backend.startswith("scikit_build_core"):
-        settings |= {f"cmake.define.{name}": tree.expand(value) for name, value in own.cmake.items()}
-    for key, values in own.config_settings.items():
-        settings[key] = tree.expand(values[-1]) if len(values) == 1 else list(map(tree.expand, values))
-    argv = hook_command(tree, project.backend, project.backend_path, hook, output, settings)
-    return workspace.step(name, *argv, cwd=project.folder)
+        for name, value in workspace.plan.settings.cmake.items():
+            settings[f"cmake.define.{name}"] = tree.expand(value)
+    for key, values in workspace.plan.settings.config_settings.items():
+        expanded = [tree.expand(value) for value in values]
+        settings[key] = expanded[0] if len(expanded) == 1 else expanded
+    return settings
 
 
 def hook_command(
     tree: Tree, backend: str, path: list[str], hook: str, output: Path, settings: Mapping[str, object]
 ) -> list[str | Path]:
+    """Copy pep517_hook.py into the tree, and return the command by which it calls one hook of a back end."""
     script = tree / "bin/pep517_hook.py"
     for leftover in (tree / "tmp").glob("hook-*"):
         remove(leftover)

@@ -1,4 +1,4 @@
-"""PyTorch's setup.py, which passes the environment on to CMake and builds inside the source tree."""
+"""Runs PyTorch's setup.py, which passes the environment on to CMake and builds inside the source tree."""
 
 from pathlib import Path
 
@@ -15,8 +15,10 @@ def build_folder(tree: Tree) -> Path:
 
 def configure_command(version: str) -> tuple[str, ...]:
     build = ("python", "setup.py", "build")
-    # The variable is for this step alone: later, it would stop setup.py before the wheel.
-    return ("env", "CMAKE_ONLY=1", *build) if within(version, ">=2.8") else (*build, "--cmake-only")
+    if within(version, ">=2.8"):
+        # The variable is for this step alone: later, it would stop setup.py before the wheel.
+        return ("env", "CMAKE_ONLY=1", *build)
+    return (*build, "--cmake-only")
 
 
 def configure(workspace: Workspace) -> None:
@@ -28,7 +30,8 @@ def configure(workspace: Workspace) -> None:
 def stage(workspace: Workspace) -> None:
     tree = workspace.tree
     # setup.py appends to LICENSE while it packs, and an interruption would leave that in place.
-    license_file, original = tree.src / "LICENSE", tree / "LICENSE.original"
+    license_file = tree.src / "LICENSE"
+    original = tree / "LICENSE.original"
     if not original.exists():
         original.write_bytes(license_file.read_bytes())
     license_file.write_bytes(original.read_bytes())

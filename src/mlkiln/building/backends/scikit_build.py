@@ -1,4 +1,4 @@
-"""A project whose pyproject.toml names scikit-build-core.
+"""Builds a project whose pyproject.toml names scikit-build-core.
 
 That backend configures, compiles and packs in one call. It is called twice, each time with the other parts made idle.
 """

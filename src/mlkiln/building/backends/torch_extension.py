@@ -1,4 +1,4 @@
-"""A setup.py that compiles with PyTorch's BuildExtension.
+"""Builds a project whose setup.py compiles with PyTorch's BuildExtension.
 
 That class writes a ninja file, runs it and links, all in one call. So setup.py runs twice: first only to give up its
 compile commands, which mlkiln then runs as it does any others, and again to link the objects and pack them.
@@ -6,6 +6,7 @@ compile commands, which mlkiln then runs as it does any others, and again to lin
 
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from mlkiln.base.errors import BadInput
 from mlkiln.base.files import remove, write_text
@@ -29,15 +30,21 @@ def configure(workspace: Workspace) -> None:
     commands = compile_commands(build_folder(tree))
     if not commands:
         raise BadInput(
-            "setup.py gave no file to ninja.",
+            "setup.py did not pass any source file to ninja, so mlkiln has nothing to compile.",
             "It must pass torch's BuildExtension as `build_ext`, without `use_ninja=False`.",
         )
+    write_text(build_folder(tree) / "build.ninja", _ninja_file(tree, commands))
+
+
+def _ninja_file(tree: Tree, commands: list[dict[str, Any]]) -> str:
+    """Return a build.ninja that runs each of these compile commands through the launcher."""
     lines = ["rule compile", "  command = $command_line", "  description = Building $out"]
     for entry in commands:
         command_line = f"{tree / 'bin/launch'} {entry['command']}".replace("$", "$$")
         lines += [f"build {entry['output']}: compile", f"  command_line = {command_line}"]
-    lines.append(f"build install: phony {' '.join(entry['output'] for entry in commands)}")
-    write_text(build_folder(tree) / "build.ninja", "\n".join(lines) + "\n")
+    outputs = " ".join(entry["output"] for entry in commands)
+    lines.append(f"build install: phony {outputs}")
+    return "\n".join(lines) + "\n"
 
 
 def stage(workspace: Workspace) -> None:
@@ -47,11 +54,13 @@ def stage(workspace: Workspace) -> None:
 
 def _run_setup(workspace: Workspace, name: str, mode: str, *arguments: str) -> None:
     tree = workspace.tree
-    hook, scratch = tree / "bin/torch_extension_hook.py", tree / "tmp/setuptools"
+    hook = tree / "bin/torch_extension_hook.py"
+    scratch = tree / "tmp/setuptools"
     remove(scratch)
     write_text(hook, Path(torch_extension_hook.__file__).read_text())
     setup = ("--quiet", "build", f"--build-base={scratch}", *arguments)
     step = workspace.step(name, "python", hook, mode, build_folder(tree), *setup, cwd=tree.src)
     # setup.py finds the libraries of `needs.conda` by their programs, such as libpng-config.
-    workspace.journal.run(replace(step, env=step.env | {"PATH": f"{step.env['PATH']}:{tree / 'host/bin'}"}))
+    path = f"{step.env['PATH']}:{tree / 'host/bin'}"
+    workspace.journal.run(replace(step, env=step.env | {"PATH": path}))
     remove(scratch)

@@ -18,17 +18,23 @@ from importlib import import_module
 from typing import Any
 
 _COMPILE_RULES = ("compile", "cuda_compile")
-# As ccache and the launcher know them.
+# For options as PyTorch spells them, the spelling that ccache and the launcher know.
 _SPELLINGS = {" --generate-dependencies-with-compile ": " -MD ", " --dependency-output ": " -MF ", " -c -c ": " -c "}
 
 
 def edges(folder: str, *rules: str) -> list[dict[str, str]]:
+    """List the commands of these rules in the ninja file that BuildExtension has written."""
     return list(json.loads(subprocess.check_output(["ninja", "-t", "compdb", *rules], cwd=folder)))
 
 
 def object_name(extension: int, source: str) -> str:
-    """setuptools' own name may hold the source's absolute path, which would make the object differ by folder."""
-    return f"objects/{extension}/" + re.sub(r"[^\w./+-]|\.\.", "_", os.path.relpath(source)) + ".o"
+    """Return the name of a source's object.
+
+    setuptools' own name may hold the source's absolute path, which would make the object differ by folder.
+    """
+    # Replace what ninja or the shell would need quoted, and any `..`, which would lead out of the folder.
+    safe_path = re.sub(r"[^\w./+-]|\.\.", "_", os.path.relpath(source))
+    return f"objects/{extension}/{safe_path}.o"
 
 
 def portable_entry(edge: dict[str, str], output: str, build: str) -> dict[str, str]:
@@ -50,15 +56,17 @@ def main(mode: str, build: str, *arguments: str) -> None:
                 entries.append(portable_entry(edge, output, build))
             else:
                 shutil.copyfile(os.path.join(build, output), edge["output"])
-        for edge in edges(build_directory, "cuda_devlink") if mode == "link" else ():
-            subprocess.check_call(["sh", "-c", edge["command"]], cwd=build_directory)
+        if mode == "link":
+            for edge in edges(build_directory, "cuda_devlink"):
+                subprocess.check_call(["sh", "-c", edge["command"]], cwd=build_directory)
 
     import_module("setuptools")  # it brings its own distutils
     cpp_extension: Any = import_module("torch.utils.cpp_extension")
     cpp_extension._run_ninja_build = instead_of_ninja
     if mode == "record":
         import_module("distutils.unixccompiler").UnixCCompiler.link = lambda *_, **__: None
-    sys.argv[:], sys.path[0] = ["setup.py", *arguments], os.getcwd()
+    sys.argv[:] = ["setup.py", *arguments]
+    sys.path[0] = os.getcwd()
     runpy.run_path(os.path.abspath("setup.py"), run_name="__main__")
     if mode == "record":
         os.makedirs(build, exist_ok=True)

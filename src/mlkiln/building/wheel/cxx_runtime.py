@@ -16,11 +16,14 @@ from elftools.elf.elffile import ELFFile
 
 PRIVATE_NAMES = {b"GLIBCXX_": b"KILNCXX_", b"CXXABI_": b"KILABI_"}  # the same lengths, to be written in place
 
-_UNIQUE, _GLOBAL = 10, 1
-_SYMBOL_SIZE, _SYMBOL_INFO = 24, 4
+_STB_GLOBAL = 1
+_STB_GNU_UNIQUE = 10
+_SYMBOL_SIZE = 24  # of an Elf64_Sym
+_SYMBOL_INFO = 4  # the offset of its st_info: the binding in the high four bits, and the type in the low four
 
 
 def use_private_runtime(path: Path, *, is_the_runtime: bool) -> None:
+    """Rewrite in place the symbol versions that libstdc++ itself defines, or that another binary needs of it."""
     with path.open("r+b") as file, mmap.mmap(file.fileno(), 0) as image:
         elf = ELFFile(file)
         sections: dict[str, Any] = {section["sh_type"]: section for section in elf.iter_sections()}
@@ -28,37 +31,44 @@ def use_private_runtime(path: Path, *, is_the_runtime: bool) -> None:
         if table is None:
             return
         strings = elf.get_section(table["sh_link"])["sh_offset"]
-        entries = _definitions if is_the_runtime else _needs
-        for hash_at, name_offset in entries(image, table["sh_offset"]):
+        read_entries = _definitions if is_the_runtime else _needs
+        for hash_at, name_offset in read_entries(image, table["sh_offset"]):
             _rename(image, strings + name_offset, hash_at)
         if is_the_runtime:
             symbols = sections["SHT_DYNSYM"]
-            for info in range(
-                symbols["sh_offset"] + _SYMBOL_INFO, symbols["sh_offset"] + symbols["sh_size"], _SYMBOL_SIZE
-            ):
-                if image[info] >> 4 == _UNIQUE:
-                    image[info] = _GLOBAL << 4 | image[info] & 0xF
+            _make_unique_symbols_global(image, symbols["sh_offset"], symbols["sh_size"])
+
+
+def _make_unique_symbols_global(image: mmap.mmap, start: int, size: int) -> None:
+    for info_at in range(start + _SYMBOL_INFO, start + size, _SYMBOL_SIZE):
+        if image[info_at] >> 4 == _STB_GNU_UNIQUE:
+            symbol_type = image[info_at] & 0xF
+            image[info_at] = (_STB_GLOBAL << 4) | symbol_type
 
 
 def _chain(image: mmap.mmap, position: int, next_at: int) -> Iterator[int]:
+    """Yield the position of each entry of a linked list. The word at `next_at` in an entry is the step to the next."""
     while True:
         yield position
-        if not (step := _word(image, position + next_at)):
+        step = _word(image, position + next_at)
+        if not step:
             return
         position += step
 
 
 def _definitions(image: mmap.mmap, start: int) -> Iterator[tuple[int, int]]:
-    """For each Elf64_Verdef: where its hash is, and its name's offset among the strings."""
-    for entry in _chain(image, start, next_at=16):
-        yield entry + 8, _word(image, entry + _word(image, entry + 12))
+    """Yield for each Elf64_Verdef where its hash is, and its name's offset among the strings."""
+    for entry in _chain(image, start, next_at=16):  # vd_next
+        first_name = entry + _word(image, entry + 12)  # vd_aux
+        yield entry + 8, _word(image, first_name)  # vd_hash, vda_name
 
 
 def _needs(image: mmap.mmap, start: int) -> Iterator[tuple[int, int]]:
-    """The same for each Elf64_Vernaux."""
-    for library in _chain(image, start, next_at=12):
-        for entry in _chain(image, library + _word(image, library + 8), next_at=12):
-            yield entry, _word(image, entry + 8)
+    """Yield for each Elf64_Vernaux where its hash is, and its name's offset among the strings."""
+    for library in _chain(image, start, next_at=12):  # vn_next
+        first_version = library + _word(image, library + 8)  # vn_aux
+        for entry in _chain(image, first_version, next_at=12):  # vna_next
+            yield entry, _word(image, entry + 8)  # vna_hash, vna_name
 
 
 def _word(image: mmap.mmap, position: int) -> int:
@@ -74,6 +84,7 @@ def _rename(image: mmap.mmap, name_at: int, hash_at: int) -> None:
 
 
 def _elf_hash(name: bytes) -> int:
+    """Return the System V ABI's hash of a name, which the loader compares before the name itself."""
     value = 0
     for byte in name:
         value = (value << 4) + byte

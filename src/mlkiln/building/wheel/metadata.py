@@ -1,4 +1,4 @@
-"""A wheel's .dist-info folder and its tags."""
+"""Reads and writes a wheel's .dist-info folder and its tags."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -17,9 +17,9 @@ from mlkiln.plan.model import Plan
 
 
 def write_metadata(stage: Path, plan: Plan) -> None:
-    """For a project that has no Python packaging of its own."""
+    """Write METADATA for a project that has no Python packaging of its own."""
     wheel = plan.settings.wheel
-    name = re.sub(r"[-_.]+", "_", wheel.name or plan.recipe).lower()
+    name = re.sub(r"[-_.]+", "_", wheel.name or plan.recipe).lower()  # as a wheel's file name must spell it
     try:
         version = Version(wheel.version or plan.version)
     except InvalidVersion:
@@ -27,9 +27,14 @@ def write_metadata(stage: Path, plan: Plan) -> None:
             f"`wheel.version` is {wheel.version!r}, which pip would refuse.", "Write it like 1.0+cu124."
         ) from None
     fields = [("Metadata-Version", "2.1"), ("Name", name), ("Version", str(version))]
-    fields += [("License", plan.license)] if plan.license else []
-    fields += [("Requires-Dist", requirement) for requirement in wheel.requires]
-    text = "".join(f"{key}: {' '.join(value.split())}\n" for key, value in fields)
+    if plan.license:
+        fields.append(("License", plan.license))
+    for requirement in wheel.requires:
+        fields.append(("Requires-Dist", requirement))
+    text = ""
+    for key, value in fields:
+        on_one_line = " ".join(value.split())
+        text += f"{key}: {on_one_line}\n"
     write_text(stage / f"{name}-{version}.dist-info/METADATA", text)
 
 
@@ -49,7 +54,7 @@ def libs_folder(stage: Path) -> Path:
 
 
 def retag(stage: Path, plan: Plan) -> str:
-    """Writes the tags that the plan promises, and returns the wheel's file name."""
+    """Write the tags that the plan promises, and return the wheel's file name."""
     choice = plan.choice
     abi = "py3-none"
     if plan.settings.wheel.python_abi:
@@ -61,19 +66,22 @@ def retag(stage: Path, plan: Plan) -> str:
 
 
 def installed_path(member: Path, python: str) -> Path:
-    """Where pip puts a file or folder of a wheel, if the environment is at /."""
+    """Return where pip puts a file or folder of a wheel, if the environment is at /."""
     site = f"/lib/python{python}/site-packages"
     if len(member.parts) < 2 or not member.parts[0].endswith(".data"):
         return Path(site, member)
-    return Path({"scripts": "/bin", "data": "/"}.get(member.parts[1], site), *member.parts[2:])
+    _, scheme, *rest = member.parts  # NAME.data/SCHEME/...
+    folders = {"scripts": "/bin", "data": "/"}
+    return Path(folders.get(scheme, site), *rest)
 
 
 def installed_dist_info(site_packages: Path, wheel: str) -> Path:
-    return site_packages / f"{'-'.join(wheel.split('-')[:2])}.dist-info"
+    name_and_version = "-".join(wheel.split("-")[:2])
+    return site_packages / f"{name_and_version}.dist-info"
 
 
 def installed_libraries(site_packages: Path, wheels: Sequence[Artifact]) -> Iterator[str]:
-    """By path under `site_packages`."""
+    """Yield the shared libraries of these installed wheels, as paths under `site_packages`."""
     for wheel in wheels:
         for name in Distribution(installed_dist_info(site_packages, wheel.file)).files():
             if ".so" in name and not name.startswith("..") and is_elf(site_packages / name):
@@ -81,6 +89,6 @@ def installed_libraries(site_packages: Path, wheels: Sequence[Artifact]) -> Iter
 
 
 def exact_requirement(wheel: Artifact) -> str:
-    """With its local version, which no index has: so pip can never bring another build in its place."""
+    """Return a requirement with the wheel's local version, which no index has, so pip can never bring another build."""
     name, version, *_ = parse_wheel_filename(wheel.file)
     return f"{name}=={version}"

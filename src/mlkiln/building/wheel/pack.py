@@ -19,7 +19,7 @@ from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from pathlib import Path
 
 _CHUNK = 1 << 20
-_QUICK = 2  # on NVIDIA's libraries, 2.4 times as fast as zlib's default level, for 3% more bytes
+_COMPRESSION_LEVEL = 2  # on NVIDIA's libraries, 2.4 times as fast as zlib's default level, for 3% more bytes
 
 
 class ParallelDeflate:
@@ -29,19 +29,22 @@ class ParallelDeflate:
     """
 
     def __init__(self, pool: Executor, threads: int) -> None:
-        self._pool, self._ahead = pool, 2 * threads
+        self._pool = pool
+        self._max_pending = 2 * threads
         self._pending: deque[Future[bytes]] = deque()
 
     def compress(self, chunk: bytes) -> bytes:
         self._pending.append(self._pool.submit(_deflated, chunk, zlib.Z_SYNC_FLUSH))
-        return self._pending.popleft().result() if len(self._pending) > self._ahead else b""
+        if len(self._pending) > self._max_pending:
+            return self._pending.popleft().result()
+        return b""
 
     def flush(self) -> bytes:
-        return b"".join(each.result() for each in self._pending) + _deflated(b"", zlib.Z_FINISH)
+        return b"".join(future.result() for future in self._pending) + _deflated(b"", zlib.Z_FINISH)
 
 
 def _deflated(chunk: bytes, ending: int) -> bytes:
-    compressor = zlib.compressobj(_QUICK, wbits=-zlib.MAX_WBITS)
+    compressor = zlib.compressobj(_COMPRESSION_LEVEL, wbits=-zlib.MAX_WBITS)
     return compressor.compress(chunk) + compressor.flush(ending)
 
 
@@ -53,7 +56,7 @@ def member(name: str, executable: bool) -> zipfile.ZipInfo:
 
 
 def add(wheel: zipfile.ZipFile, path: Path, name: str, deflate: ParallelDeflate) -> tuple[str, str, int]:
-    """Returns the file's row for RECORD."""
+    """Add a file to the wheel, and return its row for RECORD."""
     status = path.stat()
     info = member(name, bool(status.st_mode & stat.S_IXUSR))
     info.file_size = status.st_size  # tells zipfile whether it needs ZIP64
@@ -64,20 +67,21 @@ def add(wheel: zipfile.ZipFile, path: Path, name: str, deflate: ParallelDeflate)
         for chunk in iter(lambda: content.read(_CHUNK), b""):
             digest.update(chunk)
             packed.write(chunk)
-    return name, "sha256=" + base64.urlsafe_b64encode(digest.digest()).decode().rstrip("="), status.st_size
+    encoded = base64.urlsafe_b64encode(digest.digest()).decode().rstrip("=")
+    return name, f"sha256={encoded}", status.st_size
 
 
 def pack(folder: Path, destination: Path, threads: int) -> None:
     record = next(folder.glob("*.dist-info")).name + "/RECORD"
     names = [str(path.relative_to(folder)) for path in folder.rglob("*") if path.is_file()]
-    names.sort(key=lambda name: (".dist-info/" in name, name))
+    names.sort(key=lambda name: (".dist-info/" in name, name))  # the metadata goes last, as the wheel format advises
     draft = destination.with_suffix(".draft")
     with zipfile.ZipFile(draft, "w") as wheel, ThreadPoolExecutor(threads) as pool:
         rows = io.StringIO()
         writer = csv.writer(rows, lineterminator="\n")
-        writer.writerows(
-            add(wheel, folder / name, name, ParallelDeflate(pool, threads)) for name in names if name != record
-        )
+        for name in names:
+            if name != record:
+                writer.writerow(add(wheel, folder / name, name, ParallelDeflate(pool, threads)))
         writer.writerow((record, "", ""))
         wheel.writestr(member(record, False), rows.getvalue())
     os.replace(draft, destination)

@@ -7,11 +7,12 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+from uv import find_uv_bin
+
 from benchmarks.measuring import MLKILN, Row, cost
 from benchmarks.packages import TARGET
 from benchmarks.task import BenchOptions
 from mlkiln.base.files import remove
-from mlkiln.base.paths import Home
 
 
 def measure(options: BenchOptions, scratch: Path) -> Iterator[Row]:
@@ -23,13 +24,13 @@ def measure(options: BenchOptions, scratch: Path) -> Iterator[Row]:
         done = json.loads(subprocess.run(install, cwd=scratch, capture_output=True, check=True).stdout)
         whole = time.perf_counter() - started
     (scratch / "pins.txt").write_text("".join(f"{each['name']}=={each['version']}\n" for each in done["packages"]))
-    uv = next(Home.from_environment().prefixes.glob("uv-*/bin/uv"))
+    uv = find_uv_bin()
     env = os.environ | {"UV_CACHE_DIR": str(scratch / "cache"), "UV_SYSTEM_CERTS": "1"}
 
     def by_uv(*flags: str) -> float:
         making = cost([uv, "venv", "--clear", f"--python={done['python']}", "theirs"], cwd=scratch, env=env).seconds
         argv = [
-            str(uv),
+            uv,
             "pip",
             "install",
             "--python=theirs",

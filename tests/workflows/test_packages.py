@@ -89,10 +89,13 @@ def test_scikit_build_core(kiln, tmp_path):
     project = shutil.copytree(PROJECTS / "skbuild-demo", tmp_path / "demo")
     with (project / "CMakeLists.txt").open("a") as lists:
         lists.write('set_target_properties(kernel PROPERTIES CUDA_ARCHITECTURES "80;90")\n')
-    built = kiln.build("--package", project, "--set=FACTOR=3")
+    built = kiln.build("--package", project, "--set=FACTOR=30")
     assert built.checks["imports-on-its-own"] == "passed"
     assert sms_in(built.wheel) == {"6.0"}
-    assert "-DFACTOR=3" in (built.tree / "build/commands").read_text()
+    assert "-DFACTOR=30" in (built.tree / "build/commands").read_text()
+    replay = ("build", "--lock", built.out / "mlkiln.lock", "--package", project)
+    assert kiln(*replay, "--set=FACTOR=30").status == 0
+    assert "--set" in kiln(*replay, "--set=FACTOR=3").error
 
 
 @pytest.mark.slow
@@ -118,8 +121,12 @@ if get_option('use_cuda')
   python.extension_module('_k', 'kernel.cu', cuda_args: ['-arch=sm_80'], install: true, subdir: 'mesonic')
 endif
 """
-    built = kiln.build("--package", write(script, "m/meson.build").parent)
+    project = write(script, "m/meson.build").parent
+    built = kiln.build("--package", project)
     assert sms_in(built.wheel) == {"6.0"}
+    replay = ("build", "--lock", built.out / "mlkiln.lock", "--package", project)
+    assert kiln(*replay, "--set=use_cuda=true").status == 0
+    assert "--set" in kiln(*replay, "--set=use_cuda=t").error
 
 
 @pytest.mark.slow

@@ -5,8 +5,8 @@ import subprocess
 import pytest
 
 from mlkiln.base.paths import Home
-from mlkiln.fetch.supplier import Supplier
 from mlkiln.fetch import conda
+from mlkiln.fetch.supplier import Supplier
 from mlkiln.fetch.toolchain.prefixes import ensure_prefix
 
 pytestmark = pytest.mark.toolchain

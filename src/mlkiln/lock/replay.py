@@ -161,13 +161,15 @@ def _meets(requirement: str, name: str, file: str) -> bool:
 
 
 def _has_settings(locked: Plan, assignments: Sequence[str]) -> bool:
-    """Tell whether the plan has each NAME=VALUE, as a variable, a config setting or a CMake definition."""
-    locked_values = dict(locked.settings.env)
-    for name, values in locked.settings.config_settings.items():
+    """Tell whether the plan has each NAME=VALUE, as a variable, a config setting, or an option of CMake or Meson."""
+    settings = locked.settings
+    locked_values = {**settings.cmake, **settings.env}
+    for name, values in settings.config_settings.items():
         locked_values[name] = values[-1]
+    meson_options = settings.config_settings.get("setup-args", ())
     for assignment in assignments:
         name, value = parse_setting(assignment)
-        if locked_values.get(name) != value and f"-D{name}={value}" not in str(locked.settings):
+        if locked_values.get(name) != value and f"-D{name}={value}" not in meson_options:
             return False
     return True
 

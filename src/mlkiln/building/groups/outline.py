@@ -221,7 +221,9 @@ def _note_statement(head: list[str], scope: str, outline: Outline) -> None:
         if token in ("using", "namespace"):
             _note_using(head[position:-1], scope, outline)
             return
-    is_file_local = _ANONYMOUS in scope or "static" in head
+    # In `static int a{1}, b{2};` a brace ends the statement early. What `b` was declared with is lost, so assume static.
+    continues_a_declaration = head[0] == ","
+    is_file_local = _ANONYMOUS in scope or "static" in head or continues_a_declaration
     if "operator" in head:
         is_member = head[head.index("operator") - 1] == "::"
         if is_file_local and not is_member:
@@ -253,15 +255,20 @@ def _note_using(words: list[str], scope: str, outline: Outline) -> None:
 def _declared_names(head: list[str]) -> Iterator[tuple[str, str]]:
     """Yield each name that a statement declares, with the token after it."""
     template_depth = 0
+    is_in_initialiser = False
     for before, token, after in zip(["", *head], head, head[1:], strict=False):
+        if is_in_initialiser:  # it only uses names, but a comma may start another declaration: int a = 1, b = 2;
+            is_in_initialiser = token != ","
+            continue
         if token == "<":
             template_depth += 1
-        elif token == ">":
+        elif token == ">" and template_depth:
             template_depth -= 1
         if template_depth:
             continue
-        if token in ("=", ":", "->"):
-            return  # an initialiser, base classes or a return type follow, which only use names
+        if token in (":", "->"):
+            return  # base classes or a return type follow, which only use names
+        is_in_initialiser = token == "="
         if not token.isidentifier() or token in _KEYWORDS or after not in _AFTER_A_NAME:
             continue
         is_macro_call = after == "(" and (token.isupper() or token.startswith("__"))  # TEST(...), __attribute__(...)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from mlkiln.base.versions import Numbers, at_least, numbers, within
 from mlkiln.catalog.model import Catalog, Library, ProviderName, Toolkit
@@ -15,16 +15,20 @@ Constraint = Literal["pin", "recipe", "sm", "driver", "glibc", "gcc", "cudnn", "
 
 LIBRARIES: dict[Constraint, str] = {"cudnn": "cuDNN", "nccl": "NCCL"}
 
+_STEP_SIZES = (100, 1)  # of a major and of a minor version, in the distance between two toolkits
+
 
 @dataclass(frozen=True)
 class Request:
+    """Everything that the choice of a toolchain depends on."""
+
     name: str
     recipe: Recipe
     features: dict[str, bool]
     target: Target
     builder: Builder
     catalog: Catalog
-    parts: frozenset[str] = frozenset({"compiler"})
+    parts: frozenset[str] = frozenset({"compiler"})  # that a local toolkit must have
     cuda: str = ""  # the user's pin
     gcc: str = ""  # the user's pin
     provider: ProviderName | None = None
@@ -36,136 +40,236 @@ class Request:
 
     @cached_property
     def last_driver(self) -> str | None:
+        """Return the last driver branch for the target's cards, if NVIDIA has dropped one of them."""
         return last_driver(self.sms, self.catalog)
 
     @cached_property
     def driver(self) -> str | None:
-        """The driver to plan for: the target's, but never one that has dropped its cards."""
-        given, last = self.target.driver, self.last_driver
-        return last if last and not (given and at_least(last, branch_of(given))) else given
+        """Return the driver to plan for: the target's, but never one that has dropped its cards."""
+        given = self.target.driver
+        if not self.last_driver:
+            return given
+        if given and at_least(self.last_driver, branch_of(given)):
+            return given
+        return self.last_driver
 
     @cached_property
     def glibc(self) -> str | None:
-        """The toolkit's libraries are loaded on the builder too, by configure and by the checks."""
-        return min(filter(None, (self.target.glibc, self.builder.glibc)), key=numbers, default=None)
+        """Return the older of the target's glibc and the builder's.
+
+        The toolkit's libraries are loaded on the builder too, by configure and by the checks.
+        """
+        known = [glibc for glibc in (self.target.glibc, self.builder.glibc) if glibc]
+        return min(known, key=numbers, default=None)
 
     @cached_property
     def gccs(self) -> list[str]:
-        """Those that the recipe and the user accept, best first if nvcc has no say."""
-        accepted = [
-            gcc
-            for gcc in self.catalog.host.gcc
-            if within(gcc, self.recipe.accepts.gcc)
+        """List the GCCs that the recipe and the user accept, best first if nvcc has no say."""
+        accepted = [gcc for gcc in self.catalog.host.gcc if self._accepts_gcc(gcc)]
+        return sorted(accepted, key=lambda gcc: (self.prefers_gcc(gcc), numbers(gcc)), reverse=True)
+
+    def _accepts_gcc(self, gcc: str) -> bool:
+        return (
+            within(gcc, self.recipe.accepts.gcc)
             and within(gcc, self.gcc)
             and gcc not in self.builder.failed_gccs
             and has_standards(self.catalog, self.standards, gcc)
-        ]
-        return sorted(accepted, key=lambda gcc: (self.prefers(gcc), numbers(gcc)), reverse=True)
+        )
 
-    def prefers(self, gcc: str) -> bool:
+    def prefers_gcc(self, gcc: str) -> bool:
         return within(gcc, self.recipe.prefers.gcc)
 
     @property
+    def sms_outside_recipe(self) -> list[str]:
+        """List the target's SMs that the recipe does not build for."""
+        return [sm for sm in self.sms if not within(plain(sm), self.recipe.accepts.sm)]
+
+    @property
     def glibc_owner(self) -> str:
+        """Name the machine whose glibc is the one to plan for."""
         return "target" if self.glibc == self.target.glibc else "builder"
 
     def glibc_has(self, floor: str) -> bool:
+        """Tell whether the glibc to plan for is at least `floor`. An unknown one passes."""
         return self.glibc is None or at_least(self.glibc, floor)
 
-    def reaches(self, floor: str) -> bool:
-        """A target whose glibc is not stated may have the oldest."""
+    def target_surely_has_glibc(self, floor: str) -> bool:
+        """Tell whether the target's glibc is at least `floor`. One that is not stated may be the oldest."""
         return at_least(self.target.glibc or self.catalog.host.sysroots[0], floor)
+
+
+class _Rank(NamedTuple):
+    """An earlier field outweighs all later ones, and more is better."""
+
+    is_in_preferred_range: bool
+    spares_the_installer: bool
+    nearness_to_preferred: int
+    runs_natively: bool
+    surely_loads: bool
+    is_local: bool
+    is_shipped_for_glibc: bool
+    is_surely_shipped_for_glibc: bool
+    is_no_newer_than_tried: bool
+    version: Numbers
 
 
 @dataclass(frozen=True)
 class Fit:
+    """How one toolkit suits a request."""
+
+    request: Request
     toolkit: Toolkit
-    native: bool  # the driver runs all of it, PTX included
-    tested: bool  # NVIDIA ships it for this glibc
-    reach: tuple[bool, bool]  # whether it loads on, and is shipped for, any glibc that the target may have
-    usual: bool  # among those that the recipe prefers
-    nearness: tuple[bool, int]  # to the recipe's preferred toolkit, among those that need no installer
-    too_new: bool  # newer than every nvcc that was tried
-    pairs: tuple[Pair, ...]  # best first
+    pairs: tuple[Pair, ...]  # the GCCs that go with its nvcc, best first
     local: LocalToolkit | None
     providers: tuple[ProviderName, ...]
     libraries: dict[str, Library]
-    obstacles: frozenset[Constraint]
+    obstacles: frozenset[Constraint]  # none if it fits
 
     @property
-    def rank(self) -> tuple[tuple[bool, bool, int], bool, bool, bool, bool, bool, bool, Numbers]:
-        """Of those that fit, the highest is chosen."""
-        loads, is_shipped = self.reach
-        is_local, version = "local" in self.providers, numbers(self.toolkit.version)
-        preferred = (self.usual, *self.nearness)
-        return preferred, self.native, loads, is_local, self.tested, is_shipped, not self.too_new, version
+    def runs_natively(self) -> bool:
+        """Tell whether the driver runs all of it, PTX included."""
+        return self.toolkit.runs_natively_on(self.request.driver)
+
+    @property
+    def min_driver(self) -> str | None:
+        """Return the oldest driver that the result will run on."""
+        return self.toolkit.driver if self.runs_natively else self.toolkit.oldest_driver
+
+    @property
+    def is_shipped_for_glibc(self) -> bool:
+        """Tell whether NVIDIA ships it for the glibc to plan for."""
+        return self.request.glibc_has(self._oldest_shipped_glibc)
+
+    @property
+    def surely_loads(self) -> bool:
+        """Tell whether it loads on any glibc that the target may have."""
+        return self.request.target_surely_has_glibc(self.toolkit.glibc)
+
+    @property
+    def is_surely_shipped_for_glibc(self) -> bool:
+        """Tell whether NVIDIA ships it for any glibc that the target may have."""
+        return self.request.target_surely_has_glibc(self._oldest_shipped_glibc)
+
+    @property
+    def _oldest_shipped_glibc(self) -> str:
+        return self.toolkit.tested_glibc or self.toolkit.glibc
+
+    @property
+    def is_in_preferred_range(self) -> bool:
+        return within(self.toolkit.version, self.request.recipe.prefers.toolkits)
+
+    @property
+    def rank(self) -> _Rank:
+        """Return its merit. Of the toolkits that fit, the one with the highest is chosen."""
+        version = self.toolkit.version
+        preferred = self.request.recipe.prefers.cuda
+        # A preferred toolkit means the nearest to it among those that need no installer.
+        spares_the_installer = True
+        distance = 0
+        if preferred is not None:
+            spares_the_installer = self.providers != ("runfile",)
+            distance = _distance(version, preferred)
+        return _Rank(
+            is_in_preferred_range=self.is_in_preferred_range,
+            spares_the_installer=spares_the_installer,
+            nearness_to_preferred=-distance,
+            runs_natively=self.runs_natively,
+            surely_loads=self.surely_loads,
+            is_local="local" in self.providers,
+            is_shipped_for_glibc=self.is_shipped_for_glibc,
+            is_surely_shipped_for_glibc=self.is_surely_shipped_for_glibc,
+            is_no_newer_than_tried=any(at_least(tried, version) for tried in self.request.catalog.pairs),
+            version=numbers(version),
+        )
 
 
 def fit(toolkit: Toolkit, request: Request) -> Fit:
-    local = next(
-        (t for t in request.builder.toolkits if t.version == toolkit.version and request.parts <= t.parts), None
-    )
-    driver, pairs, providers = request.driver, _pairs(toolkit, request), _providers(toolkit, local, request)
-    libraries = {name: _choose_library(name, toolkit, request) for name in LIBRARIES if request.features.get(name)}
-    meets: dict[Constraint, object] = {
+    local = _local_toolkit(toolkit, request)
+    pairs = _pairs(toolkit, request)
+    providers = _providers(toolkit, local, request)
+    is_met: dict[Constraint, bool] = {
         "pin": within(toolkit.version, request.cuda),
         "recipe": within(toolkit.version, request.recipe.accepts.cuda),
         "sm": set(request.sms) <= set(toolkit.sms),
-        "driver": toolkit.runs_on(driver),
+        "driver": toolkit.runs_on(request.driver),
         "glibc": request.glibc_has(toolkit.glibc),
-        "gcc": pairs,
-        "provider": providers,
+        "gcc": bool(pairs),
+        "provider": bool(providers),
     }
-    meets.update(libraries.items())
-    shipped_for = toolkit.tested_glibc or toolkit.glibc
-    return Fit(
-        toolkit,
-        native=toolkit.runs_natively_on(driver),
-        tested=request.glibc_has(shipped_for),
-        reach=(request.reaches(toolkit.glibc), request.reaches(shipped_for)),
-        usual=within(toolkit.version, request.recipe.prefers.toolkits),
-        nearness=_nearness(toolkit.version, providers, request.recipe.prefers.cuda),
-        too_new=not any(at_least(tried, toolkit.version) for tried in request.catalog.pairs),
-        pairs=pairs,
-        local=local,
-        providers=providers,
-        libraries={name: library for name, library in libraries.items() if library},
-        obstacles=frozenset(constraint for constraint, met in meets.items() if not met),
-    )
+    libraries: dict[str, Library] = {}
+    for name in LIBRARIES:
+        if request.features.get(name):
+            library = _choose_library(name, toolkit, request)
+            is_met[name] = library is not None
+            if library:
+                libraries[name] = library
+    obstacles = frozenset(constraint for constraint, met in is_met.items() if not met)
+    return Fit(request, toolkit, pairs, local, providers, libraries, obstacles)
 
 
-def _nearness(version: str, providers: tuple[ProviderName, ...], preferred: str | None) -> tuple[bool, int]:
-    """Of two as near, the older: its code runs with the newer one's libraries."""
-    if preferred is None:
-        return True, 0
-    steps = sum(weight * (a - b) for weight, a, b in zip((100, 1), numbers(version), numbers(preferred), strict=False))
-    return providers != ("runfile",), -abs(2 * steps + 1) - (steps != 0)
+def _distance(version: str, preferred: str) -> int:
+    """Return how far a toolkit is from the preferred one."""
+    steps = 0
+    for size, own, wanted in zip(_STEP_SIZES, numbers(version), numbers(preferred), strict=False):
+        steps += size * (own - wanted)
+    if steps > 0:
+        # Of two as near, the older wins: its code runs with the newer one's libraries.
+        return steps + 1
+    return -steps
+
+
+def _local_toolkit(toolkit: Toolkit, request: Request) -> LocalToolkit | None:
+    """Return the builder's own copy of this toolkit, if it has one with every needed part."""
+    for local in request.builder.toolkits:
+        if local.version == toolkit.version and request.parts <= local.parts:
+            return local
+    return None
 
 
 def _pairs(toolkit: Toolkit, request: Request) -> tuple[Pair, ...]:
-    usable = (each for each in usable_pairs(request.catalog, toolkit, request.standards) if each.gcc in request.gccs)
-    return tuple(sorted(usable, key=lambda each: not request.prefers(each.gcc)))
-
-
-def _choose_library(name: str, toolkit: Toolkit, request: Request) -> Library | None:
-    fitting = [
-        library
-        for library in request.catalog.libraries[name]
-        if within(toolkit.version, library.cuda)
-        and within(library.version, getattr(request.recipe.accepts, name))
-        and all(within(plain(sm), library.sms) for sm in request.sms)
-        and request.glibc_has(library.glibc)
-    ]
-    # Last come those that would raise the result's glibc floor, and those that only NVIDIA's site has.
-    floor = next((each for each in request.catalog.host.sysroots if at_least(each, toolkit.glibc)), toolkit.glibc)
-    return max(fitting, key=lambda row: (at_least(floor, row.glibc), row.conda, numbers(row.version)), default=None)
+    usable = usable_pairs(request.catalog, toolkit, request.standards)
+    accepted = [pair for pair in usable if pair.gcc in request.gccs]
+    return tuple(sorted(accepted, key=lambda pair: not request.prefers_gcc(pair.gcc)))
 
 
 def _providers(toolkit: Toolkit, local: LocalToolkit | None, request: Request) -> tuple[ProviderName, ...]:
-    has: dict[ProviderName, object] = {
-        "local": local,
-        "conda": toolkit.conda,
-        "apt": toolkit.apt and request.builder.has_debian_apt,
-        "runfile": toolkit.runfile,
-    }
-    return tuple(name for name, offer in has.items() if offer and request.provider in (None, name))
+    """List the providers that have this toolkit and that the user allows, in the order in which they are tried."""
+    providers: list[ProviderName] = []
+    if local:
+        providers.append("local")
+    if toolkit.conda:
+        providers.append("conda")
+    if toolkit.apt and request.builder.has_debian_apt:
+        providers.append("apt")
+    if toolkit.runfile:
+        providers.append("runfile")
+    return tuple(name for name in providers if request.provider in (None, name))
+
+
+def _choose_library(name: str, toolkit: Toolkit, request: Request) -> Library | None:
+    """Return the best release of cuDNN or NCCL for this toolkit, if any fits."""
+    fitting = [library for library in request.catalog.libraries[name] if _library_fits(name, library, toolkit, request)]
+    floor = _glibc_floor(toolkit, request.catalog)
+    # Last come those that would raise the result's glibc floor, and those that only NVIDIA's site has.
+    return max(
+        fitting,
+        key=lambda library: (at_least(floor, library.glibc), library.conda, numbers(library.version)),
+        default=None,
+    )
+
+
+def _library_fits(name: str, library: Library, toolkit: Toolkit, request: Request) -> bool:
+    return (
+        within(toolkit.version, library.cuda)
+        and within(library.version, getattr(request.recipe.accepts, name))
+        and all(within(plain(sm), library.sms) for sm in request.sms)
+        and request.glibc_has(library.glibc)
+    )
+
+
+def _glibc_floor(toolkit: Toolkit, catalog: Catalog) -> str:
+    """Return the glibc that a build with this toolkit needs, whatever its other libraries."""
+    for sysroot in catalog.host.sysroots:
+        if at_least(sysroot, toolkit.glibc):
+            return sysroot
+    return toolkit.glibc

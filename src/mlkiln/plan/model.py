@@ -59,11 +59,18 @@ class Choice(Model):
 
     @property
     def cmake_architectures(self) -> str:
-        return ";".join(compact(sm) if sm in self.ptx else f"{compact(sm)}-real" for sm in self.sms)
+        """Spell the SMs as CMake does, where `60-real` is machine code alone and `60` adds PTX."""
+        architectures = []
+        for sm in self.sms:
+            if sm in self.ptx:
+                architectures.append(compact(sm))
+            else:
+                architectures.append(f"{compact(sm)}-real")
+        return ";".join(architectures)
 
     @property
     def demands(self) -> Demands:
-        """What the result will need of a machine."""
+        """Return what the result will need of a machine."""
         return Demands(
             python=self.python,
             cuda=self.cuda.version if self.cuda else None,
@@ -82,7 +89,7 @@ class PlacedSource(Model):
 
     @property
     def is_users_folder(self) -> bool:
-        """Then it may be edited between two builds."""
+        """Tell whether it is a folder of the user's, which may be edited between two builds."""
         path = self.artifact.path
         return path is not None and path.is_dir() and not path.is_relative_to(RECIPES)
 
@@ -98,19 +105,19 @@ class PlannedCheck(Model):
 
 
 class Plan(Model):
-    recipe: Name
-    version: str
-    license: str = ""
-    backend: BackendName = Field(alias="driver")
-    target: Target  # as it was described
+    recipe: Name  # the recipe's name
+    version: str  # the version of what it builds
+    license: str = ""  # the licence of what it builds
+    backend: BackendName = Field(alias="driver", description="The recipe's back end. This is not NVIDIA's driver.")
+    target: Target  # the machine that the result must run on, as it was described
     choice: Choice  # the toolchain, SMs and features, with the reasons
-    settings: Settings  # the recipe's, rendered for that choice
+    settings: Settings  # the recipe's build settings, with their templates filled in for that choice
     sources: dict[Name, PlacedSource]  # each by file name and sha256; a git source also by commit
-    patches: tuple[Artifact, ...] = ()
-    checks: dict[Name, PlannedCheck] = {}
-    estimate: Estimate
+    patches: tuple[Artifact, ...] = ()  # the patches in the order of applying, each by file name and sha256
+    checks: dict[Name, PlannedCheck] = {}  # the checks whose `when` holds, each with the text of its script
+    estimate: Estimate  # the recipe's estimate of the time, memory and disk that the build takes
     dependency: Dependency | None = None  # what it is built against; stored.py says under which key
-    inferred: bool = False  # from a package's source, so there is no recipe to compare it with
+    inferred: bool = False  # true if made from a package's source, so that there is no recipe to compare it with
     hints: tuple[Hint, ...] = ()  # what failed attempts taught; see [Hints](#hints)
     # Until the plan is locked: the required recipe's plan, and the folder of its build if one is at hand.
     required: "Plan | None" = Field(default=None, exclude=True)
@@ -138,26 +145,26 @@ class Plan(Model):
 
     @property
     def prebuilt(self) -> Dependency | None:
-        """The dependency, if it exists already. Its ABI then binds this build."""
+        """Return the dependency, if it exists already. Its ABI then binds this build."""
         if self.dependency and self.dependency.wheel:
             return self.dependency
         return None
 
     @property
     def abi(self) -> Abi | None:
-        """What the compiled code must match, beyond the plan's own toolchain."""
+        """Return what the compiled code must match, beyond the plan's own toolchain."""
         return self.dependency.abi if self.dependency else None
 
     @property
     def required_recipe(self) -> str | None:
-        """The name of the recipe that builds the dependency."""
+        """Return the name of the recipe that builds the dependency."""
         if self.dependency and not self.dependency.wheel:
             return self.dependency.name
         return None
 
     @property
     def framework(self) -> Framework | None:
-        """The framework that this plan builds, if it builds one."""
+        """Return the framework that this plan builds, if it builds one."""
         frameworks = load_frameworks()
         for name in (self.recipe.partition("-")[0], self.backend, self.settings.wheel.name):
             if name in frameworks:
@@ -172,7 +179,7 @@ class Plan(Model):
 
     @property
     def toolkit(self) -> CudaChoice:
-        """For code that runs only in a build with CUDA."""
+        """Return the chosen toolkit, for code that runs only in a build with CUDA."""
         if self.choice.cuda is None:
             raise ValueError(f"{self.recipe} is planned without CUDA")
         return self.choice.cuda
@@ -183,20 +190,25 @@ class Plan(Model):
 
     @property
     def is_steered(self) -> bool:
-        """Whether the project runs the compilers itself, and mlkiln's wrappers hold them to the plan."""
+        """Tell whether the project runs the compilers itself, and mlkiln's wrappers hold them to the plan."""
         return self.backend_traits.runs_its_own_compilers
 
     @property
     def toolkit_parts(self) -> tuple[str, ...]:
-        """The compiler, what the recipe needs, and what cuDNN and NCCL need in their turn."""
-        catalog, chosen = load_catalog(), self.choice.libraries
-        rows = (row for name in chosen for row in catalog.libraries[name] if row.version == chosen[name])
-        return tuple(dict.fromkeys(("compiler", *self.settings.needs.cuda, *(p for row in rows for p in row.parts))))
+        """List the toolkit's needed parts: the compiler, the recipe's, and those that cuDNN and NCCL need."""
+        parts = ["compiler", *self.settings.needs.cuda]
+        for name, version in self.choice.libraries.items():
+            for library in load_catalog().libraries[name]:
+                if library.version == version:
+                    parts += library.parts
+        return tuple(dict.fromkeys(parts))
 
     @property
     def to_build(self) -> "list[Plan]":
-        """This plan, then those of the required recipes that have no build at hand."""
-        return [self, *(self.required.to_build if self.required and not self.against else ())]
+        """List this plan, then those of the required recipes that have no build at hand."""
+        if self.required and not self.against:
+            return [self, *self.required.to_build]
+        return [self]
 
     @property
     def warnings(self) -> tuple[str, ...]:

@@ -1,16 +1,23 @@
 """A plan as JSON and as text."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from mlkiln.catalog.sm import arch_list
 from mlkiln.plan.cost import Cost
 from mlkiln.plan.model import Plan
 
+_MINUTES_SHOWN_AS_HOURS = 90
+
 
 def plan_json(plan: Plan) -> dict[str, Any]:
     choice = plan.choice
-    cuda = choice.cuda
-    against = {plan.prebuilt.name: plan.prebuilt.version} if plan.prebuilt else {}
+    against = {}
+    if plan.prebuilt:
+        against[plan.prebuilt.name] = plan.prebuilt.version
+    cuda = None
+    if choice.cuda:
+        cuda = {"version": choice.cuda.version, "provider": choice.cuda.provider}
     return {
         "recipe": plan.recipe,
         "version": plan.version,
@@ -19,7 +26,7 @@ def plan_json(plan: Plan) -> dict[str, Any]:
         "features": choice.features,
         "sms": list(choice.sms),
         "ptx": list(choice.ptx),
-        "cuda": cuda and {"version": cuda.version, "provider": cuda.provider},
+        "cuda": cuda,
         "libraries": choice.libraries,
         "gcc": choice.gcc,
         "python": choice.python,
@@ -28,7 +35,7 @@ def plan_json(plan: Plan) -> dict[str, Any]:
         "min_driver": choice.min_driver,
         "env": plan.settings.env,
         "cmake": plan.settings.cmake,
-        "patches": [patch.file for patch in plan.patches],
+        "patches": _patch_files(plan),
         "estimate": plan.estimate.model_dump(),
         "hints": [hint.model_dump(mode="json") for hint in plan.hints],
         "reasons": list(choice.reasons),
@@ -37,44 +44,70 @@ def plan_json(plan: Plan) -> dict[str, Any]:
 
 
 def plan_facts(plan: Plan) -> dict[str, str]:
-    """The headline choices, by label."""
+    """Return the headline choices, by label."""
     choice = plan.choice
     facts = {"Recipe": f"{plan.recipe} ({plan.version})"}
-    if plan.dependency:
-        facts["Against" if plan.prebuilt else "Requires"] = plan.dependency.title
+    if plan.prebuilt:
+        facts["Against"] = plan.prebuilt.title
+    elif plan.dependency:
+        facts["Requires"] = plan.dependency.title
     if choice.cuda:
         facts["SMs"] = " ".join(arch_list(choice.sms, choice.ptx))
         facts["CUDA"] = f"{choice.cuda.version} ({choice.cuda.provider})"
-        facts |= choice.libraries
-    facts |= {"GCC": choice.gcc, "Python": choice.python}
+        facts.update(choice.libraries)
+    facts["GCC"] = choice.gcc
+    facts["Python"] = choice.python
     facts["Features"] = " ".join(f"+{name}" if on else f"-{name}" for name, on in choice.features.items())
-    driver = f", driver {choice.min_driver}" if choice.min_driver else ""
-    facts["Needs"] = f"glibc {choice.glibc}{driver}, CPU {choice.cpu}"
+    needs = [f"glibc {choice.glibc}"]
+    if choice.min_driver:
+        needs.append(f"driver {choice.min_driver}")
+    needs.append(f"CPU {choice.cpu}")
+    facts["Needs"] = ", ".join(needs)
     return facts
 
 
 def _cost_facts(cost: Cost) -> dict[str, str]:
-    minutes = max(1, round(cost.minutes))
-    time = f"{cost.minutes / 60:.1f} hours" if minutes >= 90 else f"{minutes} min"
-    besides = f", and {' and '.join(cost.not_counted)}" if cost.not_counted else ""
+    download = f"about {cost.download_gb:.1f} GB the first time"
+    if cost.not_counted:
+        download += f", and {' and '.join(cost.not_counted)}"
     return {
-        "Time": f"about {time} of compiling on this machine, {cost.jobs} at a time",
+        "Time": f"about {_duration(cost.minutes)} of compiling on this machine, {cost.jobs} at a time",
         "Disk": f"about {cost.disk_gb:.0f} GB in {cost.home}",
-        "Download": f"about {cost.download_gb:.1f} GB the first time{besides}",
+        "Download": download,
     }
 
 
+def _duration(minutes: float) -> str:
+    whole_minutes = max(1, round(minutes))
+    if whole_minutes >= _MINUTES_SHOWN_AS_HOURS:
+        return f"{minutes / 60:.1f} hours"
+    return f"{whole_minutes} min"
+
+
 def plan_text(plan: Plan, *, settings: bool = True, cost: Cost | None = None) -> str:
-    facts = plan_facts(plan) | (_cost_facts(cost) if cost else {})
-    lines = [f"{label:<9} {value}" for label, value in facts.items()]
+    facts = plan_facts(plan)
+    if cost:
+        facts.update(_cost_facts(cost))
     sections = {"Why": list(plan.choice.reasons)}
     if settings:
-        sections["Environment"] = [f"{name}={value}" for name, value in plan.settings.env.items()]
-        sections["CMake"] = [f"{name}={value}" for name, value in plan.settings.cmake.items()]
-        sections["Patches"] = [patch.file for patch in plan.patches]
+        sections["Environment"] = _assignments(plan.settings.env)
+        sections["CMake"] = _assignments(plan.settings.cmake)
+        sections["Patches"] = _patch_files(plan)
     sections["Learnt from failed attempts"] = [hint.in_words() for hint in plan.hints]
     sections["Warnings"] = list(plan.warnings)
+
+    lines = [f"{label:<9} {value}" for label, value in facts.items()]
     for title, entries in sections.items():
         if entries:
-            lines += ["", f"{title}:", *(f"  {entry}" for entry in entries)]
+            lines += ["", f"{title}:"]
+        for entry in entries:
+            lines.append(f"  {entry}")
     return "\n".join(lines)
+
+
+def _assignments(variables: Mapping[str, str]) -> list[str]:
+    return [f"{name}={value}" for name, value in variables.items()]
+
+
+def _patch_files(plan: Plan) -> list[str]:
+    return [patch.file for patch in plan.patches]

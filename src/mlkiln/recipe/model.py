@@ -20,10 +20,11 @@ def _stays_inside(path: str) -> str:
 
 Inside = Annotated[str, AfterValidator(_stays_inside)]
 Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_][A-Za-z0-9_.+-]*$")]
+Commit = Annotated[str, StringConstraints(pattern="^[0-9a-f]{40}$")]
 
 
 class Feature(Model):
-    summary: str = ""
+    summary: str = ""  # what it adds to the build, in a few words
     default: bool = False  # whether it is on unless `--without` names it
     requires: tuple[str, ...] = ()  # features that come with it
 
@@ -31,23 +32,23 @@ class Feature(Model):
 class Proof(Model):
     """How far this very recipe has been run. It is not inherited."""
 
-    level: Literal["planned", "configured", "built", "run on a GPU"] = "planned"
+    level: Literal["planned", "configured", "built", "run on a GPU"] = "planned"  # the furthest step reached
     features: tuple[str, ...] = Field(default=(), description="The features that a finished build has had.")
-    note: str = ""
+    note: str = ""  # more about what was run, which `mlkiln recipes` shows
 
 
 class Ranges(Model):
-    cuda: VersionRange = ""
-    gcc: VersionRange = ""
-    python: VersionRange = ""
-    cudnn: VersionRange = ""
-    nccl: VersionRange = ""
-    sm: VersionRange = ""
-    glibc: VersionRange = ""
+    cuda: VersionRange = ""  # the CUDA toolkits that can build it
+    gcc: VersionRange = ""  # the versions of GCC that can build it
+    python: VersionRange = ""  # the Pythons that it can be built for
+    cudnn: VersionRange = ""  # the versions of cuDNN that it works with
+    nccl: VersionRange = ""  # the versions of NCCL that it works with
+    sm: VersionRange = ""  # the SMs that it can be built for, written like 6.0
+    glibc: VersionRange = ""  # the versions of glibc that it can be built against
 
 
 class Preferences(Model):
-    gcc: VersionRange = ""
+    gcc: VersionRange = ""  # the versions of GCC to choose first, of those that it accepts
     toolkits: VersionRange = Field(default="", description="Another accepted one is the last resort, with a warning.")
     cuda: Version | None = Field(default=None, description="The toolkit nearest to this one is taken.")
 
@@ -62,12 +63,12 @@ class DebianFile(Model):
 class Source(Model):
     url: str | None = None  # an archive's address
     git: str | None = None  # a repository's address
-    commit: Annotated[str, StringConstraints(pattern="^[0-9a-f]{40}$")] | None = None
+    commit: Commit | None = None  # the commit to take from `git`, with all 40 digits
     path: str | None = Field(default=None, description="A folder or archive, relative to the recipe.")
     pypi: FileName | None = Field(default=None, description="The file name of a wheel or sdist.")
     conda: str | None = Field(default=None, description="A conda-forge package, as SUBDIR/FILE.")
     debian: DebianFile | None = None  # `suite`, `component`, `package` and `file` of a Debian source
-    sha256: Sha256 | None = None  # as `sha256sum` prints it
+    sha256: Sha256 | None = None  # the file's checksum, as `sha256sum` prints it
     subdir: Inside = Field(default="", description="Take only this folder of it.")
     into: Inside = Field(default="", description="Where it goes in the source tree.")
     when: str = ""  # leaves it out unless this holds
@@ -76,7 +77,8 @@ class Source(Model):
     @model_validator(mode="after")
     def _one_pinned_origin(self) -> Self:
         origins = ("url", "git", "path", "pypi", "conda", "debian")
-        if sum(getattr(self, origin) is not None for origin in origins) != 1:
+        given = [origin for origin in origins if getattr(self, origin) is not None]
+        if len(given) != 1:
             raise ValueError(f"a source has exactly one of {', '.join(origins)}")
         if self.git and not self.commit:
             raise ValueError("a git source needs `commit`, all 40 digits of it")
@@ -86,21 +88,21 @@ class Source(Model):
 
 
 class Patch(Model):
-    file: str
-    when: str = ""
+    file: str  # the patch's file, by name or relative path
+    when: str = ""  # leaves it out unless this holds
 
 
 class Check(Model):
     """A program that passes by exiting with 0: Python with the wheel installed, or C++ built against the prefix."""
 
-    script: str | None = None  # its text
-    file: str | None = None  # or the file that has it
+    script: str | None = None  # the program's text
+    file: str | None = None  # a file that holds the program, in place of `script`
     language: Literal["python", "c++"] = "python"  # C++ is compiled against the prefix with the planned GCC
     flags: tuple[str, ...] = Field(default=(), description="For the C++ compiler, such as -lNAME.")
     gpu: bool = Field(default=False, description="Runs only where a GPU that fits the plan is visible.")
     memory_gb: float = Field(default=0, description="Runs only where this much memory may be used.")
     stub_driver: bool = Field(default=False, description="Where there is no GPU, load the toolkit's stub driver.")
-    timeout_seconds: int = 900
+    timeout_seconds: int = 900  # the check is stopped, and fails, after this long
     when: str = ""  # leaves it out of the plan unless this holds
 
     @model_validator(mode="after")
@@ -115,12 +117,12 @@ class Check(Model):
 class Suite(Model):
     """Tests of the project's own, which `verify --suite` runs with pytest, on the CPU, against the installed wheel."""
 
-    folder: Inside  # of the main source; the tests run in it
-    files: tuple[Inside, ...]  # in that folder
+    folder: Inside  # a folder of the main source, in which the tests run
+    files: tuple[Inside, ...]  # the test files in that folder
     needs: dict[str, str] = Field(
         default={}, description="PyPI packages and their specifiers, besides pytest and the recipe's `needs.checks`."
     )
-    env: dict[Name, str] = {}
+    env: dict[Name, str] = {}  # environment variables for the tests
     sample: int = Field(default=0, ge=0, description="The most tests of each file, drawn by their names. 0 is all.")
     known_failures: dict[str, str] = Field(default={}, description="Patterns of pytest's test ids, with the reasons.")
     timeout_seconds: int = Field(default=600, description="For one test.")
@@ -134,9 +136,9 @@ class Needs(Model):
 
 
 class Prepare(Model):
-    remove: tuple[Inside, ...] = ()  # patterns
-    folders: tuple[Inside, ...] = ()  # to make
-    write: dict[Inside, str] = {}  # files, and their text
+    remove: tuple[Inside, ...] = ()  # patterns of the files and folders to remove
+    folders: tuple[Inside, ...] = ()  # folders to make
+    write: dict[Inside, str] = {}  # files to write, and their text
 
 
 class Confirm(Model):
@@ -149,9 +151,9 @@ class Confirm(Model):
 
 
 class Wheel(Model):
-    name: Name = ""
-    version: str = ""
-    requires: tuple[str, ...] = ()
+    name: Name = ""  # the name that pip knows it by. Default: the recipe's name
+    version: str = ""  # its version, such as 1.0+cu124. Default: the recipe's `version`
+    requires: tuple[str, ...] = ()  # the requirements that it declares, such as `numpy<2`
     files: dict[Inside, str] = Field(default={}, description="Path in the wheel, and what of `paths` goes there.")
     python_abi: bool = Field(default=True, description="False if nothing in it uses Python's C API.")
     opens: tuple[str, ...] = Field(default=(), description="Patterns of libraries that it opens at run time.")
@@ -168,8 +170,8 @@ class Prefix(Model):
 class Estimate(Model):
     disk_gb: float = Field(default=1, description="The build tree and the wheel, without toolchains.")
     largest_job_gb: float = 1  # the memory of the largest compile job
-    typical_job_gb: float = 0.5  # that of a typical one
-    cpu_minutes: float = 1  # of the whole build
+    typical_job_gb: float = 0.5  # the memory of a typical compile job
+    cpu_minutes: float = 1  # the CPU time of the whole build
     download_gb: float = Field(default=0, description="Its sources and `needs`, without toolchains; 0 if unknown.")
     slow_files: dict[str, Annotated[float, Field(gt=0)]] = Field(
         default={}, description="The CPU seconds of the slowest source files, by file name, to balance Slurm nodes."
@@ -194,10 +196,10 @@ class Groups(Model):
 class Settings(Model):
     """The part of a recipe that may depend on the plan. Its text values are Jinja templates."""
 
-    needs: Needs = Field(default_factory=Needs)
+    needs: Needs = Field(default_factory=Needs)  # what mlkiln must supply besides the compilers
     prepare: Prepare = Field(default_factory=Prepare)  # changes to the source, before patching
     env: dict[Name, str] = {}  # variables for the build's steps; none of yours reaches them
-    cmake: dict[Name, str] = {}  # cache variables
+    cmake: dict[Name, str] = {}  # CMake's cache variables
     cmake_source: Inside = Field(default="", description="The folder with the top CMakeLists.txt.")
     project: Inside = Field(default="", description="For `pep517`: the folder with pyproject.toml or setup.py.")
     config_settings: dict[str, tuple[str, ...]] = Field(default={}, description="For `pep517`: as pip's -C gives.")
@@ -219,20 +221,22 @@ class Conditional(Settings):
 
 
 class Recipe(Settings):
-    format: int = 1
+    format: int = 1  # the version of the recipe format
     extends: str | None = None  # a recipe's name or a relative path; see [Merging](#merging)
     replace: tuple[str, ...] = Field(default=(), description="Dotted keys whose inherited values are dropped.")
     require: str | None = Field(default=None, description="A recipe to build against, whose toolchain this one takes.")
     against: str | None = Field(default=None, description="A framework to build against, as --against takes it.")
     abstract: bool = Field(default=False, description="Only for others to extend.")
     family: Name | None = None  # `--recipe FAMILY` takes the newest member that fits; a member's name starts `FAMILY-`
-    version: Version = "0"  # of what it builds
-    summary: str = ""  # shown by `mlkiln recipes`
-    license: str = ""  # of what it builds
+    version: Version = "0"  # the version of what it builds
+    summary: str = ""  # one line about it, which `mlkiln recipes` shows
+    license: str = ""  # the licence of what it builds
     proof: Proof = Field(default_factory=Proof)  # how far this very recipe has been run
     omits: tuple[str, ...] = Field(default=(), description="What an official build has and this one lacks.")
     backend: BackendName = Field(
-        default="cmake", alias="driver", description="The back end: how the project is configured and packed."
+        default="cmake",
+        alias="driver",
+        description="The back end: how the project is configured and packed. The key may also be written `backend`.",
     )
     cxx_standard: Standard | None = Field(default=None, description="The C++ standard that its code is compiled as.")
     named_cpu_gives: str = Field(default="", description="What a build for a named CPU gains over baseline x86-64.")

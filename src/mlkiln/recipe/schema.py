@@ -6,6 +6,7 @@ mlkiln reads every scalar as text. An editor's YAML parser does not, so the sche
 
 from typing import Any
 
+from pydantic import BaseModel
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
 from mlkiln.machine.profile import Profile
@@ -21,7 +22,9 @@ class _ForEditors(GenerateJsonSchema):
         return super().str_schema(schema) | {"type": _TEXT}
 
     def bool_schema(self, schema: Any) -> JsonSchemaValue:
-        words = {spelled for word in _BOOLEAN_WORDS for spelled in (word, word.title(), word.upper())}
+        words: set[str] = set()
+        for word in _BOOLEAN_WORDS:
+            words.update((word, word.title(), word.upper()))
         return {"anyOf": [{"type": "boolean"}, {"enum": [0, 1, *sorted(words)]}]}
 
     def int_schema(self, schema: Any) -> JsonSchemaValue:
@@ -31,29 +34,40 @@ class _ForEditors(GenerateJsonSchema):
         return super().float_schema(schema) | {"type": ["number", "string"], "pattern": "^[0-9.]+$"}
 
     def dict_schema(self, schema: Any) -> JsonSchemaValue:
-        """A null entry deletes the inherited one."""
+        """Describe a mapping whose entries may be null, which deletes the inherited one."""
         entry = {"anyOf": [self.generate_inner(schema["values_schema"]), _NULL]}
+        mapping: JsonSchemaValue = {"type": "object", "additionalProperties": entry}
         pattern = schema["keys_schema"].get("pattern")
-        return {"type": "object", "additionalProperties": entry} | (
-            {"propertyNames": {"pattern": pattern}} if pattern else {}
-        )
+        if pattern:
+            mapping["propertyNames"] = {"pattern": pattern}
+        return mapping
 
     def default_schema(self, schema: Any) -> JsonSchemaValue:
-        """A key that may be left out may also be left empty."""
+        """Describe a key that may be left out, and so may also be left empty."""
         value = super().default_schema(schema)
-        default = {"default": value.pop("default")} if "default" in value else {}
-        return (value if _NULL in value.get("anyOf", ()) else {"anyOf": [value, _NULL]}) | default
+        default = {}
+        if "default" in value:
+            default["default"] = value.pop("default")
+        if _NULL not in value.get("anyOf", ()):
+            value = {"anyOf": [value, _NULL]}
+        return value | default
 
     def field_title_should_be_set(self, schema: Any) -> bool:
         return False
 
 
+def _schema_of(model: type[BaseModel]) -> dict[str, Any]:
+    return {"$schema": _ForEditors.schema_dialect, **model.model_json_schema(schema_generator=_ForEditors)}
+
+
 def recipe_schema() -> dict[str, Any]:
-    return {"$schema": _ForEditors.schema_dialect, **Recipe.model_json_schema(schema_generator=_ForEditors)}
+    schema = _schema_of(Recipe)
+    schema["properties"]["backend"] = dict(schema["properties"]["driver"])  # two names of one key
+    return schema
 
 
 def profile_schema() -> dict[str, Any]:
-    schema = {"$schema": _ForEditors.schema_dialect, **Profile.model_json_schema(schema_generator=_ForEditors)}
+    schema = _schema_of(Profile)
     # A GPU may be a plain name or SM, and a list of one needs no brackets.
     gpu = {"anyOf": [{"$ref": "#/$defs/ProfileGpu"}, {"type": _TEXT}]}
     for key, entry in (("gpus", gpu), ("ptx", {"type": _TEXT})):

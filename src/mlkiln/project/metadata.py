@@ -1,11 +1,9 @@
 """What a Python project's source says of itself. None of it is run."""
 
-import ast
 import configparser
 import re
 import tomllib
-import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from email.parser import HeaderParser
@@ -21,12 +19,19 @@ from packaging.utils import canonicalize_name
 from mlkiln.base.errors import BadInput
 from mlkiln.base.requirements import parse_requirements
 from mlkiln.base.source_folder import source_files
+from mlkiln.project.setup_script import SetupScript
 
 BUILD_SCRIPTS = ("pyproject.toml", "setup.py", "setup.cfg")
 COMPILED = (".c", ".cc", ".cpp", ".cxx", ".cu", ".h", ".hh", ".hpp", ".hxx", ".cuh", ".inl")
 _LEGACY_BACKEND = "setuptools.build_meta:__legacy__"
-_LARGEST_READ = 2 << 20
+_OTHER_COMPILED = (".pyx", ".rs", ".f", ".f90", ".go")
+_LARGEST_READ = 2 << 20  # bytes
+# The name in `os.getenv("NAME")`, `os.environ.get("NAME")` or `os.environ["NAME"]`.
 _VARIABLE = r"""(?:getenv|environ\.get|environ)\s*[(\[]\s*["'](\w+)["']"""
+# What follows that name where the variable is compared with a value that turns it on, as in `, "0") == "1"`.
+_COMPARED_WITH = r"""[^=]*==\s*["'](1|true|on|yes)["']"""
+# A name that mentions CUDA, a GPU or building, but does not look like that of a path, a version or a list.
+_SWITCH_NAME = r"(?!.*(HOME|PATH|ROOT|DIR|ARCH|VERSION|FLAGS|VISIBLE)).*(CUDA|GPU|FORCE_BUILD)"
 _NOT_SHIPPED = {"test", "tests", "testing", "examples", "example", "docs", "doc", "benchmark", "benchmarks", "scripts"}
 
 
@@ -54,9 +59,11 @@ class Project:
         return (self.folder / "pyproject.toml").is_file() or (self.folder / "setup.py").is_file()
 
     def text(self, name: str | Path) -> str:
+        """Return a file's text, which is empty if the file is missing or very large."""
         path = self.folder / name
-        is_readable = path.is_file() and path.stat().st_size < _LARGEST_READ
-        return path.read_text(encoding="utf-8-sig", errors="replace") if is_readable else ""
+        if not path.is_file() or path.stat().st_size >= _LARGEST_READ:
+            return ""
+        return path.read_text(encoding="utf-8-sig", errors="replace")
 
     @cached_property
     def files(self) -> list[Path]:
@@ -67,7 +74,7 @@ class Project:
         try:
             return tomllib.loads(self.text("pyproject.toml"))
         except tomllib.TOMLDecodeError as error:
-            raise BadInput(f"The project's pyproject.toml is not TOML: {error}.", "Correct it.") from None
+            raise BadInput(f"The project's pyproject.toml is not valid TOML: {error}.", "Correct it.") from None
 
     @property
     def backend(self) -> str:
@@ -80,65 +87,92 @@ class Project:
     @property
     def build_requires(self) -> list[Requirement]:
         declared = self.pyproject.get("build-system", {}).get("requires", ())
-        return parse_requirements([*declared, *self._setup_arguments.get("setup_requires", ())])
+        return parse_requirements([*declared, *self._setup_script.arguments.get("setup_requires", ())])
 
     @property
     def name(self) -> str:
-        words = re.findall(r"[A-Za-z0-9]+", self._field("name", "Name", "metadata") or self.fallback_name)
+        declared = self._declared("name", header="Name", argument="name", section="metadata")
+        words = re.findall(r"[A-Za-z0-9]+", declared or self.fallback_name)
         return canonicalize_name("-".join(words) or "package")
 
     @property
     def version(self) -> str:
-        return self._field("version", "Version", "metadata")
+        return self._declared("version", header="Version", argument="version", section="metadata")
 
     @property
     def requires_python(self) -> str:
-        return self._field("requires-python", "Requires-Python", "options", "python_requires")
+        return self._declared(
+            "requires-python", header="Requires-Python", argument="python_requires", section="options"
+        )
+
+    def _declared(self, key: str, *, header: str, argument: str, section: str) -> str:
+        """Return a field from the first of pyproject.toml, PKG-INFO, setup.py and setup.cfg that states it."""
+        values = (
+            self.pyproject.get("project", {}).get(key),
+            self._pkg_info.get(header),
+            self._setup_script.arguments.get(argument),
+            self._setup_cfg.get(section, argument, fallback=None),
+        )
+        for value in values:
+            # With a colon it only says where the value is, as `attr: demo.__version__` does.
+            if isinstance(value, str) and ":" not in value:
+                return value
+        return ""
 
     @property
     def requires(self) -> list[Requirement]:
-        """As far as can be told without running setup.py."""
-        project, arguments = self.pyproject.get("project", {}), self._setup_arguments
-        eggs = (self.folder / path.parent for path in self.files if path.match("*.egg-info/requires.txt"))
-        egg = min(eggs, key=lambda path: len(path.parts), default=None)
-        # An sdist's record is that of its author's setup.py. A checkout's may be stale.
-        recorded = self._metadata.get_all("Requires-Dist") or (
-            self.text("PKG-INFO") and egg and Distribution.at(egg).requires
-        )
+        """List what it requires to run, as far as can be told without running setup.py."""
+        project = self.pyproject.get("project", {})
+        recorded = self._recorded_requirements()
         if recorded and "dependencies" not in project:
             return parse_requirements(recorded)
-        listed = project.get("dependencies") or arguments.get("install_requires")
-        found = parse_requirements(
-            listed or self._setup_cfg.get("options", "install_requires", fallback="").splitlines()
-        )
-        for extra, lines in (project.get("optional-dependencies") or arguments.get("extras_require") or {}).items():
-            for each in parse_requirements(lines if str(extra).replace("-", "_").isidentifier() else ()):
-                each.marker = Marker(
-                    f"({each.marker}) and extra == {extra!r}" if each.marker else f"extra == {extra!r}"
-                )
-                found.append(each)
-        return found
+        arguments = self._setup_script.arguments
+        lines = project.get("dependencies") or arguments.get("install_requires")
+        if not lines:
+            lines = self._setup_cfg.get("options", "install_requires", fallback="").splitlines()
+        requirements = parse_requirements(lines)
+        extras = project.get("optional-dependencies") or arguments.get("extras_require") or {}
+        for extra, extra_lines in extras.items():
+            requirements += _requirements_of_extra(extra, extra_lines)
+        return requirements
+
+    def _recorded_requirements(self) -> list[str]:
+        """List the requirements that an sdist recorded when its author ran setup.py."""
+        recorded: list[str] | None = self._pkg_info.get_all("Requires-Dist")
+        if recorded:
+            return recorded
+        if not self.text("PKG-INFO"):  # a checkout, whose record may be stale
+            return []
+        eggs = [self.folder / path.parent for path in self.files if path.match("*.egg-info/requires.txt")]
+        if not eggs:
+            return []
+        topmost = min(eggs, key=lambda path: len(path.parts))
+        return Distribution.at(topmost).requires or []
 
     @property
     def is_pure(self) -> bool:
-        """Whether its wheel takes no compiler."""
-        compiles = re.search(
-            r"Extension|ext_modules|cffi_modules|cythonize|cmake", self.text("setup.py"), re.IGNORECASE
-        )
-        has_code = any(path.suffix in (*COMPILED, ".pyx", ".rs", ".f", ".f90", ".go") for path in self._shipped)
-        is_for_compiling = re.search("scikit_build|mesonpy|maturin", self.backend) or self.backend_path
-        return not (has_code and (compiles or is_for_compiling or "ext-modules" in self.text("pyproject.toml")))
+        """Tell whether its wheel takes no compiler."""
+        has_code_to_compile = any(path.suffix in COMPILED + _OTHER_COMPILED for path in self._shipped)
+        return not (self._may_run_a_compiler() and has_code_to_compile)
 
-    @cached_property
+    def _may_run_a_compiler(self) -> bool:
+        if re.search("scikit_build|mesonpy|maturin", self.backend) or self.backend_path:
+            return True
+        if re.search("Extension|ext_modules|cffi_modules|cythonize|cmake", self.text("setup.py"), re.IGNORECASE):
+            return True
+        return "ext-modules" in self.text("pyproject.toml")
+
+    @property
     def setup_imports(self) -> set[str]:
-        names = [each.name for node in self._setup_nodes if isinstance(node, ast.Import) for each in node.names]
-        names += [node.module or "" for node in self._setup_nodes if isinstance(node, ast.ImportFrom)]
-        return {name.partition(".")[0] for name in names}
+        return self._setup_script.imports
 
     def imports(self, module: str) -> bool:
-        """Whether the code that it installs does, at the top of a file."""
-        own = (path for path in self._shipped if path.suffix == ".py" and (path.parent / "__init__.py") in self._names)
-        return any(re.search(rf"^(import|from) {module}\b", self.text(path), re.MULTILINE) for path in own)
+        """Tell whether a package that it installs imports this module at the top of a file."""
+        for path in self._shipped:
+            is_in_package = path.suffix == ".py" and path.parent / "__init__.py" in self._file_set
+            if is_in_package and re.search(rf"^(import|from) {module}\b", self.text(path), re.MULTILINE):
+                return True
+        return False
 
     @property
     def cuda_files(self) -> list[Path]:
@@ -146,65 +180,76 @@ class Project:
 
     @cached_property
     def code(self) -> dict[Path, str]:
+        """Return the text of its C, C++ and CUDA files, but for those of tests and examples."""
         return {path: self.text(path) for path in self._shipped if path.suffix in COMPILED}
 
     @cached_property
     def includes(self) -> set[str]:
+        """Return the headers that its code includes."""
         pattern = re.compile(r'^\s*#\s*include\s*[<"]([^>"\n]+)', re.MULTILINE)
-        return {name for text in self.code.values() for name in pattern.findall(text)}
+        headers: set[str] = set()
+        for text in self.code.values():
+            headers.update(pattern.findall(text))
+        return headers
 
     @cached_property
     def cmake_text(self) -> str:
-        """Empty if its CMake files are only for building it as a C++ library."""
-        if (
-            not re.search("cmake|scikit.build|skbuild", self.backend + self.text("setup.py"), re.I)
-            and not self.backend_path
-        ):
+        """Return the text of its CMakeLists.txt files, at the top and one folder down.
+
+        It is empty if they are only for building the project as a C++ library.
+        """
+        names_cmake = re.search("cmake|scikit.build|skbuild", self.backend + self.text("setup.py"), re.IGNORECASE)
+        if not names_cmake and not self.backend_path:
             return ""
-        files = (path for path in self.files if path.name == "CMakeLists.txt" and len(path.parts) < 3)
-        return "\n".join(map(self.text, files))
+        texts = []
+        for path in self.files:
+            if path.name == "CMakeLists.txt" and len(path.parts) <= 2:
+                texts.append(self.text(path))
+        return "\n".join(texts)
 
     @cached_property
     def meson_options(self) -> dict[str, str]:
-        """The value that turns each on."""
+        """Return its Meson options, each with the value that turns it on."""
         text = self.text("meson.options") + self.text("meson_options.txt")
-        found = re.findall(r"option\(\s*'([\w-]+)'([^)]*)", text)
-        return {name: "enabled" if "'feature'" in rest else "true" for name, rest in found}
+        options = {}
+        for name, arguments in re.findall(r"option\(\s*'([\w-]+)'([^)]*)", text):
+            options[name] = "enabled" if "'feature'" in arguments else "true"
+        return options
 
     @cached_property
     def switches(self) -> list[Switch]:
-        found = [*self._variables()]
-        options = re.findall(r"^\s*option\s*\(\s*(\w+)", self.cmake_text, re.MULTILINE | re.IGNORECASE)
-        found += [Switch(name, "ON", False) for name in options]
-        found += [Switch(name, value, False) for name, value in self.meson_options.items()]
-        wanted = re.compile(r"(?!.*(HOME|PATH|ROOT|DIR|ARCH|VERSION|FLAGS|VISIBLE)).*(CUDA|GPU|FORCE_BUILD)", re.I)
-        return list({each.name: each for each in found if wanted.match(each.name)}.values())
+        found = self._setup_variables()
+        for name in re.findall(r"^\s*option\s*\(\s*(\w+)", self.cmake_text, re.MULTILINE | re.IGNORECASE):
+            found.append(Switch(name, "ON", is_variable=False))
+        for name, value in self.meson_options.items():
+            found.append(Switch(name, value, is_variable=False))
+        by_name = {}
+        for switch in found:
+            if re.match(_SWITCH_NAME, switch.name, re.IGNORECASE):
+                by_name[switch.name] = switch
+        return list(by_name.values())
 
-    def _variables(self) -> Iterator[Switch]:
+    def _setup_variables(self) -> list[Switch]:
+        """List the environment variables that setup.py reads."""
+        variables = []
         for line in self.text("setup.py").splitlines():
             for match in re.finditer(_VARIABLE, line):
-                compared = re.match(r"""[^=]*==\s*["'](1|true|on|yes)["']""", line[match.end() :], re.IGNORECASE)
-                yield Switch(match[1], compared[1] if compared else "1", True)
+                compared = re.match(_COMPARED_WITH, line[match.end() :], re.IGNORECASE)
+                value = compared[1] if compared else "1"
+                variables.append(Switch(match[1], value, is_variable=True))
+        return variables
 
     @cached_property
     def _shipped(self) -> list[Path]:
+        """List its files, but for those in folders of tests, examples and the like."""
         return [path for path in self.files if _NOT_SHIPPED.isdisjoint(path.parts[:-1])]
 
     @cached_property
-    def _names(self) -> set[Path]:
+    def _file_set(self) -> set[Path]:
         return set(self.files)
 
-    def _field(self, key: str, header: str, section: str, argument: str = "") -> str:
-        values = (
-            self.pyproject.get("project", {}).get(key),
-            self._metadata.get(header),
-            self._setup_arguments.get(argument or key),
-            self._setup_cfg.get(section, argument or key, fallback=None),
-        )
-        return next((value for value in values if isinstance(value, str) and ":" not in value), "")
-
     @cached_property
-    def _metadata(self) -> Any:
+    def _pkg_info(self) -> Any:
         return HeaderParser().parsestr(self.text("PKG-INFO"))
 
     @cached_property
@@ -215,21 +260,19 @@ class Project:
         return parser
 
     @cached_property
-    def _setup_nodes(self) -> list[ast.AST]:
-        with suppress(SyntaxError, ValueError), warnings.catch_warnings(action="ignore"):
-            return list(ast.walk(ast.parse(self.text("setup.py"))))
-        return []
+    def _setup_script(self) -> SetupScript:
+        return SetupScript(self.text("setup.py"))
 
-    @cached_property
-    def _setup_arguments(self) -> dict[str, Any]:
-        """Those of `setup(...)` that are literals, or names of literals."""
-        values: dict[str, Any] = {}
-        nodes = self._setup_nodes
-        named = {ast.unparse(node.targets[0]): node.value for node in nodes if isinstance(node, ast.Assign)}
-        calls = (node for node in nodes if isinstance(node, ast.Call) and ast.unparse(node.func).endswith("setup"))
-        for keyword in (keyword for call in calls for keyword in call.keywords):
-            with suppress(ValueError, TypeError):
-                value = ast.literal_eval(named.get(ast.unparse(keyword.value), keyword.value))
-                is_lines = isinstance(value, str) and keyword.arg in ("install_requires", "setup_requires")
-                values[keyword.arg or ""] = value.splitlines() if is_lines else value
-        return values
+
+def _requirements_of_extra(extra: object, lines: Iterable[object]) -> list[Requirement]:
+    """Parse an extra's requirements, and mark each as belonging to it."""
+    # setuptools also takes keys that are not names, such as ":python_version < '3'".
+    if not str(extra).replace("-", "_").isidentifier():
+        return []
+    requirements = parse_requirements(lines)
+    for requirement in requirements:
+        marker = f"extra == {extra!r}"
+        if requirement.marker:
+            marker = f"({requirement.marker}) and {marker}"
+        requirement.marker = Marker(marker)
+    return requirements

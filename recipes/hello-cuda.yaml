@@ -6,7 +6,7 @@ proof:
   level: built
   features: [cuda]
 
-driver: cmake
+backend: cmake
 cxx_standard: 11
 accepts: {cuda: ">=9.2"}
 features:

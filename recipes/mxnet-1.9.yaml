@@ -9,7 +9,7 @@ proof:
   note: Not yet run on MXNet's own source; only on a test project that imitates its build, and on the official binaries.
 omits: [the distributed key-value store, TensorRT]
 
-driver: cmake
+backend: cmake
 cxx_standard: 11
 named_cpu_gives: float16 conversions in hardware (F16C), and wider vectors in its own CPU operators
 accepts:

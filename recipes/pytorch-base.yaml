@@ -2,7 +2,7 @@
 format: 1
 abstract: true
 license: BSD-3-Clause
-driver: pytorch
+backend: pytorch
 named_cpu_gives: wider vectors outside its main CPU kernels, which pick AVX2 or AVX-512 at run time anyway
 
 features:

@@ -1,7 +1,7 @@
 # What every extension of PyTorch shares. A recipe that extends this adds `require`, a source and checks.
 format: 1
 abstract: true
-driver: torch-extension
+backend: torch-extension
 
 env:
   # setuptools takes these in place of Python's own. Without the macro, glibc 2.17 hides PRId64 from C++.

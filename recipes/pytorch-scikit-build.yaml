@@ -2,7 +2,7 @@
 format: 1
 extends: pytorch-cxx20
 abstract: true
-driver: scikit-build
+backend: scikit-build
 
 replace: [omits]
 omits: [MKL, MAGMA, NNPACK, cuSPARSELt, cuDSS, cuFile, NVSHMEM, the Kineto profiler]

@@ -2,7 +2,7 @@
 format: 1
 extends: pytorch-extension
 abstract: true
-driver: pep517  # its setup.py runs CMake
+backend: pep517  # its setup.py runs CMake
 license: BSD-2-Clause
 
 # Each of these would download in mid-build.

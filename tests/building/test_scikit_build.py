@@ -36,4 +36,4 @@ def test_a_source_without_pyproject_is_refused(kiln, tmp_path):
     answer = kiln("build", "--recipe", project / RECIPE.name, *P100_ON_CENTOS7, *FROM_CONDA)
     assert answer.status == 2
     assert "pyproject.toml" in answer.error
-    assert "driver: cmake" in answer.error
+    assert "backend: cmake" in answer.error

@@ -33,7 +33,7 @@ def configure(workspace: Workspace) -> None:
         raise BadInput("The scikit-build driver needs scikit-build-core.", "Add it to the recipe's `needs.pypi`.")
     if not (tree.src / "pyproject.toml").is_file():
         raise BadInput(
-            "The source has no pyproject.toml at its top.", "For a plain CMake project, use `driver: cmake`."
+            "The source has no pyproject.toml at its top.", "For a plain CMake project, use `backend: cmake`."
         )
     defines = {f"cmake.define.{name}": tree.expand(value) for name, value in workspace.plan.settings.cmake.items()}
     empty = tree / "tmp/empty-wheel"

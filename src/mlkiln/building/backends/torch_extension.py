@@ -25,7 +25,7 @@ def configure(workspace: Workspace) -> None:
     if workspace.plan.dependency is None:
         raise BadInput("The torch-extension back end needs a PyTorch.", "Add `require: pytorch-2.6` to the recipe.")
     if not (tree.src / "setup.py").is_file():
-        raise BadInput("The source has no setup.py at its top.", "For a CMake project, use `driver: cmake`.")
+        raise BadInput("The source has no setup.py at its top.", "For a CMake project, use `backend: cmake`.")
     _run_setup(workspace, "setup.py-configure", "record")
     commands = compile_commands(build_folder(tree))
     if not commands:

@@ -10,14 +10,19 @@ from mlkiln.binary.elf import Binary, is_elf, is_of_driver, is_of_glibc, read_bi
 
 @dataclass(frozen=True)
 class Link:
-    user: str
+    """One library's need of another."""
+
+    user: str  # the path of the library that needs it
     library: str
-    versions: set[str]  # that the user needs of it
-    provider: Binary | None
+    versions: set[str]  # the symbol versions that the user needs of it
+    provider: Binary | None  # None if it must come from elsewhere
 
     @property
     def lacking(self) -> list[str]:
-        return sorted(self.versions - self.provider.defines_versions) if self.provider else []
+        """List the needed symbol versions that the provider does not define."""
+        if self.provider is None:
+            return []
+        return sorted(self.versions - self.provider.defines_versions)
 
 
 @dataclass(frozen=True)
@@ -29,7 +34,7 @@ class Contents:
 
     @classmethod
     def of(cls, folder: Path, names: Iterable[str], bundled: Iterable[str] = ()) -> "Contents":
-        """Of the files `names`. The folder may hold others."""
+        """Read the binaries among the files `names`. The folder may hold other files."""
         binaries = {name: read_binary(folder / name) for name in names if is_elf(folder / name)}
         return cls(binaries, frozenset(bundled), folder)
 
@@ -38,34 +43,62 @@ class Contents:
         return {name: binary for name, binary in self.binaries.items() if name not in self.bundled}
 
     def provider_of(self, library: str, user: str) -> Binary | None:
-        """What the loader would find through the user's RPATH."""
-        places = [f"{folder}/{library}" for folder in search_path(user, self.binaries[user])]
+        """Return what the loader would find for a library through the RPATH of `user`."""
         if library.startswith("$ORIGIN/"):
-            places = [library.replace("$ORIGIN", os.path.dirname(user) or ".")]
-        return next(filter(None, map(self._binary_at, map(os.path.normpath, places))), None)
+            return self._binary_at(library.replace("$ORIGIN", _origin(user)))
+        for folder in search_path(user, self.binaries[user]):
+            binary = self._binary_at(f"{folder}/{library}")
+            if binary:
+                return binary
+        return None
 
-    def _binary_at(self, place: str) -> Binary | None:
-        if place not in self.binaries and self.beside and (self.beside / place).is_file():
-            if place not in self._read_beside:
-                self._read_beside[place] = read_binary(self.beside / place)
-            return self._read_beside[place]
-        return self.binaries.get(place)
+    def _binary_at(self, path: str) -> Binary | None:
+        path = os.path.normpath(path)
+        if path in self.binaries:
+            return self.binaries[path]
+        if self.beside is None or not (self.beside / path).is_file():
+            return None
+        if path not in self._read_beside:
+            self._read_beside[path] = read_binary(self.beside / path)
+        return self._read_beside[path]
 
     def links(self, *, by_name: bool = False) -> Iterator[Link]:
-        """All but those to glibc. With `by_name` any library of that name serves, as it does once it is loaded."""
-        named = {name: each for path, each in self.binaries.items() for name in (each.soname, os.path.basename(path))}
+        """Yield every link but those to glibc.
+
+        With `by_name`, any library of the right name provides for a link, as it does once it is loaded.
+        """
+        named = self._by_name() if by_name else {}
         for user, binary in self.binaries.items():
             for library in binary.needed:
                 if is_of_glibc(library):
                     continue
-                found = self.provider_of(library, user) or (named.get(library) if by_name else None)
-                provider = None if is_of_driver(library) else found
+                provider = self.provider_of(library, user) or named.get(library)
+                if is_of_driver(library):  # only the target's own driver will do
+                    provider = None
                 yield Link(user, library, binary.needs_versions.get(library, set()), provider)
 
+    def _by_name(self) -> dict[str, Binary]:
+        named = {}
+        for path, binary in self.binaries.items():
+            named[binary.soname] = binary
+            named[os.path.basename(path)] = binary
+        return named
+
     def glibc_needs(self) -> dict[str, str]:
-        return {path: need for path, binary in self.binaries.items() if (need := binary.newest_need("GLIBC"))}
+        """Return, by path, the newest glibc that each binary needs."""
+        needs = {}
+        for path, binary in self.binaries.items():
+            version = binary.newest_need("GLIBC")
+            if version:
+                needs[path] = version
+        return needs
 
 
 def search_path(path: str, binary: Binary) -> list[str]:
-    origin = os.path.dirname(path) or "."
+    """List the folders of a binary's RPATH, with $ORIGIN replaced by the binary's own folder."""
+    origin = _origin(path)
     return [entry.replace("${ORIGIN}", origin).replace("$ORIGIN", origin) for entry in binary.rpath]
+
+
+def _origin(path: str) -> str:
+    return os.path.dirname(path) or "."

@@ -1,4 +1,4 @@
-"""What a shared library or program needs, offers and holds."""
+"""Reads what a shared library or program needs, offers and holds."""
 
 import os
 import re
@@ -18,6 +18,7 @@ from mlkiln.base.errors import BadInput
 from mlkiln.base.versions import numbers
 from mlkiln.binary.fatbin import DeviceCode, read_fatbins
 
+# The dynamic loader of each platform, and the libraries that come with glibc.
 _GLIBC = re.compile(
     r"(ld-linux-(x86-64|aarch64)|ld64|lib(c|m|mvec|dl|rt|pthread|util|resolv|anl))\.so\.\d|libnsl\.so\.1"
 )
@@ -27,8 +28,9 @@ _NVIDIA = re.compile(
 )
 # Version names that stand for a feature, and the release that brought it.
 _NAMED_VERSIONS = {"GLIBC_ABI_DT_RELR": "GLIBC_2.36"}
-_PLATFORMS = {b"\x3e\0": "x86_64", b"\xb7\0": "aarch64", b"\x15\0": "ppc64le"}
-HEADER_SIZE = 20
+_PLATFORMS = {b"\x3e\0": "x86_64", b"\xb7\0": "aarch64", b"\x15\0": "ppc64le"}  # by the header's e_machine
+_LINKED_TYPES = (b"\x02\0", b"\x03\0")  # the header's e_type for a program and for a shared library
+HEADER_SIZE = 20  # enough to tell the type and the platform
 
 
 @dataclass
@@ -44,7 +46,11 @@ class Binary:
     asks_for_executable_stack: bool = False  # of the program that loads it
 
     def newest_need(self, family: str) -> str | None:
-        return newest_version((name for names in self.needs_versions.values() for name in names), family)
+        """Return the newest symbol version of a family, such as GLIBC, that it needs of any library."""
+        names: list[str] = []
+        for versions in self.needs_versions.values():
+            names += versions
+        return newest_version(names, family)
 
 
 def is_of_glibc(library: str) -> bool:
@@ -56,19 +62,22 @@ def is_of_driver(library: str) -> bool:
 
 
 def is_of_nvidia(library: str) -> bool:
-    """The toolkit's libraries, cuDNN and NCCL, also under the names that auditwheel gives them."""
+    """Tell whether a library belongs to the toolkit, cuDNN or NCCL, also under a name that auditwheel gave it."""
     return bool(_NVIDIA.match(os.path.basename(library)))
 
 
 def newest_version(names: Iterable[str], family: str) -> str | None:
-    """Among GLIBC_2.14 and GLIBC_2.17, the newest of the family GLIBC is 2.17."""
-    names = (_NAMED_VERSIONS.get(name, name) for name in names)
-    versions = (match[1] for name in names if (match := re.fullmatch(rf"{family}_(\d+(?:\.\d+)*)", name)))
+    """Return the newest of a family's symbol versions: 2.17 for GLIBC among GLIBC_2.14 and GLIBC_2.17."""
+    versions = []
+    for name in names:
+        match = re.fullmatch(rf"{family}_(\d+(?:\.\d+)*)", _NAMED_VERSIONS.get(name, name))
+        if match:
+            versions.append(match[1])
     return max(versions, key=numbers, default=None)
 
 
 def is_elf(path: Path) -> bool:
-    """True for x86-64 libraries and programs; not for object files or cubins."""
+    """Tell whether a file is an x86-64 library or program. Object files and cubins are not."""
     with path.open("rb") as file:
         return is_elf_header(file.read(HEADER_SIZE))
 
@@ -78,9 +87,11 @@ def is_elf_header(header: bytes) -> bool:
 
 
 def platform_of(header: bytes) -> str | None:
-    """Of a 64-bit library or program."""
-    is_linked = header[:5] == b"\x7fELF\x02" and header[16:18] in (b"\x02\0", b"\x03\0")
-    return _PLATFORMS.get(header[18:20]) if is_linked else None
+    """Return the platform of a 64-bit library or program, given its first bytes. Any other file has none."""
+    is_64_bit_elf = header[:5] == b"\x7fELF\x02"
+    if not is_64_bit_elf or header[16:18] not in _LINKED_TYPES:
+        return None
+    return _PLATFORMS.get(header[18:20])
 
 
 def read_binary(path: Path) -> Binary:
@@ -106,10 +117,11 @@ def _read_sections(file: IO[bytes], with_kernels: bool) -> Binary:
     if elf["e_phoff"] + elf["e_phnum"] * elf["e_phentsize"] > size:
         raise ValueError("its table of segments ends after the file does")
     for section in elf.iter_sections():
-        if section["sh_type"] == "SHT_NOBITS":
+        if section["sh_type"] == "SHT_NOBITS":  # it takes no room in the file
             continue
-        place = binary.sections[section.name] = range(section["sh_offset"], section["sh_offset"] + section["sh_size"])
-        if place.stop > size:
+        extent = range(section["sh_offset"], section["sh_offset"] + section["sh_size"])
+        binary.sections[section.name] = extent
+        if extent.stop > size:
             raise ValueError(f"its section {section.name} ends after the file does")
         if isinstance(section, DynamicSection):
             _read_dynamic(section, binary)
@@ -117,11 +129,19 @@ def _read_sections(file: IO[bytes], with_kernels: bool) -> Binary:
             for library, versions in section.iter_versions():
                 binary.needs_versions[library.name or ""] = {version.name for version in versions}
         elif isinstance(section, GNUVerDefSection):
-            binary.defines_versions = {version.name for _, names in section.iter_versions() for version in names}
+            binary.defines_versions = _defined_versions(section)
         elif section.name == ".nv_fatbin" and with_kernels:
-            binary.device_code = read_fatbins(file, place.start, len(place))
+            binary.device_code = read_fatbins(file, extent.start, len(extent))
     binary.asks_for_executable_stack = _asks_for_executable_stack(elf)
     return binary
+
+
+def _defined_versions(section: GNUVerDefSection) -> set[str]:
+    defined = set()
+    for _, versions in section.iter_versions():
+        for version in versions:
+            defined.add(version.name)
+    return defined
 
 
 def _asks_for_executable_stack(elf: ELFFile) -> bool:
@@ -132,7 +152,12 @@ def _asks_for_executable_stack(elf: ELFFile) -> bool:
 
 
 def _read_dynamic(section: DynamicSection, binary: Binary) -> None:
-    for tag in map(vars, section.iter_tags()):
-        binary.soname = tag.get("soname", binary.soname)
-        binary.needed += [tag["needed"]] if "needed" in tag else []
-        binary.rpath += filter(None, (tag.get("rpath") or tag.get("runpath") or "").split(":"))
+    for tag in section.iter_tags():
+        values = vars(tag)  # pyelftools gives a tag only the attribute of its own kind
+        if "soname" in values:
+            binary.soname = values["soname"]
+        if "needed" in values:
+            binary.needed.append(values["needed"])
+        folders = values.get("rpath") or values.get("runpath")
+        if folders:
+            binary.rpath += [folder for folder in folders.split(":") if folder]

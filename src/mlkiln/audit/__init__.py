@@ -7,7 +7,10 @@ __all__ = ["AuditOptions", "AuditResult", "audit"]
 
 
 def audit(options: AuditOptions) -> AuditResult:
-    """Raises BadInput for what cannot be audited. A wheel that will not run is a result, not an error."""
+    """Tell whether a wheel or an installed package will run on a target.
+
+    Raises BadInput for what cannot be audited. A wheel that will not run is a result, not an error.
+    """
     from mlkiln.audit.run import run_audit  # `plan` loads this package too, and reads no binary
 
     return run_audit(options)

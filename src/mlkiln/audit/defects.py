@@ -1,4 +1,4 @@
-"""The known defects that an audited release really has."""
+"""Finds the known defects that an audited release really has."""
 
 from collections.abc import Iterator
 
@@ -13,21 +13,34 @@ from mlkiln.machine.needs import Problem
 
 
 def find_defects(subject: Subject, facts: Facts, framework: Framework) -> Iterator[tuple[Defect, Problem]]:
+    """Yield each defect of this release that was not patched and that applies, with the problem to report for it."""
     for defect in defects_of(framework, release_of(facts.version), facts.python):
         if defect.patch in subject.components:
             continue
         if defect.clash is None:
             yield defect, Problem(defect.cause, defect.message, defect.workaround, fatal=False)
-        elif problem := _clash(subject, defect, defect.clash):
+            continue
+        problem = _clash_problem(subject, defect, defect.clash)
+        if problem:
             yield defect, problem
 
 
-def _clash(subject: Subject, defect: Defect, clash: Clash) -> Problem | None:
+def _clash_problem(subject: Subject, defect: Defect, clash: Clash) -> Problem | None:
+    """Return the problem if a clashing version of the other package is installed, or if pip may install one."""
     fix = f"pip install '{clash.requirement}'"
-    if installed := release_of((subject.installed or {}).get(clash.package)):
+    installed_versions = subject.installed or {}
+    installed = release_of(installed_versions.get(clash.package))
+    if installed:
         if not at_least(installed, clash.since):
             return None
         return Problem(defect.cause, f"{defect.message} {clash.package} {installed} is installed.", fix, clash.fatal)
-    limits = [each.specifier for each in subject.requires if canonicalize_name(each.name) == clash.package]
-    kept_out = any(clash.since not in limit for limit in limits)
-    return None if kept_out else Problem(defect.cause, defect.message, fix, fatal=False)
+    if _requirements_exclude(subject, clash):
+        return None
+    return Problem(defect.cause, defect.message, fix, fatal=False)
+
+
+def _requirements_exclude(subject: Subject, clash: Clash) -> bool:
+    for requirement in subject.requires:
+        if canonicalize_name(requirement.name) == clash.package and clash.since not in requirement.specifier:
+            return True
+    return False

@@ -1,9 +1,8 @@
-"""Gives each problem a command to paste: pip for an official wheel if one cures it, else a build that plans."""
+"""Gives each problem a command to paste: pip for an official wheel that fixes it, or else a build that would."""
 
 import dataclasses
 import re
 import shlex
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -30,7 +29,7 @@ from mlkiln.plan.model import Plan
 from mlkiln.plan.planner import plan_recipe
 from mlkiln.recipe.library import LoadedRecipe, family_members, load_recipe, recipe_files
 
-_CURED_BY_ANOTHER_BUILD = {
+_FIXED_BY_ANOTHER_BUILD = {
     "built-without-cuda",
     "built-without-nccl",
     "cxx-abi-mismatch",
@@ -44,102 +43,124 @@ _CURED_BY_ANOTHER_BUILD = {
     "python-mismatch",
     "toolkit-mixed",
 }
-_SUPPORTED_LONGEST = "7.5"  # stands in for a GPU that was not named: every toolkit from 10.0 compiles for it
+_BUILT_WITHOUT = {"built-without-cuda", "built-without-nccl"}
+_STAND_IN_SM = "7.5"  # for a GPU that was not named: every toolkit from 10.0 compiles for it
+_OTHER_PLATFORM_FIX = "Install it on the target itself, where pip takes that platform's wheel."
+# A name and a version come from the audited file, so only harmless ones may go into a command.
+_HARMLESS_PIN = re.compile(r"[a-z0-9][a-z0-9-]*==\d[\w.]*")
 
 
 @dataclass
 class Remedies:
+    """Finds the commands that fix one package's problems on a target."""
+
     subject: Subject
     facts: Facts
     options: TargetOptions
     target: Target
     extended: Subject | None  # the installed framework whose libraries it links
-    official: Offer | None = field(default=None, init=False)  # the first of each that was prescribed
-    build: str | None = field(default=None, init=False)
+    official: Offer | None = field(default=None, init=False)  # the first official wheel that was advised
+    build: str | None = field(default=None, init=False)  # the first build command that was advised
 
     def prescribe(self, problems: list[Problem], defects: list[Defect]) -> list[Problem]:
-        causes = {problem.cause for problem in problems}
-        on_gpu = (
-            self.facts.uses_cuda or bool(self.target.gpus) or causes == {"built-without-cuda", "built-without-nccl"}
-        )
-        features = {"cuda", *({"nccl"} if "built-without-nccl" in causes else ())} if on_gpu else set()
-        curable = {defect.cause: defect for defect in defects if defect.fixed_in or defect.patch}
-        commands: dict[Defect | None, str] = {}
-        cured = []
+        """Return the problems, with a command added to the fix of each that another build would solve."""
+        features = self._wanted_features(problems)
+        fixable_defects = {defect.cause: defect for defect in defects if defect.fixed_in or defect.patch}
+        advice: dict[Defect | None, str] = {}  # each is worked out once, since that plans builds
+        with_fixes = []
         for problem in problems:
-            defect = curable.get(problem.cause)
+            defect = fixable_defects.get(problem.cause)
             if problem.cause == "wrong-platform":
-                problem = replace(
-                    problem, fix="Install it on the target itself, where pip takes that platform's wheel."
-                )
-            elif defect or (self._is_cured_by_another_build(problem) and self.subject.traits):
-                if defect not in commands:
-                    commands[defect] = self._command(frozenset(features), defect)
-                if on_gpu or not problem.cause.startswith("built-without"):
-                    problem = replace(problem, fix=f"{problem.fix}\n{commands[defect]}".strip())
-            cured.append(problem)
-        return cured
+                problem = replace(problem, fix=_OTHER_PLATFORM_FIX)
+            elif defect or self._is_fixed_by_another_build(problem):
+                if defect not in advice:
+                    advice[defect] = self._advice(features, defect)
+                # Another build for the CPU would lack CUDA and NCCL just the same.
+                if "cuda" in features or problem.cause not in _BUILT_WITHOUT:
+                    problem = replace(problem, fix=f"{problem.fix}\n{advice[defect]}".strip())
+            with_fixes.append(problem)
+        return with_fixes
 
-    def _is_cured_by_another_build(self, problem: Problem) -> bool:
+    def _wanted_features(self, problems: list[Problem]) -> frozenset[str]:
+        """Return the features that a replacement must have."""
+        causes = {problem.cause for problem in problems}
+        is_for_the_gpu = self.facts.uses_cuda or bool(self.target.gpus) or causes == _BUILT_WITHOUT
+        if not is_for_the_gpu:
+            return frozenset()
+        if "built-without-nccl" in causes:
+            return frozenset({"cuda", "nccl"})
+        return frozenset({"cuda"})
+
+    def _is_fixed_by_another_build(self, problem: Problem) -> bool:
+        if not self.subject.traits:  # it has no library of its own to compile
+            return False
         if self.facts.extends and problem.cause == load_frameworks()[self.facts.extends].mismatch_cause:
             return True
-        return problem.cause in _CURED_BY_ANOTHER_BUILD
+        return problem.cause in _FIXED_BY_ANOTHER_BUILD
 
-    def _command(self, features: frozenset[str], defect: Defect | None) -> str:
-        offer = self._offer(features, defect)
+    def _advice(self, features: frozenset[str], defect: Defect | None) -> str:
+        """Return the advice on a replacement. An official wheel that is at least as new is better than a build."""
+        offer = self._official_offer(features, defect)
         self.official = self.official or offer
-        if offer and at_least(offer.release, release_of(self.facts.version) or "0"):
+        release = release_of(self.facts.version)
+        if offer and (release is None or at_least(offer.release, release)):
             return f"Use the official wheel: {offer.pip}"
-        line = self._build_that_cures(features, defect)
-        self.build = self.build or line
-        unnamed = ", with your card's name for CARD" if self._lacks_a_card(features) else ""
-        if offer:
-            return f"Use an older official wheel: {offer.pip}" + (f"\nOr build{unnamed}: {line}" if line else "")
-        if line:
-            return f"Build it{unnamed}: {line}"
-        if not self._recipes:
-            return self._for_a_package()
-        plan = invocation(
-            shlex.join(["plan", "--recipe", self.facts.framework or self._recipes[0].name, *self._flags()])
-        )
-        return f"No official wheel and no recipe cures it on this target. For the reasons: {plan}"
 
-    def _for_a_package(self) -> str:
-        name, version = canonicalize_name(self.facts.name), (self.facts.version or "").partition("+")[0]
-        if not re.fullmatch(r"[a-z0-9][a-z0-9-]*==\d[\w.]*", f"{name}=={version}"):  # they come from the audited file
-            return f"Build it again for this target: `{invocation('build --package')}` takes its source."
-        extended = self.extended
-        if extended and self.facts.extends:
-            command = _install_companion(name, load_frameworks()[self.facts.extends], extended.version)
-            if command:
-                return command
+        command = self._build_that_fixes(features, defect)
+        self.build = self.build or command
+        card_note = ", with your card's name for CARD" if self._lacks_a_card(features) else ""
+        if offer and command:
+            return f"Use an older official wheel: {offer.pip}\nOr build{card_note}: {command}"
+        if offer:
+            return f"Use an older official wheel: {offer.pip}"
+        if command:
+            return f"Build it{card_note}: {command}"
+        if not self._recipes:
+            return self._advice_without_a_recipe()
+        recipe = self.facts.framework or self._recipes[0].name
+        command = invocation(shlex.join(["plan", "--recipe", recipe, *self._target_flags()]))
+        return f"No official wheel and no recipe fixes it on this target. For the reasons: {command}"
+
+    def _advice_without_a_recipe(self) -> str:
+        """Return the advice for a package that can only be installed anew, or built from its source distribution."""
+        name = canonicalize_name(self.facts.name)
+        version = (self.facts.version or "").partition("+")[0]
+        pin = f"{name}=={version}"
+        if not _HARMLESS_PIN.fullmatch(pin):
+            return f"Build it again for this target: give its source to `{invocation('build --package')}`."
+
+        if self.extended and self.facts.extends:
+            advice = _install_companion(name, load_frameworks()[self.facts.extends], self.extended.version)
+            if advice:
+                return advice
+
         known = known_package(name, release_of(version))
         if known and not all(within(plain(sm), known.sm) for sm in self.target.sms):
             return f"No build of it runs there: it needs SM {known.sm}. {known.instead}".strip()
-        words = ["build", "--package", f"{name}=={version}"]
-        if extended and release_of(extended.version):
-            words += ["--against", str(Path(extended.path).parent)]
-        line = invocation(shlex.join([*words, *self._flags()]))
-        self.build = self.build or line
+
+        words = ["build", "--package", pin]
+        if self.extended and release_of(self.extended.version):
+            words += ["--against", str(Path(self.extended.path).parent)]
+        command = invocation(shlex.join(words + self._target_flags()))
+        self.build = self.build or command
         if self.facts.extends:
-            return f"Build it: {line}"
-        return f"Build it: {line}\nOr let `{invocation('install --requirements')}` choose a release that fits."
+            return f"Build it: {command}"
+        return f"Build it: {command}\nOr let `{invocation('install --requirements')}` choose a release that fits."
 
-    def _build_that_cures(self, features: frozenset[str], defect: Defect | None) -> str | None:
-        for loaded in self._recipes:
-            with suppress(MlkilnError):
-                plan = self._plan(loaded, features)
-                if defect is None or _cures(plan, defect):
-                    return self._build_line(loaded, features)
-        return None
-
-    def _offer(self, features: frozenset[str], defect: Defect | None) -> Offer | None:
-        if self.facts.framework is None or (defect and not defect.fixed_in):
+    def _official_offer(self, features: frozenset[str], defect: Defect | None) -> Offer | None:
+        """Return an official build of the framework that runs on the target and does not have the defect."""
+        if self.facts.framework is None:
             return None
+        oldest_release = "0"
+        if defect:
+            if not defect.fixed_in:  # only a patch fixes it
+                return None
+            oldest_release = defect.fixed_in
         release = release_of(self.facts.version)
-        python = self.facts.python if self.facts.python[:1].isdigit() else None
-        wish = Wish(features=features, release=release, python=python, since=(defect and defect.fixed_in) or "0")
-        offer = find_offer(str(self.facts.framework), self.target, wish)
+        is_for_one_python = self.facts.python[:1].isdigit()  # and not for a range, such as >=3.8
+        python = self.facts.python if is_for_one_python else None
+        wish = Wish(features=features, release=release, python=python, since=oldest_release)
+        offer = find_offer(self.facts.framework, self.target, wish)
         if offer is None or self.subject.installed is None or offer.source == "conda":
             return offer
         # pip takes 2.6.0+cpu for 2.6.0, and would put mxnet-cu102 on top of mxnet.
@@ -148,47 +169,72 @@ class Remedies:
             return replace(offer, pip=f"pip uninstall -y {shlex.quote(self.facts.name)} && {offer.pip}")
         return offer
 
+    def _build_that_fixes(self, features: frozenset[str], defect: Defect | None) -> str | None:
+        """Return the command that builds the first recipe that can be planned and does not have the defect."""
+        for loaded in self._recipes:
+            try:
+                plan = self._plan(loaded, features)
+            except MlkilnError:
+                continue
+            if defect is None or _fixes(plan, defect):
+                return self._build_command(loaded, features)
+        return None
+
     @cached_property
     def _recipes(self) -> list[LoadedRecipe]:
-        """The recipe that built it, then the nearest releases that are as new, then the nearest older ones."""
-        family = family_members(self.facts.framework) if self.facts.framework else []
-        release = major_minor(release_of(self.facts.version) or "999")
-        as_new = [loaded for loaded in family if at_least(loaded.recipe.version, release)]
-        recipes = [*sorted(as_new, key=lambda loaded: numbers(loaded.recipe.version)), *family[len(as_new) :]]
+        """List the recipes to try: the one that built it, then those of its framework."""
+        recipes = []
+        if self.facts.framework:
+            recipes = _nearest_first(family_members(self.facts.framework), release_of(self.facts.version))
         # The name comes from the audited file, so it may choose a shipped recipe but never a path.
-        own = recipe_files().get(self.subject.recipe or canonicalize_name(self.facts.name))
-        return [load_recipe(own), *recipes] if own else recipes
+        own_file = recipe_files().get(self.subject.recipe or canonicalize_name(self.facts.name))
+        if own_file:
+            return [load_recipe(own_file), *recipes]
+        return recipes
 
     def _plan(self, loaded: LoadedRecipe, features: frozenset[str]) -> Plan:
         target = self.target
-        if "cuda" in features and not target.gpus:
-            target = target.model_copy(update={"gpus": (Gpu(sm=_SUPPORTED_LONGEST),)})
-        with_, without = _feature_flags(loaded, features)
+        if self._lacks_a_card(features):
+            target = target.model_copy(update={"gpus": (Gpu(sm=_STAND_IN_SM),)})
+        with_, without = _features_to_switch(loaded, features)
         return plan_recipe(loaded, PlanOptions(with_=with_, without=without), target, self._builder, load_catalog())
 
     @cached_property
     def _builder(self) -> Builder:
         return detect_builder(load_catalog())
 
-    def _build_line(self, loaded: LoadedRecipe, features: frozenset[str]) -> str:
-        with_, without = _feature_flags(loaded, features)
-        words = ["build", "--recipe", loaded.name, *self._flags()]
-        words += [
-            word for flag, names in (("--with", with_), ("--without", without)) for n in names for word in (flag, n)
-        ]
-        return invocation(shlex.join([*words, *(["--arch", "CARD"] if self._lacks_a_card(features) else [])]))
+    def _build_command(self, loaded: LoadedRecipe, features: frozenset[str]) -> str:
+        words = ["build", "--recipe", loaded.name, *self._target_flags()]
+        with_, without = _features_to_switch(loaded, features)
+        for feature in with_:
+            words += ["--with", feature]
+        for feature in without:
+            words += ["--without", feature]
+        if self._lacks_a_card(features):
+            words += ["--arch", "CARD"]
+        return invocation(shlex.join(words))
 
     def _lacks_a_card(self, features: frozenset[str]) -> bool:
         return "cuda" in features and not self.target.gpus
 
-    def _flags(self) -> list[str]:
-        """The target, as the user described it."""
+    def _target_flags(self) -> list[str]:
+        """Return the flags that describe the target, as the user gave them."""
         words = []
-        for each in dataclasses.fields(TargetOptions):
-            if value := getattr(self.options, each.name):
+        for option in dataclasses.fields(TargetOptions):
+            value = getattr(self.options, option.name)
+            if value:
                 text = ";".join(value) if isinstance(value, list | tuple) else str(value)
-                words += [flag_of(each.name), text]
+                words += [flag_of(option.name), text]
         return words
+
+
+def _nearest_first(newest_first: list[LoadedRecipe], release: str | None) -> list[LoadedRecipe]:
+    """Order a framework's recipes: the nearest that are at least as new as a release, then the nearest older ones."""
+    if release is None:
+        return newest_first
+    as_new = [loaded for loaded in newest_first if at_least(loaded.recipe.version, major_minor(release))]
+    older = newest_first[len(as_new) :]
+    return sorted(as_new, key=lambda loaded: numbers(loaded.recipe.version)) + older
 
 
 def _install_companion(name: str, framework: Framework, installed: str | None) -> str:
@@ -204,12 +250,18 @@ def _install_companion(name: str, framework: Framework, installed: str | None) -
     return f"Install the one for this {framework.package}: pip uninstall -y {name} && {shlex.join(words)}"
 
 
-def _feature_flags(loaded: LoadedRecipe, features: frozenset[str]) -> tuple[list[str], list[str]]:
-    known = loaded.recipe.features
-    with_ = [name for name in sorted(features) if name != "cuda" or name not in known or not known[name].default]
-    return with_, ["cuda"] if "cuda" in known and "cuda" not in features else []
+def _features_to_switch(loaded: LoadedRecipe, features: frozenset[str]) -> tuple[list[str], list[str]]:
+    """Return the features to give to --with, and those to give to --without."""
+    cuda = loaded.recipe.features.get("cuda")
+    if cuda is not None and "cuda" not in features:
+        return sorted(features), ["cuda"]
+    if cuda is not None and cuda.default:
+        return sorted(features - {"cuda"}), []
+    return sorted(features), []
 
 
-def _cures(plan: Plan, defect: Defect) -> bool:
-    patched = any(patch.file == defect.patch for patch in plan.patches)
-    return patched or bool(defect.fixed_in and at_least(plan.version, defect.fixed_in))
+def _fixes(plan: Plan, defect: Defect) -> bool:
+    """Tell whether a plan applies the defect's patch, or builds a release that no longer has the defect."""
+    if any(patch.file == defect.patch for patch in plan.patches):
+        return True
+    return bool(defect.fixed_in and at_least(plan.version, defect.fixed_in))

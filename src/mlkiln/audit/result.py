@@ -8,8 +8,10 @@ from mlkiln.machine.needs import Problem
 
 @dataclass(frozen=True)
 class Judged:
+    """One audited package, and whether it will run."""
+
     facts: Facts
-    runs: bool | None
+    runs: bool | None  # None: too little is known about the target
 
 
 @dataclass(frozen=True)
@@ -26,11 +28,13 @@ class Offer:
 
 @dataclass(frozen=True, kw_only=True)
 class AuditResult:
+    """The verdict on a wheel or an environment, with its reasons and remedies."""
+
     path: str
     target: str  # in words
     facts: Facts  # of the framework, or else of the first package
     packages: tuple[Judged, ...]  # all that have native code
-    runs: bool | None  # None: the target leaves it open
+    runs: bool | None  # None: too little is known about the target
     problems: tuple[Problem, ...]  # the fatal ones first
     unknowns: tuple[str, ...]
     notes: tuple[str, ...]

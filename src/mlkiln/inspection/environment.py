@@ -3,8 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -17,120 +16,227 @@ from mlkiln.frameworks.library import framework_of
 from mlkiln.inspection.subject import is_library_name
 from mlkiln.machine.pythons import venv_settings
 
-_INFO = re.compile(r"([^-]+)(?:-([^-]+)(?:-.*)?)?\.(?:dist|egg)-info")
+# NAME-VERSION.dist-info, NAME-VERSION-pyX.Y.egg-info or NAME.egg-info. The groups are the name and the version.
+_METADATA_FOLDER = re.compile(r"([^-]+)(?:-([^-]+)(?:-.*)?)?\.(?:dist|egg)-info")
 
 
 @dataclass
 class Installed:
-    """A distribution, or a package that none claims."""
+    """An installed distribution, or a top-level package that no distribution claims."""
 
     name: str
     folder: Path  # the one that is imported, as far as its name tells
     version: str | None = None
     info: Path | None = None  # its .dist-info or .egg-info
     libraries: list[Path] = field(default_factory=list)
-    overwritten_by: "Installed | None" = None  # a later one, with libraries of the same paths
+    overwritten_by: "Installed | None" = None  # a later distribution that has libraries at the same paths
 
 
 @dataclass
 class Environment:
-    sites: list[Path]
+    sites: list[Path]  # its site-packages folders, in the order that Python searches them
 
     @cached_property
     def packages(self) -> dict[str, Installed]:
-        """By canonical name. As for Python, the first folder that has one hides the others."""
+        """Return the packages by canonical name. As in Python, the first folder that has one hides the others."""
         found: dict[str, Installed] = {}
-        for site in filter(Path.is_dir, self.sites):
-            for folder, is_project in ((site, False), *((each, True) for each in _projects_in(site))):
-                for name, package in _packages_in(folder, is_project).items():
-                    if name not in found:
-                        found[name] = package
-                    elif is_project and not found[name].libraries:  # its record is in the site, and its code here
-                        found[name].folder, found[name].libraries = package.folder, package.libraries
+        for site in self.sites:
+            if not site.is_dir():
+                continue
+            for name, package in _packages_in(site, is_project=False).items():
+                found.setdefault(name, package)
+            for project in _projects_in(site):
+                _add_project(project, found)
         return found
 
     @cached_property
     def libraries(self) -> dict[Path, Installed]:
-        return {path.resolve(): each for each in self.packages.values() for path in each.libraries}
+        """Map the real path of each library to the package that holds it."""
+        owners = {}
+        for package in self.packages.values():
+            for path in package.libraries:
+                owners[path.resolve()] = package
+        return owners
 
     @cached_property
     def libraries_by_name(self) -> dict[str, Path]:
-        return {path.name: path for each in reversed(self.packages.values()) for path in each.libraries}
+        """Map the file name of each library to its path. If several packages have that name, the first one wins."""
+        paths = {}
+        for package in reversed(self.packages.values()):
+            for path in package.libraries:
+                paths[path.name] = path
+        return paths
 
     @cached_property
     def prefix(self) -> Path | None:
-        above = (folder for site in self.sites for folder in site.parents[2:3])
-        return next((each for each in above if (each / "pyvenv.cfg").is_file() or (each / "conda-meta").is_dir()), None)
+        """Return the top folder of the virtual environment or conda environment, if it is one."""
+        for site in self.sites:
+            if len(site.parents) < 3:
+                continue
+            prefix = site.parents[2]  # PREFIX/lib/pythonX.Y/site-packages
+            if (prefix / "pyvenv.cfg").is_file() or _is_conda_prefix(prefix):
+                return prefix
+        return None
 
     @cached_property
     def conda_libraries(self) -> list[Path]:
-        """conda's Python has its prefix as RPATH, also when it runs a virtual environment."""
-        prefixes = [self.prefix] if self.prefix else []
-        home = venv_settings(self.prefix).get("home") if self.prefix else None
-        if home:
-            prefixes.append(Path(home).parent)
-        return [each / "lib" for each in prefixes if (each / "conda-meta").is_dir()]
+        """List the `lib` folders of conda that the loader searches.
+
+        conda's Python has its own prefix as RPATH, also when it runs a virtual environment.
+        """
+        if self.prefix is None:
+            return []
+        prefixes = [self.prefix]
+        base_python_folder = venv_settings(self.prefix).get("home")
+        if base_python_folder:
+            prefixes.append(Path(base_python_folder).parent)
+        return [prefix / "lib" for prefix in prefixes if _is_conda_prefix(prefix)]
 
     @cached_property
     def installation(self) -> Path | None:
-        """The folder of this version, if `mlkiln install` made it."""
-        version = self.prefix and self.prefix.resolve().parent
-        return version if version and version.parent.name == "versions" and (version / "python").is_dir() else None
+        """Return the folder of this version of an installation, if `mlkiln install` made the environment."""
+        if self.prefix is None:
+            return None
+        folder = self.prefix.resolve().parent
+        if folder.parent.name == "versions" and (folder / "python").is_dir():
+            return folder
+        return None
 
     @cached_property
     def private_glibc(self) -> str | None:
-        libc = self.installation and self.installation / "glibc/libc.so.6"
-        return newest_version(read_binary(libc).defines_versions, "GLIBC") if libc and libc.is_file() else None
+        """Return the version of the glibc that the installation brings along, if it has one."""
+        if self.installation is None:
+            return None
+        libc = self.installation / "glibc/libc.so.6"
+        if not libc.is_file():
+            return None
+        return newest_version(read_binary(libc).defines_versions, "GLIBC")
+
+
+def _is_conda_prefix(folder: Path) -> bool:
+    return (folder / "conda-meta").is_dir()
 
 
 def _projects_in(site: Path) -> Iterator[Path]:
-    """Eggs, and the source trees of `setup.py develop` and `pip install -e`."""
-    for listing in filter(Path.is_file, sorted(site.glob("*.pth"))):
-        for line in listing.read_text(errors="replace").splitlines():
-            if line and not line.startswith(("#", "import ")) and os.path.isdir(site / line):
+    """Yield the folders that a site adds: eggs, and the source trees of `setup.py develop` and `pip install -e`."""
+    for pth_file in sorted(site.glob("*.pth")):
+        for line in _lines(pth_file):
+            names_a_path = line and not line.startswith(("#", "import "))
+            if names_a_path and os.path.isdir(site / line):
                 yield site / line
     for record in sorted(site.glob("*.dist-info/direct_url.json")):
-        with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
-            origin = json.loads(record.read_bytes())
-            if origin["dir_info"]["editable"] and (folder := Path(unquote(urlsplit(origin["url"]).path))).is_dir():
-                yield folder
+        folder = _editable_source(record)
+        if folder:
+            yield folder
 
 
-def _packages_in(folder: Path, is_project: bool) -> dict[str, Installed]:
+def _editable_source(direct_url: Path) -> Path | None:
+    """Return the source tree that a direct_url.json names, if the package was installed as editable."""
+    try:
+        origin = json.loads(direct_url.read_bytes())
+        if not origin["dir_info"]["editable"]:
+            return None
+        folder = Path(unquote(urlsplit(origin["url"]).path))
+        return folder if folder.is_dir() else None
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):  # another kind of origin, or a damaged file
+        return None
+
+
+def _add_project(project: Path, found: dict[str, Installed]) -> None:
+    for name, package in _packages_in(project, is_project=True).items():
+        if name not in found:
+            found[name] = package
+        elif not found[name].libraries:  # its metadata is in the site, and its code is here
+            found[name].folder = package.folder
+            found[name].libraries = package.libraries
+
+
+def _packages_in(folder: Path, *, is_project: bool) -> dict[str, Installed]:
+    """Return the packages in a site or a project's folder by canonical name, each with its libraries."""
+    metadata_folders: dict[Path, re.Match[str]] = {}
+    other_entries = []
+    for entry in sorted(folder.iterdir()):
+        match = _METADATA_FOLDER.fullmatch(entry.name)
+        if match and entry.exists():
+            metadata_folders[entry] = match
+        else:
+            other_entries.append(entry)
+
     packages: dict[str, Installed] = {}
-    owners: dict[str, Installed] = {}  # by a library's path, or by a name at the top
-    entries = sorted(folder.iterdir())
-    infos = {entry: match for entry in entries if (match := _INFO.fullmatch(entry.name)) and entry.exists()}
-    # mxnet and mxnet-cu102 install the same files, so those of the later one are there.
-    for info, match in sorted(infos.items(), key=lambda each: each[0].stat().st_mtime):
-        name = canonicalize_name(match[1])
-        framework = framework_of(name)
-        tops = [match[1], *_lines(info / "top_level.txt"), *([framework.package] if framework else [])]
-        place = next((folder / top for top in tops if (folder / top).is_dir()), folder / match[1])
-        package = packages[name] = Installed(name, place, match[2], info)
-        recorded = [line.rsplit(",", 2)[0].strip('"') for line in _lines(info / "RECORD") if ".so" in line]
-        for path in filter(is_library_name, recorded):
-            if path in owners:
-                owners[path].overwritten_by = package
-            owners[path] = package
-        owners |= {} if (info / "RECORD").exists() else dict.fromkeys(tops, package)
-    for entry in (each for each in entries if each not in infos):
+    owners: dict[str, Installed] = {}  # by a library's relative path, or by a top-level name
+    # Oldest first: mxnet and mxnet-cu102 install the same files, so those of the later one are there.
+    for info in sorted(metadata_folders, key=lambda path: path.stat().st_mtime):
+        name, version = metadata_folders[info].groups()
+        package = _read_distribution(info, name, version, owners)
+        packages[package.name] = package
+
+    for entry in other_entries:
         if is_project and entry.is_dir() and not (entry / "__init__.py").is_file():
             continue  # data, or a build folder
-        top = entry.name.partition(".")[0]
+        top_level_name = entry.name.partition(".")[0]
         for library in _libraries_in(entry):
-            owner = owners.get(os.path.relpath(library, folder)) or owners.get(top)
-            owner = owner or packages.setdefault(canonicalize_name(top), Installed(canonicalize_name(top), entry))
+            owner = owners.get(os.path.relpath(library, folder)) or owners.get(top_level_name)
+            if owner is None:
+                name = canonicalize_name(top_level_name)
+                owner = packages.setdefault(name, Installed(name, entry))
             owner.libraries.append(library)
     return packages
 
 
+def _read_distribution(info: Path, name: str, version: str | None, owners: dict[str, Installed]) -> Installed:
+    """Describe the distribution of a metadata folder, and enter it in `owners` for the files that it installed."""
+    top_level_names = _top_level_names(info, name)
+    package = Installed(canonicalize_name(name), _import_folder(info.parent, top_level_names), version, info)
+    for path in _recorded_libraries(info):
+        if path in owners:
+            owners[path].overwritten_by = package
+        owners[path] = package
+    if not (info / "RECORD").exists():
+        for top_level_name in top_level_names:
+            owners[top_level_name] = package
+    return package
+
+
+def _top_level_names(info: Path, name: str) -> list[str]:
+    """List the names under which a distribution may be imported, beginning with its own."""
+    names = [name, *_lines(info / "top_level.txt")]
+    framework = framework_of(canonicalize_name(name))
+    if framework:
+        names.append(framework.package)
+    return names
+
+
+def _import_folder(site: Path, top_level_names: list[str]) -> Path:
+    for name in top_level_names:
+        if (site / name).is_dir():
+            return site / name
+    return site / top_level_names[0]
+
+
+def _recorded_libraries(info: Path) -> Iterator[str]:
+    for line in _lines(info / "RECORD"):
+        if ".so" not in line:  # a quick test, since RECORD may have many thousands of lines
+            continue
+        path = line.rsplit(",", 2)[0].strip('"')  # the line is PATH,HASH,SIZE
+        if is_library_name(path):
+            yield path
+
+
 def _lines(path: Path) -> list[str]:
-    return path.read_text(errors="replace").splitlines() if path.is_file() else []
+    if not path.is_file():
+        return []
+    return path.read_text(errors="replace").splitlines()
 
 
-def _libraries_in(entry: Path) -> Iterable[Path]:
+def _libraries_in(entry: Path) -> list[Path]:
+    """List the libraries below a folder, or the file itself if it is one."""
     if not entry.is_dir():
-        return [entry] if is_library_name(entry.name) and entry.is_file() else []
-    found = (Path(folder, name) for folder, _, names in os.walk(entry) for name in names if is_library_name(name))
-    return sorted(filter(Path.is_file, found))
+        if is_library_name(entry.name) and entry.is_file():
+            return [entry]
+        return []
+    libraries = []
+    for folder, _, names in os.walk(entry):
+        for name in names:
+            if is_library_name(name) and Path(folder, name).is_file():
+                libraries.append(Path(folder, name))
+    return sorted(libraries)

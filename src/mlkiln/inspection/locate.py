@@ -21,25 +21,32 @@ _SITES = ("site-packages", "dist-packages")
 
 @dataclass
 class Reading:
+    """The packages that were found at a path."""
+
     subjects: list[Subject]  # the first is the main one
     environment: Environment = field(default_factory=lambda: Environment([]))
-    is_whole: bool = False  # all of an environment
+    is_whole: bool = False  # the subjects are all the compiled packages of an environment
     frameworks: dict[str, Subject] = field(default_factory=dict)  # those of the environment that others can extend
 
 
 def read_subjects(path: Path | None) -> Reading:
+    """Read a wheel, a library, a folder or an environment. Without a path, read the current environment."""
     try:
-        return _read_current() if path is None else _read_path(Path(os.path.abspath(path)))
+        if path is None:
+            return _read_current_environment()
+        return _read_path(Path(os.path.abspath(path)))
     except PermissionError as error:
         raise BadInput(f"{error.filename} cannot be read: permission denied.", _WHAT_TO_GIVE) from None
 
 
-def _read_current() -> Reading:
+def _read_current_environment() -> Reading:
     sites = current_sites()
-    if reading := _read_environment(Environment(sites)):
+    reading = _read_environment(Environment(sites))
+    if reading:
         return reading
+    searched = ", ".join(map(str, sites)) or "nothing"
     raise BadInput(
-        f"The current environment has no compiled package. Looked in: {', '.join(map(str, sites)) or 'nothing'}.",
+        f"The current environment has no compiled package. Looked in: {searched}.",
         "Activate the environment to audit.",
         _WHAT_TO_GIVE,
     )
@@ -48,71 +55,127 @@ def _read_current() -> Reading:
 def _read_path(path: Path) -> Reading:
     if path.is_dir():
         return _read_folder(path)
-    if not path.is_file():
-        raise BadInput(f"{path} {'is not a regular file' if path.exists() else 'does not exist'}.", _WHAT_TO_GIVE)
+    if path.is_file():
+        return _read_file(path)
+    if path.exists():
+        raise BadInput(f"{path} is not a regular file.", _WHAT_TO_GIVE)
+    raise BadInput(f"{path} does not exist.", _WHAT_TO_GIVE)
+
+
+def _read_file(path: Path) -> Reading:
     with path.open("rb") as file:
         header = file.read(HEADER_SIZE)
-    if header.startswith(b"PK"):
-        return _alone(read_wheel(path))
+    if header.startswith(b"PK"):  # a zip archive
+        return _single_subject(read_wheel(path))
     if platform_of(header):
-        return _alone(Reader(Environment([])).libraries(path))
+        return _single_subject(Reader(Environment([])).libraries(path))
     if header.startswith(b"\x7fELF"):
         raise BadInput(f"{path} is not a shared library for 64-bit Linux.", _WHAT_TO_GIVE)
-    raise BadInput(
-        f"{path} is {'not a wheel or a shared library' if header else 'empty'}.",
-        "If it was downloaded, the download failed: try it again." if path.suffix == ".whl" else "",
-        _WHAT_TO_GIVE,
-    )
+    message = f"{path} is not a wheel or a shared library." if header else f"{path} is empty."
+    download_again = "If it was downloaded, the download failed: try it again." if path.suffix == ".whl" else ""
+    raise BadInput(message, download_again, _WHAT_TO_GIVE)
 
 
-def _alone(subject: Subject) -> Reading:
+def _single_subject(subject: Subject) -> Reading:
     subject.require_libraries()
     return Reading([subject])
 
 
 def _read_folder(path: Path) -> Reading:
-    # mlkiln's own installations keep theirs in current/env.
-    sites = next(filter(None, map(sites_of, (path / "current/env", path, path / "env"))), [])
-    holds_packages = path.name in _SITES or len([*path.glob("*.dist-info")]) > 1
-    frameworks = [each.package for each in load_frameworks().values()]
-    if holds_packages or any((path / each / "__init__.py").is_file() for each in frameworks):
-        sites = [path]
+    """Read a folder as an environment, an installed package, loose libraries or a build's output, in that order."""
+    sites = _sites_in(path)
     if sites:
-        if reading := _read_environment(Environment(sites)):
-            return reading
-        raise BadInput(f"The environment {path} has no compiled package.", _WHAT_TO_GIVE)
-    package = path.parent if path.name == "lib" else path
-    is_package = package.parent.name in _SITES or (package.name in frameworks and (package / "__init__.py").is_file())
-    if is_package and (reading := _read_environment(Environment([package.parent]), only=package)):
+        reading = _read_environment(Environment(sites))
+        if reading is None:
+            raise BadInput(f"The environment {path} has no compiled package.", _WHAT_TO_GIVE)
         return reading
-    subject, wheels = Reader(Environment([])).libraries(path), sorted(path.glob("*.whl"))
+
+    package = path.parent if path.name == "lib" else path
+    if _is_installed_package(package):
+        reading = _read_environment(Environment([package.parent]), only=package)
+        if reading:
+            return reading
+
+    subject = Reader(Environment([])).libraries(path)
+    wheels = sorted(path.glob("*.whl"))
     if subject.binaries or not wheels:
-        return _alone(subject)
+        return _single_subject(subject)
     if len(wheels) > 1:
         raise BadInput(f"{path} holds {len(wheels)} wheels.", f"Name one, such as --path {shlex.quote(str(wheels[0]))}")
-    return _read_path(wheels[0])  # a build's output folder
+    return _read_path(wheels[0])
+
+
+def _sites_in(folder: Path) -> list[Path]:
+    """List the site-packages folders of an environment's folder. A folder of packages is its own site."""
+    if _holds_packages(folder):
+        return [folder]
+    # mlkiln's own installations keep their environment in current/env.
+    for prefix in (folder / "current/env", folder, folder / "env"):
+        sites = sites_of(prefix)
+        if sites:
+            return sites
+    return []
+
+
+def _holds_packages(folder: Path) -> bool:
+    if folder.name in _SITES or len(list(folder.glob("*.dist-info"))) > 1:
+        return True
+    return any((folder / name / "__init__.py").is_file() for name in _framework_packages())
+
+
+def _is_installed_package(folder: Path) -> bool:
+    if folder.parent.name in _SITES:
+        return True
+    return folder.name in _framework_packages() and (folder / "__init__.py").is_file()
+
+
+def _framework_packages() -> list[str]:
+    return [framework.package for framework in load_frameworks().values()]
 
 
 def _read_environment(environment: Environment, only: Path | None = None) -> Reading | None:
+    """Read an environment's compiled packages, or those with a library in the folder `only`. None if there are none."""
     reader = Reader(environment)
-    compiled = [each for each in environment.packages.values() if each.libraries]
-    wanted = [each for each in compiled if not only or any(path.is_relative_to(only) for path in each.libraries)]
-    subjects = [subject for each in sorted(wanted, key=_precedence) if (subject := reader.package(each)).binaries]
+    packages = [package for package in environment.packages.values() if _has_libraries(package, only)]
+    subjects = []
+    for package in sorted(packages, key=_precedence):
+        subject = reader.package(package)
+        if subject.binaries:
+            subjects.append(subject)
     if not subjects:
         return None
+    return Reading(subjects, environment, is_whole=only is None, frameworks=_read_frameworks(reader, subjects))
+
+
+def _has_libraries(package: Installed, below: Path | None) -> bool:
+    if below is None:
+        return bool(package.libraries)
+    return any(path.is_relative_to(below) for path in package.libraries)
+
+
+def _read_frameworks(reader: Reader, subjects: list[Subject]) -> dict[str, Subject]:
+    """Return the extensible frameworks that are among the subjects, or that are installed and extended by one."""
     frameworks = {}
     for framework in extensible_frameworks():
-        installed = environment.packages.get(framework.package)
+        installed = reader.environment.packages.get(framework.package)
         already_read = [subject for subject in subjects if subject.name == framework.package]
         if already_read:
             frameworks[framework.name] = already_read[0]
         elif installed and installed.libraries and any(subject.extends == framework.name for subject in subjects):
             frameworks[framework.name] = reader.package(installed)
-    return Reading(subjects, environment, not only, frameworks)
+    return frameworks
 
 
-def _precedence(package: Installed) -> tuple[list[bool], bool, str]:
-    """The frameworks, then what mlkiln built."""
+def _precedence(package: Installed) -> tuple[int, bool, str]:
+    """Return a sort key that puts the frameworks first, then what mlkiln built, then the rest by name."""
+    built_by_mlkiln = package.info is not None and (package.info / "sboms/mlkiln.cdx.json").is_file()
+    return _framework_rank(package.name), not built_by_mlkiln, package.name
+
+
+def _framework_rank(distribution: str) -> int:
+    """Return the position of a distribution's framework among all frameworks. Any other comes after them."""
     frameworks = load_frameworks().values()
-    is_ours = bool(package.info and (package.info / "sboms/mlkiln.cdx.json").is_file())
-    return [not re.fullmatch(each.distributions, package.name) for each in frameworks], not is_ours, package.name
+    for rank, framework in enumerate(frameworks):
+        if re.fullmatch(framework.distributions, distribution):
+            return rank
+    return len(frameworks)

@@ -30,12 +30,15 @@ def read_wheel(path: Path) -> Subject:
         if error.errno == errno.EINVAL:  # an offset that points before the start of the file
             raise _damaged(path, error) from None
         raise
-    subject.tags += ["-".join(path.stem.split("-")[-3:])]  # pip goes by the file's name
+    # pip goes by the tag in the file's name, which ends in PYTHON-ABI-PLATFORM.
+    subject.tags.append("-".join(path.stem.split("-")[-3:]))
     return subject.of_one_platform()
 
 
 def _damaged(path: Path, error: Exception) -> BadInput:
-    reason = "its list of members is missing" if "not a zip file" in str(error) else str(error) or "it ends early"
+    reason = str(error) or "it ends early"
+    if "not a zip file" in reason:
+        reason = "its list of members is missing"
     return BadInput(f"{path} is truncated or damaged: {reason}.", "Download or copy it again.")
 
 
@@ -56,9 +59,10 @@ def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo, subject: Sub
 
 
 def _unpack(header: bytes, rest: IO[bytes], scratch: IO[bytes], member: zipfile.ZipInfo) -> None:
+    """Write a member to the scratch file. Its first bytes, `header`, have been read already."""
     folder = tempfile.gettempdir()
     no_room = BadInput(
-        f"Reading {member.filename} takes {member.file_size >> 20} MB in {folder}, which has less free.",
+        f"Reading {member.filename} takes {member.file_size >> 20} MB in {folder}, which has less space free.",
         "Set TMPDIR to a folder with more room.",
     )
     if member.file_size > shutil.disk_usage(folder).free:

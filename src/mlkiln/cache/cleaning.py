@@ -1,8 +1,8 @@
-"""What takes room in MLKILN_HOME, and freeing it. Only what mlkiln made is ever removed."""
+"""Lists what takes room in MLKILN_HOME, and frees it. Only what mlkiln made is ever removed."""
 
 import os
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -30,54 +30,79 @@ class Item:
 
 
 def survey(home: Home) -> list[Item]:
-    seen: set[int] = set()
-    return [
-        Item(kind, path, _size(path, seen))
-        for kind, folders in KINDS.items()
-        for folder, pattern in folders.items()
-        for path in sorted((home.root / folder).glob("*"))
-        if re.fullmatch(pattern, path.name) and path.is_dir() and not path.is_symlink()
-        if kind != "builds" or (path / "records").is_dir()
-    ]
-
-
-def clean(home: Home, kinds: Collection[str]) -> list[Item]:
-    """A running build keeps its own tree, and everything that builds share."""
-    items = survey(home)
-    if not (kinds and items):
-        return items
-    with ExitStack() as held:
-        busy_trees = set()
-        for item in (item for item in items if item.kind == "builds"):
-            try:
-                with exclusive(home, item.path.name, wait=False):
-                    if "builds" in kinds:
-                        Tree(item.path, home).discard()
-                        item.state = "removed"
-            except Busy:
-                item.state = "in use"
-                busy_trees.add(item.path)
-        try:
-            held.enter_context(unused(home))
-            shared_is_free = not busy_trees
-        except Busy:
-            shared_is_free = False
-        for item in (item for item in items if item.kind in kinds and item.kind != "builds"):
-            if shared_is_free:
-                remove(item.path)
-            item.state = "removed" if shared_is_free else "in use"
+    """List the folders that mlkiln made, with their sizes."""
+    counted_inodes: set[int] = set()
+    items = []
+    for kind in KINDS:
+        for path in _folders_of(kind, home):
+            items.append(Item(kind, path, _size(path, counted_inodes)))
     return items
 
 
-def _size(folder: Path, seen: set[int]) -> int:
-    """Blocks in use; a hard link counts once. A running build may delete files meanwhile."""
+def _folders_of(kind: str, home: Home) -> Iterator[Path]:
+    for parent, pattern in KINDS[kind].items():
+        for path in sorted((home.root / parent).glob("*")):
+            if not re.fullmatch(pattern, path.name) or not path.is_dir() or path.is_symlink():
+                continue
+            if kind == "builds" and not (path / "records").is_dir():  # it is only named like a build tree
+                continue
+            yield path
+
+
+def clean(home: Home, kinds: Collection[str]) -> list[Item]:
+    """Remove the items of these kinds, and return all items with what became of them.
+
+    A running build keeps its own tree, and everything that builds share.
+    """
+    items = survey(home)
+    if not kinds or not items:
+        return items
+    trees = [item for item in items if item.kind == "builds"]
+    for tree in trees:
+        _clean_tree(tree, home, discard="builds" in kinds)
+    shared = [item for item in items if item.kind != "builds" and item.kind in kinds]
+    _clean_shared(shared, home, any_tree_in_use=any(tree.state == "in use" for tree in trees))
+    return items
+
+
+def _clean_tree(item: Item, home: Home, *, discard: bool) -> None:
+    """Mark a build tree if it is in use. Otherwise discard it, if that is wanted."""
+    try:
+        with exclusive(home, item.path.name, wait=False):
+            if discard:
+                Tree(item.path, home).discard()
+                item.state = "removed"
+    except Busy:
+        item.state = "in use"
+
+
+def _clean_shared(items: list[Item], home: Home, *, any_tree_in_use: bool) -> None:
+    """Remove what builds share, unless anything is using the home."""
+    with ExitStack() as locks:
+        try:
+            locks.enter_context(unused(home))
+            is_free = not any_tree_in_use
+        except Busy:
+            is_free = False
+        for item in items:
+            if is_free:
+                remove(item.path)
+                item.state = "removed"
+            else:
+                item.state = "in use"
+
+
+def _size(folder: Path, counted_inodes: set[int]) -> int:
+    """Return the bytes that a folder's files take on disk. A file with several hard links counts once."""
     size = 0
     for parent, _, names in os.walk(folder):
         for name in names:
             try:
                 status = os.lstat(os.path.join(parent, name))
-            except FileNotFoundError:
+            except FileNotFoundError:  # a running build may delete files meanwhile
                 continue
-            size += 0 if status.st_ino in seen else status.st_blocks * 512
-            seen.update([status.st_ino] if status.st_nlink > 1 else [])
+            if status.st_ino not in counted_inodes:
+                size += status.st_blocks * 512
+            if status.st_nlink > 1:
+                counted_inodes.add(status.st_ino)
     return size

@@ -14,34 +14,47 @@ _NOT_SUBMITTED = '{"error": {"message": "Slurm refused the job %s.", "suggestion
 
 @dataclass(frozen=True)
 class Jobs:
+    """The Slurm jobs of one build."""
+
     name: str
     folder: Path  # under MLKILN_HOME, so it needs no quoting
     home: Path
     tree: Path
     command: tuple[str, ...]  # the offline build from the lock
-    gpu_command: tuple[str, ...]
-    build: tuple[str, ...]  # sbatch's options
-    gpu: tuple[str, ...] | None
+    gpu_command: tuple[str, ...]  # what runs the checks that need a GPU
+    build: tuple[str, ...]  # sbatch's options for the jobs that compile
+    gpu: tuple[str, ...] | None  # its options for the GPU checks, if they get a job
     nodes: int
 
     def scripts(self) -> dict[str, str]:
-        """By file name. The first is the one to submit."""
-        scripts = {"prepare.sh": self._prepare(), "share.sh": self._share()} if self.nodes > 1 else {}
+        """Return the text of each script by file name. The first is the one to submit."""
+        scripts = {}
+        if self.nodes > 1:
+            scripts["prepare.sh"] = self._prepare()
+            scripts["share.sh"] = self._share()
         scripts["build.sh"] = self._build()
-        return scripts | ({"gpu.sh": self._gpu()} if self.gpu else {})
+        if self.gpu:
+            scripts["gpu.sh"] = self._gpu()
+        return scripts
 
     def options(self, script: str) -> list[str]:
-        """For sbatch's command line, since SBATCH_* variables would beat a script's #SBATCH lines."""
+        """Return a script's options for sbatch's command line. SBATCH_* variables would beat #SBATCH lines."""
         request = self.gpu if script == "gpu.sh" and self.gpu else self.build
-        own = f"--array=0-{self.nodes - 1}" if script == "share.sh" else "--no-requeue"
-        places = (f"--chdir={self.folder}", f"--output={self.folder}/log", "--open-mode=append")
-        return [*request, own, f"--job-name={self.name}", *places]
+        options = list(request)
+        if script == "share.sh":
+            options.append(f"--array=0-{self.nodes - 1}")
+        else:
+            options.append("--no-requeue")
+        options.append(f"--job-name={self.name}")
+        options += [f"--chdir={self.folder}", f"--output={self.folder}/log", "--open-mode=append"]
+        return options
 
     def _submit(self, script: str, more: str = "") -> str:
+        """Return the shell line that submits a script. `more` has further options, already quoted."""
         return f"submit {shlex.join(self.options(script))} {more} {script}"
 
     def _hand_over(self, script: str, more: str) -> str:
-        """Ends this job. Without the next one, the whole has failed."""
+        """Return the lines that submit the next job and end this one. If Slurm refuses it, the build has failed."""
         return f"""\
 {self._submit(script, more)} && exit 0
 echo {shlex.quote(_NOT_SUBMITTED % script)} >result.json
@@ -64,15 +77,17 @@ finish() {{ echo "$1" >status.new && mv status.new status; exit 0; }}
 {body}"""
 
     def _resuming(self, script: str, *command: str) -> str:
-        """Runs mlkiln, and leaves its exit status in $status unless the job was stopped."""
+        """Return the lines that run mlkiln and leave its exit status in $status, unless the job is stopped."""
+        submit_successor = self._submit(script, '--dependency=afternotok:"$SLURM_JOB_ID" --kill-on-invalid-dep=yes')
+        run_mlkiln = shlex.join([*command, "--json"])
         return f"""\
 # The successor starts only if this job is stopped: by its time limit, a preemption or a failed node.
 echo "$SLURM_JOB_ID" >>attempts
 if [ "$(wc -l <attempts)" -lt {MAX_ATTEMPTS} ]; then
-  {self._submit(script, '--dependency=afternotok:"$SLURM_JOB_ID" --kill-on-invalid-dep=yes')} >/dev/null
+  {submit_successor} >/dev/null
 fi
 echo "Job $SLURM_JOB_ID ({script}) is running on $(uname -n)"
-{shlex.join([*command, "--json"])} >result.json
+{run_mlkiln} >result.json
 status=$?
 [ "$status" -lt 128 ] || exit "$status"
 [ "$status" = 0 ] || finish "$status"
@@ -84,9 +99,8 @@ status=$?
 # A share that fails costs time: the last job compiles whatever the cache lacks.
 if shares=$({self._submit("share.sh", "--parsable")}); then after=--dependency=afterany:${{shares%%;*}}; fi
 """
-        return self._script(
-            "Configures, and generates the headers.", body + self._hand_over("build.sh", '${after:+"$after"}')
-        )
+        body += self._hand_over("build.sh", '${after:+"$after"}')
+        return self._script("Configures, and generates the headers.", body)
 
     def _share(self) -> str:
         body = f"""\
@@ -96,10 +110,13 @@ sh {self.tree}/shares/"$SLURM_ARRAY_TASK_ID".sh "${{SLURM_CPUS_PER_TASK:-1}}" >s
         return self._script("Compiles one share into the compiler cache.", body)
 
     def _build(self) -> str:
-        ending = self._hand_over("gpu.sh", '--dependency=afterok:"$SLURM_JOB_ID"') if self.gpu else "finish 0\n"
-        return self._script("Compiles, packages and verifies.", self._resuming("build.sh", *self.command) + ending)
+        body = self._resuming("build.sh", *self.command)
+        if self.gpu:
+            body += self._hand_over("gpu.sh", '--dependency=afterok:"$SLURM_JOB_ID"')
+        else:
+            body += "finish 0\n"
+        return self._script("Compiles, packages and verifies.", body)
 
     def _gpu(self) -> str:
-        return self._script(
-            "Runs the checks that need a GPU.", self._resuming("gpu.sh", *self.gpu_command) + "finish 0\n"
-        )
+        body = self._resuming("gpu.sh", *self.gpu_command) + "finish 0\n"
+        return self._script("Runs the checks that need a GPU.", body)

@@ -1,8 +1,6 @@
 """The verify stage of a build."""
 
 import os
-from collections.abc import Iterator
-from pathlib import Path
 
 from mlkiln.base.files import copy_file, file_digest, remove, write_text
 from mlkiln.building.environment import bare_environment
@@ -11,6 +9,7 @@ from mlkiln.building.steps import Step
 from mlkiln.building.workspace import Workspace
 from mlkiln.fetch.supplier import Supplier
 from mlkiln.fetch.toolchain.roles import install_interpreter
+from mlkiln.plan.model import PlannedCheck
 from mlkiln.verify.checks import PROGRAMS, WheelVerifier, surroundings_of_a_wheel
 from mlkiln.verify.dependency_site import DependencySite
 from mlkiln.verify.results import CheckResult, Verification, save_verification
@@ -18,17 +17,22 @@ from mlkiln.verify.runner import result_of
 
 
 def verify(workspace: Workspace, supplier: Supplier) -> None:
-    tree, lock, plan = workspace.tree, workspace.lock, workspace.plan
-    wheel, prefix = next(tree.dist.glob("*.whl")), prefix_folder(tree) if plan.settings.prefix.files else None
+    """Install the built wheel in a trial environment, run its checks there, and save their results."""
+    tree = workspace.tree
+    lock = workspace.lock
+    plan = workspace.plan
+    wheel = next(tree.dist.glob("*.whl"))
+    prefix = prefix_folder(tree) if plan.settings.prefix.files else None
     remove(tree.trial)
     tree.trial.mkdir()
     dependency = None
     if plan.prebuilt:
         dependency = DependencySite((tree / "required").resolve(), plan.prebuilt.framework)
     surroundings = surroundings_of_a_wheel(tree, plan, tree.trial / "env", [tree.dist], dependency)
-    for stub in filter(Path.exists, tree.root.glob("stubs/*")):
-        copy_file(stub, surroundings.stubs / stub.name)
-    uncompiled = {result.name: result for result in _compile_programs(workspace) if result.status == "failed"}
+    for stub in tree.root.glob("stubs/*"):
+        if stub.exists():  # and is not a dangling link
+            copy_file(stub, surroundings.stubs / stub.name)
+    uncompiled = _compile_programs(workspace)
     verifier = WheelVerifier(
         lock=lock,
         wheel=wheel,
@@ -48,18 +52,33 @@ def verify(workspace: Workspace, supplier: Supplier) -> None:
         remove(tree.trial)  # after a failure it stays, to be looked into
 
 
-def _compile_programs(workspace: Workspace) -> Iterator[CheckResult]:
-    """As docs/how-to/write-a-recipe.md tells users to. The driver's library is absent where there is no GPU."""
-    tree, prefix = workspace.tree, prefix_folder(workspace.tree)
-    rpath = f"$ORIGIN/{os.path.relpath('lib', PROGRAMS)}"
-    places = (f"-I{prefix}/include", f"-L{prefix}/lib", f"-Wl,-rpath,{rpath}", "-Wl,--allow-shlib-undefined")
+def _compile_programs(workspace: Workspace) -> dict[str, CheckResult]:
+    """Compile the checks that are written in C++, and return the results of those that failed to compile."""
+    failures = {}
     for name, check in workspace.plan.checks.items():
-        if check.language == "c++":
-            source, program = tree.trial / f"checks/check-{name}.cpp", prefix / PROGRAMS / name
-            write_text(source, check.script)
-            program.parent.mkdir(parents=True, exist_ok=True)
-            argv = [f"{tree.root}/bin/g++", source.name, "-o", str(program), *places, *check.flags]
-            step = Step(
-                f"compile-{source.stem}", argv, source.parent, bare_environment(tree), timeout=check.timeout_seconds
-            )
-            yield result_of(name, workspace.journal.attempt(step))
+        if check.language != "c++":
+            continue
+        result = _compile_program(workspace, name, check)
+        if result.status == "failed":
+            failures[result.name] = result
+    return failures
+
+
+def _compile_program(workspace: Workspace, name: str, check: PlannedCheck) -> CheckResult:
+    """Compile a check against the prefix, in the way that docs/how-to/write-a-recipe.md tells users to."""
+    tree = workspace.tree
+    prefix = prefix_folder(tree)
+    source = tree.trial / f"checks/check-{name}.cpp"
+    write_text(source, check.script)
+    program = prefix / PROGRAMS / name
+    program.parent.mkdir(parents=True, exist_ok=True)
+    rpath = f"$ORIGIN/{os.path.relpath('lib', PROGRAMS)}"
+    prefix_flags = [
+        f"-I{prefix}/include",
+        f"-L{prefix}/lib",
+        f"-Wl,-rpath,{rpath}",
+        "-Wl,--allow-shlib-undefined",  # the driver's library is absent where there is no GPU
+    ]
+    argv = [f"{tree.root}/bin/g++", source.name, "-o", str(program), *prefix_flags, *check.flags]
+    step = Step(f"compile-{source.stem}", argv, source.parent, bare_environment(tree), timeout=check.timeout_seconds)
+    return result_of(name, workspace.journal.attempt(step))

@@ -42,6 +42,15 @@ _BY_LIBRARY = {
 
 
 def nvidia_checks(contents: Contents) -> Iterator[tuple[str, PlannedCheck]]:
+    """Yield the name and the check for each of these libraries that is bundled."""
     for pattern, (name, script) in _BY_LIBRARY.items():
-        for path in [path for path in contents.binaries if fnmatch(PurePosixPath(path).name, pattern)][:1]:
+        path = _first_library(contents, pattern)
+        if path:
             yield name, PlannedCheck(script=_LOAD.format(path=path) + script, stub_driver=True, timeout_seconds=900)
+
+
+def _first_library(contents: Contents, pattern: str) -> str | None:
+    for path in contents.binaries:
+        if fnmatch(PurePosixPath(path).name, pattern):
+            return path
+    return None

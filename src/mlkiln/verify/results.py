@@ -73,21 +73,35 @@ class CheckResult(Model):
 
 
 def outcome_of(checks: Sequence[CheckResult], plan: Plan) -> Literal["verified", "built", "unverified"]:
-    """`built`: nothing failed, but none of the wheel's own code has run."""
+    """Sum up a build's checks. `built` means that nothing failed, but that none of the wheel's own code has run."""
     if any(check.status == "failed" for check in checks):
         return "unverified"
-    own = [check.status for check in checks if check.name in (plan.checks or (IMPORTS,))]
-    return "built" if own and "passed" not in own else "verified"
+    checks_of_own_code = plan.checks or (IMPORTS,)
+    statuses = [check.status for check in checks if check.name in checks_of_own_code]
+    if statuses and "passed" not in statuses:
+        return "built"
+    return "verified"
 
 
 def completed(checks: Sequence[CheckResult], elsewhere: Sequence[CheckResult]) -> tuple[CheckResult, ...]:
-    """What could not run here keeps the result that the same wheel got on another machine."""
-    known = {check.name: check for check in elsewhere if check.status != "not-run"}
-    return tuple(known.get(check.name, check) if check.status == "not-run" else check for check in checks)
+    """Give each check that could not run here the result that the same wheel got on another machine."""
+    run_elsewhere = {check.name: check for check in elsewhere if check.status != "not-run"}
+    results = []
+    for check in checks:
+        if check.status == "not-run" and check.name in run_elsewhere:
+            results.append(run_elsewhere[check.name])
+        else:
+            results.append(check)
+    return tuple(results)
 
 
 def check_of_own_code(name: str, plan: Plan) -> PlannedCheck | None:
-    return plan.checks.get(name) or (IMPORTS_CHECK if name == IMPORTS else None)
+    """Return the check of that name if it runs the wheel's code: one of the recipe's, or the check of its imports."""
+    if name in plan.checks:
+        return plan.checks[name]
+    if name == IMPORTS:
+        return IMPORTS_CHECK
+    return None
 
 
 class Verification(Model):
@@ -106,12 +120,15 @@ def _path(tree: Tree) -> Path:
 
 def save_verification(tree: Tree, verification: Verification) -> None:
     for check in verification.checks:
-        log.debug("Check %s: %s%s", check.name, check.status, check.message and f": {check.message}")
+        if check.message:
+            log.debug("Check %s: %s: %s", check.name, check.status, check.message)
+        else:
+            log.debug("Check %s: %s", check.name, check.status)
     write_text(_path(tree), verification.model_dump_json(indent=1))
 
 
 def read_verification(tree: Tree) -> Verification | None:
-    """None for damaged results too, so that the checks run again."""
+    """Return the saved results. If they are missing or damaged, return None, so that the checks run again."""
     try:
         return Verification.model_validate_json(_path(tree).read_bytes())
     except (FileNotFoundError, ValueError):
@@ -119,27 +136,38 @@ def read_verification(tree: Tree) -> Verification | None:
 
 
 def depends_on_the_machine(check: PlannedCheck, plan: Plan) -> bool:
-    """Whether some builders run the check and others cannot."""
+    """Tell whether some builders run the check and others cannot."""
     return check.gpu or check.memory_gb > 0 or plan.choice.cpu != BASELINE_CPU
 
 
 def has_run_all_it_can(tree: Tree, plan: Plan) -> bool:
-    """False after a failure, and if this machine can run a check that the last one could not."""
+    """Tell whether no check has failed, and this machine can run none of those that were left out before."""
     verification = read_verification(tree)
     if verification is None or not verification.passed:
         return False
-    left = (check_of_own_code(check.name, plan) for check in verification.checks if check.status == "not-run")
-    return all(check and why_not_here(check, plan) for check in left)
+    for result in verification.checks:
+        if result.status != "not-run":
+            continue
+        check = check_of_own_code(result.name, plan)
+        if check is None or not why_not_here(check, plan):
+            return False
+    return True
 
 
 def fitting_gpus(plan: Plan) -> list[Gpu]:
+    """List this machine's GPUs on which the planned build would run."""
     gpus, driver = detect_gpus(load_catalog())
     here = Target(driver=driver, glibc=glibc_version(), cpu=plan.choice.cpu)
-    return [gpu for gpu in gpus if judge(plan.choice.demands, here.model_copy(update={"gpus": (gpu,)})).runs]
+    fitting = []
+    for gpu in gpus:
+        with_this_gpu = here.model_copy(update={"gpus": (gpu,)})
+        if judge(plan.choice.demands, with_this_gpu).runs:
+            fitting.append(gpu)
+    return fitting
 
 
 def why_not_here(check: PlannedCheck, plan: Plan) -> str:
-    """Empty if it can run."""
+    """Return why this machine cannot run a check, or an empty string if it can."""
     if not runs_here(plan.choice.cpu):
         return f"this machine's CPU cannot run code for {plan.choice.cpu}"
     if check.memory_gb * GB > process_memory_limit().value:

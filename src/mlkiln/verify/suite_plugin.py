@@ -9,6 +9,7 @@ import os
 from typing import Any
 
 _RESULTS = os.environ.get("MLKILN_SUITE_RESULTS", "")
+_stderr = 2  # the file descriptor for the traceback of a test that takes too long
 
 
 def _write(outcome: str, test: str) -> None:
@@ -16,17 +17,27 @@ def _write(outcome: str, test: str) -> None:
         file.write(f"{outcome}\t{test}\n")
 
 
+def pytest_configure() -> None:
+    global _stderr
+    _stderr = os.dup(2)  # pytest redirects standard error later
+
+
 def pytest_collection_modifyitems(items: list[Any]) -> None:
+    """Keep the tests of the sample that have not begun yet."""
     with open(_RESULTS, encoding="utf-8") as file:
         begun = {line.rstrip("\n").partition("\t")[2] for line in file}
-    ranked = sorted((item.nodeid for item in items), key=lambda name: hashlib.sha256(name.encode()).digest())
-    wanted = set(ranked[: int(os.environ["MLKILN_SUITE_SAMPLE"]) or None]) - begun
+    # The order of the hashes is arbitrary, but the same in every run.
+    sample = sorted((item.nodeid for item in items), key=lambda name: hashlib.sha256(name.encode()).digest())
+    sample_size = int(os.environ["MLKILN_SUITE_SAMPLE"])
+    if sample_size:  # 0 means all
+        sample = sample[:sample_size]
+    wanted = set(sample) - begun
     items[:] = [item for item in items if item.nodeid in wanted]
 
 
 def pytest_runtest_logstart(nodeid: str) -> None:
-    _write("crashed", nodeid)
-    faulthandler.dump_traceback_later(float(os.environ["MLKILN_SUITE_TIMEOUT"]), exit=True, file=_ERRORS)
+    _write("crashed", nodeid)  # this stands unless a real outcome follows
+    faulthandler.dump_traceback_later(float(os.environ["MLKILN_SUITE_TIMEOUT"]), exit=True, file=_stderr)
 
 
 def pytest_runtest_logreport(report: Any) -> None:
@@ -36,11 +47,3 @@ def pytest_runtest_logreport(report: Any) -> None:
 
 def pytest_runtest_logfinish() -> None:
     faulthandler.cancel_dump_traceback_later()
-
-
-def pytest_configure() -> None:
-    global _ERRORS  # pytest redirects standard error later
-    _ERRORS = os.dup(2)
-
-
-_ERRORS = 2

@@ -2,10 +2,10 @@
 
 import logging
 from collections.abc import Callable
-from dataclasses import fields, replace
+from dataclasses import dataclass, fields, replace
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from mlkiln.base.errors import BadInput, MlkilnError, from_os_error
 from mlkiln.options import BuildOptions, MatrixOptions, SlurmOptions, converted, flag_of
@@ -21,55 +21,97 @@ T = TypeVar("T")
 Outcome = BuildResult | Unfollowed | MlkilnError
 
 
+@dataclass(frozen=True)
+class _Destination:
+    """The machines that one build is for: those of a target profile, of a partition, or else of the other options."""
+
+    target: Path | None = None
+    partition: str | None = None
+
+
 def run_builds(options: MatrixOptions) -> dict[str, Outcome]:
-    """By label, which in a matrix is also the name of the output folder. A single build raises its error."""
-    stray = [each.name for each in fields(SlurmOptions) if getattr(options, each.name) != each.default]
-    if stray and not options.slurm:
-        raise BadInput(f"{flag_of(stray[0])} goes with --slurm.", "Add --slurm.")
-    cells = _cells(options)
-    if len(cells) == 1:
-        return {label: _begin(cell, options)() for label, cell in cells.items()}
+    """Run every build, and return the outcomes by label. In a matrix, a label is also the name of an output folder.
+
+    A single build raises its error. In a matrix, the error is that build's outcome.
+    """
+    _refuse_stray_slurm_options(options)
+    builds = _builds(options)
+    if len(builds) == 1:
+        label, build_options = builds.popitem()
+        finish = _begin(build_options, options)
+        return {label: finish()}
+
     # Every job is submitted before any is followed.
-    pending = {label: _guarded(partial(_begin, cell, options)) for label, cell in cells.items()}
-    return {label: each if isinstance(each, MlkilnError) else _guarded(each) for label, each in pending.items()}
+    begun = {}
+    for label, build_options in builds.items():
+        begun[label] = _guarded(partial(_begin, build_options, options))
+    outcomes: dict[str, Outcome] = {}
+    for label, finish_or_error in begun.items():
+        if isinstance(finish_or_error, MlkilnError):
+            outcomes[label] = finish_or_error
+        else:
+            outcomes[label] = _guarded(finish_or_error)
+    return outcomes
 
 
-def _cells(options: MatrixOptions) -> dict[str, BuildOptions]:
+def _refuse_stray_slurm_options(options: MatrixOptions) -> None:
+    if options.slurm:
+        return
+    for option in fields(SlurmOptions):
+        if getattr(options, option.name) != option.default:
+            raise BadInput(f"{flag_of(option.name)} goes with --slurm.", "Add --slurm.")
+
+
+def _builds(options: MatrixOptions) -> dict[str, BuildOptions]:
+    """Return the options of each build by label: one for each recipe and destination."""
     common = converted(options, BuildOptions)
-    places: list[dict[str, Any]] = [{"target": path, "partition": None} for path in options.target]
-    if len(options.target) == len(options.partition) == 1:
-        places[0]["partition"] = options.partition[0]  # the profile describes it, and the GPU checks run there
-    else:
-        places += [{"target": None, "partition": name} for name in options.partition]
-    cells = {}
     recipes: list[str | None] = [*options.recipe] or [None]
+    destinations = _destinations(options)
+    builds = {}
     for recipe in recipes:
-        for place in places or [{"target": None, "partition": None}]:
-            parts = [_stem(recipe), _stem(place["target"]) or place["partition"] if len(places) > 1 else None]
-            label = "-".join(filter(None, parts))
-            if label in cells:
+        for destination in destinations:
+            label_parts = [_stem(recipe)]
+            if len(destinations) > 1:
+                label_parts.append(_stem(destination.target) or destination.partition)
+            label = "-".join(part for part in label_parts if part)
+            if label in builds:
                 raise BadInput(f"Two builds of this matrix would both be named {label}.", "Rename one of the files.")
-            cells[label] = replace(common, recipe=recipe, **place)
-    if len(cells) == 1:
-        return cells
-    return {label: replace(cell, out=Path(options.out or "dist", label)) for label, cell in cells.items()}
+            builds[label] = replace(common, recipe=recipe, target=destination.target, partition=destination.partition)
+    if len(builds) > 1:
+        for label in builds:
+            builds[label] = replace(builds[label], out=Path(options.out or "dist", label))
+    return builds
+
+
+def _destinations(options: MatrixOptions) -> list[_Destination]:
+    if len(options.target) == 1 and len(options.partition) == 1:
+        # The profile describes the partition, and the GPU checks run there.
+        return [_Destination(options.target[0], options.partition[0])]
+    destinations = [_Destination(target=path) for path in options.target]
+    destinations += [_Destination(partition=name) for name in options.partition]
+    return destinations or [_Destination()]
 
 
 def _stem(path: str | Path | None) -> str | None:
-    return Path(path).name.removesuffix(".yaml").removesuffix(".yml") if path else None
+    if not path:
+        return None
+    return Path(path).name.removesuffix(".yaml").removesuffix(".yml")
 
 
-def _begin(cell: BuildOptions, options: MatrixOptions) -> Callable[[], Outcome]:
+def _begin(build_options: BuildOptions, options: MatrixOptions) -> Callable[[], Outcome]:
+    """Submit a build if it goes through Slurm, and return the function that follows it or runs it here."""
     if not options.slurm:
-        return partial(build, cell, shares=options.shares)
-    return submit(cell, options)
+        return partial(build, build_options, shares=options.shares)
+    return submit(build_options, options)
 
 
 def _guarded(action: Callable[[], T]) -> T | MlkilnError:
-    """One failed build does not stop the rest of a matrix."""
+    """Return an action's result, or log and return its error, so that one failure does not stop a whole matrix."""
     try:
         return action()
-    except (MlkilnError, OSError) as caught:
-        error = from_os_error(caught) if isinstance(caught, OSError) else caught
-        log.error("%s", "\n  -> ".join([f"error: {error.message}", *error.suggestions]))
-        return error
+    except MlkilnError as caught:
+        error = caught
+    except OSError as caught:
+        error = from_os_error(caught)
+    log.error("%s", "\n  -> ".join([f"error: {error.message}", *error.suggestions]))
+    return error

@@ -3,6 +3,8 @@
 A test that began and has no outcome crashed Python. Started again, it carries on after that test.
 """
 
+from __future__ import annotations
+
 import faulthandler
 import hashlib
 import os

@@ -221,7 +221,7 @@ def _note_statement(head: list[str], scope: str, outline: Outline) -> None:
         if token in ("using", "namespace"):
             _note_using(head[position:-1], scope, outline)
             return
-    # In `static int a{1}, b{2};` a brace ends the statement early. What `b` was declared with is lost, so assume static.
+    # In `static int a{1}, b{2};` a brace ends the statement early. The `static` is lost, so it is assumed.
     continues_a_declaration = head[0] == ","
     is_file_local = _ANONYMOUS in scope or "static" in head or continues_a_declaration
     if "operator" in head:

@@ -25,6 +25,8 @@ __all__ = [
     "read_stream",
 ]
 
+_SKIPPED_AT_ONCE = 1 << 20  # bytes
+
 
 @dataclass(frozen=True)
 class Explanation:
@@ -33,7 +35,7 @@ class Explanation:
 
 
 def explain_log(path: str | os.PathLike[str]) -> list[Finding]:
-    """The known causes in a log file, root cause first. Empty if there is none."""
+    """List the known causes in a log file, root cause first. The list is empty if there is none."""
     return read_log(path).findings
 
 
@@ -54,21 +56,32 @@ def read_log(path: str | os.PathLike[str]) -> Explanation:
 def read_stream(stream: BinaryIO, name: str = "The log") -> Explanation:
     scanned = scan(windows(stream, name))
     findings = findings_of(scanned, {})
-    return Explanation(findings, None if any(each.certain for each in findings) else scanned.errors.best)
+    if any(finding.certain for finding in findings):
+        return Explanation(findings, first_error=None)
+    return Explanation(findings, scanned.errors.best)
 
 
 def explain_step(output: Path, offset: int, earlier: Iterable[Path], *, in_build: bool = True) -> list[Finding]:
-    """For a step of an mlkiln build, whose output starts at `offset`. The `earlier` logs name the versions."""
+    """Explain a step of an mlkiln build, whose output starts at `offset`. The `earlier` logs name the versions."""
     known: dict[str, str] = {}
     for path in earlier:
         with path.open("rb") as file:
             known |= scan(windows(file, str(path))).facts_at(0)
     with output.open("rb") as file:
-        skipped = sum(file.read(min(1 << 20, offset - done)).count(b"\n") for done in range(0, offset, 1 << 20))
-        return findings_of(scan(windows(file, str(output), skipped)), known, in_build=in_build)
+        lines_skipped = _skip(file, offset)
+        scanned = scan(windows(file, str(output), lines_skipped))
+    return findings_of(scanned, known, in_build=in_build)
+
+
+def _skip(file: BinaryIO, size: int) -> int:
+    """Read past `size` bytes, and return how many lines end in them."""
+    lines = 0
+    for done in range(0, size, _SKIPPED_AT_ONCE):
+        lines += file.read(min(_SKIPPED_AT_ONCE, size - done)).count(b"\n")
+    return lines
 
 
 def explain_check(message: str) -> list[Finding]:
-    """For the message of a wheel's failed check."""
-    text = io.BytesIO(b" " + message.encode(errors="replace"))  # the space, lest it begin like an archive
+    """Explain the message of a wheel's failed check."""
+    text = io.BytesIO(b" " + message.encode(errors="replace"))  # with the space, it cannot begin like an archive
     return findings_of(scan(windows(text, "The check's message")), {}, in_build=True)

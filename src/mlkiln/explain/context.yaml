@@ -137,7 +137,7 @@ facts:
   builds_torch: ["-- Building version {:dotted}", "caffe2/CMakeFiles", "nccl_external"]
 
   # What is so already, and so must not be advised.
-  under_run: ["GCC {:version}, to match torch", "mlkiln run {...}-- "]
+  under_run: ["GCC {:version}, to match torch", "{mlkiln|invoke} run {...}-- ", "invoke {:word}.run {...}-- "]
   isolated: ["pip-build-env-", "/builds-v0/", "Installing build dependencies", "/build-env-"]
   isolation_off: ["{install|sync|wheel|add}{...} --no-build-isolation", "NO_BUILD_ISOLATION="]
   arch_list: ["{TORCH_CUDA_ARCH_LIST|MXNET_CUDA_ARCH|TCNN_CUDA_ARCHITECTURES}={:value}"]

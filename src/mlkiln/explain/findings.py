@@ -1,10 +1,11 @@
-"""From the hits in a log to findings: root cause first, each cause once, follow-on errors left out."""
+"""Turns the hits in a log into findings: root cause first, each cause once, follow-on errors left out."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from mlkiln.explain import lookups, templates
-from mlkiln.explain.model import load_signatures
+from mlkiln.explain.model import Cause, Signature, load_signatures
 from mlkiln.explain.scanning import Hit, Scan
 
 _RANK = {"error": 0, "notice": 1, "suspect": 2}
@@ -22,33 +23,46 @@ class Finding:
     facts: dict[str, str] = field(default_factory=dict)  # read from the log, or following from it
 
 
+class _Order(NamedTuple):
+    """Lowest first: what ended the log comes before what a later success got past, and errors before warnings."""
+
+    is_minor: bool  # a later success got past it, or it is only a suspect
+    strength: int
+
+
 def findings_of(scan: Scan, known: Mapping[str, str], *, in_build: bool = False) -> list[Finding]:
-    """`known` has facts from outside the log, which count where the log is silent."""
+    """List the causes that the hits show. `known` has facts from outside the log, which count where it is silent."""
     chosen: dict[str, Hit] = {}
-    for hit in sorted(scan.hits, key=lambda hit: (*_weight(hit, scan), hit.position)):
-        wanted = hit.cause not in chosen and _stands(hit, scan, chosen.values())
-        if wanted and templates.holds(hit.signature.when, _values(hit, scan, known)):
+    for hit in sorted(scan.hits, key=lambda hit: (_order(hit, scan), hit.position)):
+        if hit.cause in chosen or not _counts(hit, scan, chosen.values()):
+            continue
+        if templates.holds(hit.signature.when, _values(hit, scan, known)):
             chosen[hit.cause] = hit
-    roots = [hit for hit in chosen.values() if not any(_explains(other, hit, scan) for other in chosen.values())]
-    return [_finding(hit, _values(hit, scan, known), in_build) for hit in roots]
+    findings = []
+    for hit in chosen.values():
+        is_follow_on = any(_explains(other, hit, scan) for other in chosen.values())
+        if not is_follow_on:
+            findings.append(_finding(hit, _values(hit, scan, known), in_build))
+    return findings
 
 
-def _weight(hit: Hit, scan: Scan) -> tuple[bool, int]:
-    """Lowest first: what ended the log comes before what a later success got past, errors before warnings."""
-    return hit.position < scan.last_success or hit.strength == "suspect", _RANK[hit.strength]
+def _order(hit: Hit, scan: Scan) -> _Order:
+    is_minor = hit.position < scan.last_success or hit.strength == "suspect"
+    return _Order(is_minor, _RANK[hit.strength])
 
 
-def _stands(hit: Hit, scan: Scan, chosen: Iterable[Hit]) -> bool:
+def _counts(hit: Hit, scan: Scan, chosen: Iterable[Hit]) -> bool:
+    """Tell whether a hit is worth reporting, given how the log went on and the hits chosen so far."""
     if hit.strength == "suspect":
-        unexplained = all(other.strength == "suspect" for other in chosen)
-        return unexplained and scan.last_success < hit.position <= scan.last_failure
-    passing = hit.signature.passing or load_signatures().causes[hit.cause].passing
-    return not (passing and hit.position < scan.last_success)
+        is_unexplained = all(other.strength == "suspect" for other in chosen)
+        return is_unexplained and scan.last_success < hit.position <= scan.last_failure
+    may_pass = hit.signature.passing or load_signatures().causes[hit.cause].passing
+    return not (may_pass and hit.position < scan.last_success)
 
 
 def _explains(root: Hit, other: Hit, scan: Scan) -> bool:
     follow_on = load_signatures().causes[root.cause].explains + root.signature.explains
-    return other.cause in follow_on and _weight(root, scan) <= _weight(other, scan)
+    return other.cause in follow_on and _order(root, scan) <= _order(other, scan)
 
 
 def _values(hit: Hit, scan: Scan, known: Mapping[str, str]) -> dict[str, str]:
@@ -56,11 +70,14 @@ def _values(hit: Hit, scan: Scan, known: Mapping[str, str]) -> dict[str, str]:
 
 
 def _finding(hit: Hit, values: dict[str, str], in_build: bool) -> Finding:
-    cause, signature = load_signatures().causes[hit.cause], hit.signature
-    fix, command = signature.fix or cause.fix, cause.command if signature.command is None else signature.command
+    cause = load_signatures().causes[hit.cause]
+    signature = hit.signature
+    fix = signature.fix or cause.fix
+    command = cause.command if signature.command is None else signature.command
     if in_build:
         # A build ignores the user's environment, and is already what most commands would lead to.
-        fix, command = (cause.in_build if signature.in_build is None else signature.in_build) or fix, ""
+        fix = _fix_in_build(cause, signature) or fix
+        command = ""
     worded = templates.with_phrases(values)
     return Finding(
         cause=hit.cause,
@@ -72,3 +89,10 @@ def _finding(hit: Hit, values: dict[str, str], in_build: bool) -> Finding:
         certain=hit.strength != "suspect",
         facts={name: value for name, value in sorted(values.items()) if value},
     )
+
+
+def _fix_in_build(cause: Cause, signature: Signature) -> str:
+    """Return the fix for use inside an mlkiln build, or an empty string if the usual one holds there too."""
+    if signature.in_build is None:
+        return cause.in_build
+    return signature.in_build

@@ -17,24 +17,33 @@ def any_of(patterns: tuple[str, ...]) -> re.Pattern[str]:
 
 def printable(line: bytes) -> str:
     text = line.decode(errors="replace").replace("\t", " ")
-    return text if text.isprintable() else "".join(filter(str.isprintable, text))
+    if text.isprintable():
+        return text
+    return "".join(filter(str.isprintable, text))
 
 
 def readable(line: bytes) -> str:
-    text, prefix = printable(line), any_of(load_signatures().context.prefixes)
-    while match := prefix.match(text := text.lstrip()):
-        text = text[match.end() :]
+    """Return the line without what CI systems and job launchers put before it."""
+    prefix = any_of(load_signatures().context.prefixes)
+    text = printable(line).lstrip()
+    while match := prefix.match(text):
+        text = text[match.end() :].lstrip()
     return text
 
 
 def shortened(text: str, lead: str = "") -> str:
-    """Cut around what follows `lead`. Masked first, since half a URL no longer looks like one."""
-    text, lead = without_credentials(text), without_credentials(lead)
+    """Cut a long line down to the part around what follows `lead`."""
+    # Passwords are masked first, since half a URL no longer looks like one.
+    text = without_credentials(text)
+    lead = without_credentials(lead)
     if len(text) > COLUMNS and len(lead) > _LEAD_COLUMNS:
         text = "..." + text[len(lead) - _LEAD_COLUMNS :]
-    return text if len(text) <= COLUMNS else text[: COLUMNS - 3] + "..."
+    if len(text) > COLUMNS:
+        text = text[: COLUMNS - 3] + "..."
+    return text
 
 
 def evidence(lines: bytes, lead: str) -> str:
-    """A wrapped message becomes one line."""
-    return shortened(" ".join(filter(None, (readable(line).rstrip() for line in lines.splitlines()))), lead)
+    """Return a message as one line, even if the log wraps it."""
+    parts = [readable(line).rstrip() for line in lines.splitlines()]
+    return shortened(" ".join(filter(None, parts)), lead)

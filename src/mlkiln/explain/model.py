@@ -100,5 +100,9 @@ def load_signatures() -> Signatures:
     causes: dict[str, Cause] = {}
     for path in sorted((_HERE / "signatures").glob("*.yaml")):
         causes |= load(path, CauseFile).causes
-    context, milestones = load(_HERE / "context.yaml", Context), load(_HERE / "milestones.yaml", Milestones)
-    return Signatures(causes, context, milestones, load(_HERE / "phrases.yaml", Phrases).phrases)
+    return Signatures(
+        causes=causes,
+        context=load(_HERE / "context.yaml", Context),
+        milestones=load(_HERE / "milestones.yaml", Milestones),
+        phrases=load(_HERE / "phrases.yaml", Phrases).phrases,
+    )

@@ -1,4 +1,4 @@
-"""One pass over a log, noting where signatures match and which versions it mentions."""
+"""Makes one pass over a log, noting where signatures match and which versions it mentions."""
 
 import re
 from collections import Counter, defaultdict, deque
@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from itertools import islice
+from typing import NamedTuple
 
 from mlkiln.explain import lines
 from mlkiln.explain.first_error import ErrorSearch
@@ -16,6 +17,9 @@ from mlkiln.explain.wording import Wording, filled_blanks, first_of, one_line, w
 _HITS_KEPT = 10  # of one wording; a failed build repeats itself
 _MENTIONS_KEPT = 200
 _NEAR = 2000  # bytes either side
+
+# How many hits there are so far, by a signature's id() and a wording.
+_HitCounts = Counter[tuple[int, Wording]]
 
 
 @dataclass(frozen=True)
@@ -29,73 +33,117 @@ class Hit:
     blanks: dict[str, str]
 
 
+class Mention(NamedTuple):
+    position: int
+    value: str
+
+
 @dataclass
 class Scan:
     hits: list[Hit] = field(default_factory=list)
-    # By a fact's name and the rank of its wording: the positions and values.
-    mentions: dict[tuple[str, int], list[tuple[int, str]]] = field(default_factory=lambda: defaultdict(list))
+    # By a fact's name and the rank of its wording.
+    mentions: dict[tuple[str, int], list[Mention]] = field(default_factory=lambda: defaultdict(list))
     last_success: int = -1
     last_failure: int = -1
     errors: ErrorSearch = field(default_factory=ErrorSearch)
 
     def facts_at(self, position: int) -> dict[str, str]:
-        """From each fact's most trusted wording: the last mention before `position`, or else the first after."""
+        """Return each fact as its most trusted wording last gave it before `position`, or else first after it."""
         facts: dict[str, str] = {}
         for (name, _), mentions in sorted(self.mentions.items()):
-            earlier = [value for where, value in mentions if where <= position]
-            facts.setdefault(name, earlier[-1] if earlier else mentions[0][1])
+            if name in facts:
+                continue
+            facts[name] = mentions[0].value
+            for mention in mentions:
+                if mention.position <= position:
+                    facts[name] = mention.value
         return facts
 
 
 def scan(windows: Iterable[Window]) -> Scan:
-    result, context = Scan(), load_signatures().context
-    counts: Counter[object] = Counter()
+    context = load_signatures().context
+    result = Scan()
+    counts: _HitCounts = Counter()
     for window in windows:
         _note_facts(window, result)
         result.last_success = _last(context.succeeded, window, result.last_success, context.not_succeeded)
         result.last_failure = _last(context.failed, window, result.last_failure)
         result.errors.read(window, result.last_success)
-        for cause, signature, wording in _signature_wordings():
-            if wording.words <= window.words and _may_match(signature, window):
-                hits = (_hit(cause, signature, window, match) for match in wording.matches(window))
-                for hit in islice(filter(None, hits), _HITS_KEPT - counts[id(signature), wording]):
-                    result.hits.append(hit)
-                    counts[id(signature), wording] += 1
+        result.hits += _hits_by_wording(window, counts)
         result.hits += _hits_by_name(window, counts)
     return result
 
 
 @cache
 def _signatures() -> list[tuple[str, Signature]]:
-    return [(name, signature) for name, cause in load_signatures().causes.items() for signature in cause.signatures]
+    """List every signature with the name of its cause."""
+    signatures = []
+    for name, cause in load_signatures().causes.items():
+        for signature in cause.signatures:
+            signatures.append((name, signature))
+    return signatures
 
 
 @cache
 def _signature_wordings() -> list[tuple[str, Signature, Wording]]:
-    return [(name, signature, wording) for name, signature in _signatures() for wording in wrapping(signature.says)]
+    wordings = []
+    for cause, signature in _signatures():
+        for wording in wrapping(signature.says):
+            wordings.append((cause, signature, wording))
+    return wordings
 
 
 @lru_cache(maxsize=1024)
 def _signatures_of(family: str, name: str) -> list[tuple[str, Signature]]:
-    """Those that list the name, or else those for any other name."""
-    own = [(cause, signature) for cause, signature in _signatures() if signature.lacks == family]
-    listing = [each for each in own if each[1].names and lines.any_of(each[1].names).fullmatch(name)]
-    return listing or [each for each in own if not each[1].names]
+    """Return the family's signatures that list the name, or else those that are for any other name."""
+    for_this_name = []
+    for_any_name = []
+    for cause, signature in _signatures():
+        if signature.lacks != family:
+            continue
+        if not signature.names:
+            for_any_name.append((cause, signature))
+        elif lines.any_of(signature.names).fullmatch(name):
+            for_this_name.append((cause, signature))
+    return for_this_name or for_any_name
 
 
-def _hits_by_name(window: Window, counts: Counter[object]) -> Iterator[Hit]:
-    """A family's wordings are searched for once, however many signatures share them."""
+def _hits_by_wording(window: Window, counts: _HitCounts) -> Iterator[Hit]:
+    """Yield the hits of the signatures that have wordings of their own."""
+    for cause, signature, wording in _signature_wordings():
+        if not (wording.words <= window.words and _may_match(signature, window)):
+            continue
+        key = (id(signature), wording)
+        hits = (_hit(cause, signature, window, match) for match in wording.matches(window))
+        room = _HITS_KEPT - counts[key]
+        for hit in islice(filter(None, hits), room):
+            counts[key] += 1
+            yield hit
+
+
+def _hits_by_name(window: Window, counts: _HitCounts) -> Iterator[Hit]:
+    """Yield the hits of the signatures that say what is lacking.
+
+    A family's wordings are searched for once, however many signatures share them.
+    """
     for family, texts in load_signatures().context.lacking.items():
         for wording in wrapping(texts):
-            for match in wording.matches(window):
-                blanks = filled_blanks(match, window)
-                name = "::".join(filter(None, (blanks.get("scope"), blanks["name"])))
-                for cause, signature in _signatures_of(family, name):
-                    has_room = counts[id(signature), wording] < _HITS_KEPT and _may_match(signature, window)
-                    if has_room and (hit := _hit(cause, signature, window, match)):
-                        hit.blanks["name"] = name
-                        counts[id(signature), wording] += 1
-                        yield hit
+            yield from _hits_in_family(family, wording, window, counts)
+
+
+def _hits_in_family(family: str, wording: Wording, window: Window, counts: _HitCounts) -> Iterator[Hit]:
+    for match in wording.matches(window):
+        blanks = filled_blanks(match, window)
+        name = "::".join(filter(None, (blanks.get("scope"), blanks["name"])))
+        for cause, signature in _signatures_of(family, name):
+            key = (id(signature), wording)
+            if counts[key] >= _HITS_KEPT or not _may_match(signature, window):
+                continue
+            hit = _hit(cause, signature, window, match)
+            if hit:
+                hit.blanks["name"] = name
+                counts[key] += 1
+                yield hit
 
 
 def _note_facts(window: Window, result: Scan) -> None:
@@ -104,30 +152,43 @@ def _note_facts(window: Window, result: Scan) -> None:
             room = _MENTIONS_KEPT - len(result.mentions.get((name, rank), ()))
             for match in islice(wording.matches(window), room):
                 value = filled_blanks(match, window).get(name, "yes")
-                result.mentions[name, rank].append((window.offset + match.start(), value))
+                result.mentions[name, rank].append(Mention(window.offset + match.start(), value))
 
 
 def _last(texts: tuple[str, ...], window: Window, earlier: int, unless_followed: tuple[str, ...] = ()) -> int:
-    last_matches = (match for wording in one_line(texts) for match in deque(wording.matches(window), maxlen=1))
-    kept = (
-        match
-        for match in last_matches
-        if first_of(unless_followed, window, match.end(), window.line_end(window.line_end(match.end()) + 2)) is None
-    )
-    return max((window.offset + match.start() for match in kept), default=earlier)
+    """Return where in the log the window last says one of `texts`, or `earlier` if it says none.
+
+    A match does not count if one of `unless_followed` comes after it on its line or the next.
+    """
+    positions = []
+    for wording in one_line(texts):
+        last_match = deque(wording.matches(window), maxlen=1)
+        if not last_match:
+            continue
+        match = last_match[0]
+        end_of_next_line = window.line_end(window.line_end(match.end()) + len(b"\r\n"))
+        if first_of(unless_followed, window, match.end(), end_of_next_line) is None:
+            positions.append(window.offset + match.start())
+    return max(positions, default=earlier)
 
 
 def _may_match(signature: Signature, window: Window) -> bool:
-    required = filter(None, (signature.on_line, signature.near))
-    return all(any(other.words <= window.words for other in wrapping(texts)) for texts in required)
+    """Tell quickly whether the window has the words that the signature needs around a match."""
+    for texts in (signature.on_line, signature.near):
+        if texts and not any(wording.words <= window.words for wording in wrapping(texts)):
+            return False
+    return True
 
 
 def _hit(cause: str, signature: Signature, window: Window, match: re.Match[bytes]) -> Hit | None:
+    """Return the hit that a match amounts to, or None if its line or the text around it rules the signature out."""
     data = load_signatures()
-    start, end = window.line_start(match.start()), window.line_end(match.end())
+    start = window.line_start(match.start())
+    end = window.line_end(match.end())
     if first_of(data.context.harmless, window, start, end) is not None:
         return None
-    blanks = _surroundings(signature, window, (start, end), (match.start() - _NEAR, match.end() + _NEAR))
+    near = (match.start() - _NEAR, match.end() + _NEAR)
+    blanks = _surroundings(signature, window, (start, end), near)
     if blanks is None:
         return None
     lead = lines.readable(window.text[start : match.start()])
@@ -136,23 +197,34 @@ def _hit(cause: str, signature: Signature, window: Window, match: re.Match[bytes
     strength = signature.strength
     if strength == "error" and lines.any_of(data.context.warning).search(lead):
         strength = data.causes[cause].in_a_warning
-    position, line = window.offset + match.start(), window.line_number(match.start())
     blanks |= signature.implies | filled_blanks(match, window)
-    return Hit(cause, signature, strength, position, line, lines.evidence(window.text[start:end], lead), blanks)
+    return Hit(
+        cause=cause,
+        signature=signature,
+        strength=strength,
+        position=window.offset + match.start(),
+        line=window.line_number(match.start()),
+        evidence=lines.evidence(window.text[start:end], lead),
+        blanks=blanks,
+    )
 
 
 def _surroundings(
     signature: Signature, window: Window, line: tuple[int, int], near: tuple[int, int]
 ) -> dict[str, str] | None:
-    """The blanks that the text around a match fills; None if that text rules the signature out."""
+    """Return the blanks that the text around a match fills, or None if that text rules the signature out."""
     blanks: dict[str, str] = {}
     for texts, span in ((signature.on_line, line), (signature.near, near)):
+        if not texts:
+            continue
         found = first_of(texts, window, *span)
-        if texts and found is None:
+        if found is None:
             return None
-        blanks |= found or {}
+        blanks |= found
     if first_of(signature.unless_near, window, *near) is not None:
         return None
     for text in signature.also_read:
-        blanks = (first_of((text,), window, *line) or first_of((text,), window, *near) or {}) | blanks
+        found = first_of((text,), window, *line) or first_of((text,), window, *near)
+        if found:
+            blanks = found | blanks  # what is filled already stays
     return blanks

@@ -8,6 +8,7 @@ from inspect import getmembers, isfunction
 import jinja2
 from jinja2.sandbox import SandboxedEnvironment
 
+from mlkiln.base.invocation import invocation
 from mlkiln.base.versions import major_minor, within
 from mlkiln.explain import lookups
 from mlkiln.explain.model import load_signatures
@@ -15,12 +16,21 @@ from mlkiln.explain.model import load_signatures
 
 @cache
 def environment() -> jinja2.Environment:
-    """A fact that the log lacks is undefined, which is false: templates ask `{% if cuda %}`."""
-    made = SandboxedEnvironment()
-    made.globals |= {name: value for name, value in getmembers(lookups, isfunction) if not name.startswith("_")}
-    made.filters |= {"major_minor": major_minor, "quote": shlex.quote}
-    made.tests |= {"within": lambda version, versions: bool(version) and within(version, versions)}
-    return made
+    """Return what the templates can use.
+
+    A fact that the log lacks is undefined, which is false: templates ask `{% if cuda %}`.
+    They write mlkiln's own commands as `{{ invocation('audit') }}`, which spells them as the user does.
+    """
+    jinja = SandboxedEnvironment()
+    jinja.globals |= {name: function for name, function in getmembers(lookups, isfunction) if not name.startswith("_")}
+    jinja.globals["invocation"] = invocation
+    jinja.filters |= {"major_minor": major_minor, "quote": shlex.quote}
+    jinja.tests["within"] = _is_known_and_within
+    return jinja
+
+
+def _is_known_and_within(version: str, versions: str) -> bool:
+    return bool(version) and within(version, versions)
 
 
 @cache
@@ -33,7 +43,7 @@ def render(text: str, values: Mapping[str, str]) -> str:
 
 
 def with_phrases(values: Mapping[str, str]) -> dict[str, str]:
-    """Each phrase may use those before it."""
+    """Return the values together with the phrases of phrases.yaml. Each phrase may use those before it."""
     known = dict(values)
     for name, text in load_signatures().phrases.items():
         known[name] = render(text, known)
@@ -41,4 +51,7 @@ def with_phrases(values: Mapping[str, str]) -> dict[str, str]:
 
 
 def holds(condition: str, values: Mapping[str, str]) -> bool:
-    return not condition or bool(render(f"{{% if {condition} %}}yes{{% endif %}}", values))
+    """Tell whether a signature's `when` is true. An empty one is."""
+    if not condition:
+        return True
+    return bool(render("{% if " + condition + " %}yes{% endif %}", values))

@@ -30,18 +30,25 @@ class Wording:
         self.text = text
         self._kinds = kinds
         self._special = {" ": _SPACE_OR_BREAK if wraps else _SPACE, "'": _QUOTE}
-        fixed = _BLANK.sub(lambda blank: " " if blank[1] == "end" else "#", text).lower()
-        # Letters beside a blank may be only part of a word.
+        # Letters beside a blank (marked #) may be only part of a word. Those before the end of a line are a whole one.
+        fixed = _BLANK.sub("#", text.replace("{end}", " ")).lower()
         self.words = frozenset(word.encode() for word in re.findall(r"(?<![a-z#])[a-z]+(?![a-z#])", fixed))
 
     @cached_property
     def regex(self) -> re.Pattern[bytes]:
-        parts = _BLANK.split(self.text)
-        pattern = "".join((self._blank if index % 2 else self._fixed)(part) for index, part in enumerate(parts))
+        parts = _BLANK.split(self.text)  # fixed text and blanks in turn
+        pattern = ""
+        for index, part in enumerate(parts):
+            is_blank = index % 2 == 1
+            pattern += self._blank(part) if is_blank else self._fixed(part)
         # Whole words only. The check stands after the first word, so that `re` can still scan for that quickly.
-        if first := re.match(r"[a-z]+", parts[0].lower()):
-            pattern = f"{first[0]}(?<![a-z]{first[0]}){pattern[first.end() :]}"
-        return re.compile((f"{pattern}(?![a-z])" if parts[-1][-1:].isalpha() else pattern).encode())
+        first_word = re.match(r"[a-z]+", parts[0].lower())
+        if first_word:
+            word = first_word[0]
+            pattern = f"{word}(?<![a-z]{word}){pattern[len(word) :]}"
+        if parts[-1][-1:].isalpha():
+            pattern += "(?![a-z])"
+        return re.compile(pattern.encode())
 
     def _fixed(self, text: str) -> str:
         return "".join(self._special.get(character) or re.escape(character) for character in text.lower())
@@ -51,7 +58,9 @@ class Wording:
             return _GAPS[blank]
         name, _, kind = blank.partition(":")
         pattern = self._kinds[kind or name]
-        return f"(?P<{name}>{pattern})" if name else f"(?:{pattern})"
+        if name:
+            return f"(?P<{name}>{pattern})"
+        return f"(?:{pattern})"
 
     def matches(self, window: Window) -> Iterator[re.Match[bytes]]:
         for start, end, reach in window.spans_with(self.words):
@@ -60,37 +69,49 @@ class Wording:
                     yield match
 
     def search(self, window: Window, start: int, end: int) -> re.Match[bytes] | None:
-        return self.regex.search(window.lower, max(0, start), end) if self.words <= window.words else None
+        if not self.words <= window.words:
+            return None
+        return self.regex.search(window.lower, max(0, start), end)
 
 
 def wordings(texts: tuple[str, ...], kinds: Mapping[str, str], *, wraps: bool = True) -> list[Wording]:
-    """One for each way to make the `{this|that}` choices."""
+    """Return a wording for each way to make the `{this|that}` choices."""
     made = []
     for text in texts:
-        options = [part.split("|") if index % 2 else [part] for index, part in enumerate(_CHOICE.split(text))]
-        made += [Wording("".join(chosen), kinds, wraps=wraps) for chosen in itertools.product(*options)]
+        alternatives = []
+        for index, part in enumerate(_CHOICE.split(text)):  # other text and choices in turn
+            is_choice = index % 2 == 1
+            alternatives.append(part.split("|") if is_choice else [part])
+        for chosen in itertools.product(*alternatives):
+            made.append(Wording("".join(chosen), kinds, wraps=wraps))
     return made
 
 
 @cache
 def wrapping(texts: tuple[str, ...]) -> list[Wording]:
+    """Return wordings that match even where the log has wrapped the line."""
     return wordings(texts, load_signatures().context.kinds)
 
 
 @cache
 def one_line(texts: tuple[str, ...]) -> list[Wording]:
-    """Within one line: a fact's few words would otherwise join up with any number on the next."""
+    """Return wordings that match within one line. A fact's few words would otherwise join any number on the next."""
     return wordings(texts, load_signatures().context.kinds, wraps=False)
 
 
 def first_of(texts: tuple[str, ...], window: Window, start: int, end: int) -> dict[str, str] | None:
-    """The blanks of the first of these wordings that is found there."""
+    """Return the blanks of the first of these wordings that is found there, or None if none is."""
     for wording in wrapping(texts):
-        if match := wording.search(window, start, end):
+        match = wording.search(window, start, end)
+        if match:
             return filled_blanks(match, window)
     return None
 
 
 def filled_blanks(match: re.Match[bytes], window: Window) -> dict[str, str]:
-    """In the log's own case."""
-    return {name: window.text[slice(*match.span(name))].decode(errors="replace") for name in match.groupdict()}
+    """Return what the blanks matched, in the log's own upper and lower case."""
+    blanks = {}
+    for name in match.groupdict():
+        start, end = match.span(name)
+        blanks[name] = window.text[start:end].decode(errors="replace")
+    return blanks

@@ -14,8 +14,9 @@ causes:
       {% if not cuda and sm is within('>=6,<=7.2') %}The log does not name the toolkit: should `nvcc --version`
       show one older than {{ first_toolkit(sm) }}, it is the toolkit that is too old.{% endif %}
     command: &build-for-sm >-
-      {% if rebuild and not (builds_torch or mxnet) %}{{ rebuild }}
-      {% elif torch or builds_torch or mxnet %}mlkiln plan --recipe {{ family }} {{ '--arch ' ~ (gpu_sm or sm) if gpu_sm or sm }}
+      {% if rebuild_by in ('build', 'run') %}{{ rebuild }}
+      {% elif torch or builds_torch or mxnet %}
+      {{ invocation('plan') }} --recipe {{ family }} {{ '--arch ' ~ (gpu_sm or sm) if gpu_sm or sm }}
       {% else %}nvcc --version{% endif %}
     in_build: >-
       The project asks for SM {{ sm }} by itself. Set its architecture list from the plan's SMs in the recipe,
@@ -79,7 +80,7 @@ causes:
       commas. A GPU newer than the release needs a newer release, or an older architecture with +PTX.{% endif %}
     command: >-
       {% if sm in ('8.7', '8.9') and not mxnet and not arch_list %}export TORCH_CUDA_ARCH_LIST='8.6+PTX'
-      {% elif sm and first_torch(sm) %}mlkiln plan --recipe pytorch --arch {{ sm }}{% endif %}
+      {% elif sm and first_torch(sm) %}{{ invocation('plan') }} --recipe pytorch --arch {{ sm }}{% endif %}
     explains: [arch-too-old-for-toolkit, arch-too-new-for-toolkit]
     signatures:
       - says:
@@ -103,7 +104,7 @@ causes:
       The toolkit need not change.
       {% if not mxnet and not sm %}Check too that torch is not a CPU-only build.{% endif %}
     command: >-
-      {% if ' -- ' in rebuild %}{{ rebuild | replace(' -- ', ' --arch ' ~ (gpu_sm or 'CARD') ~ ' -- ') }}
+      {% if rebuild_by == 'run' %}{{ invocation('run') }} --arch {{ gpu_sm or 'CARD' }} -- {{ to_run }}
       {% elif rebuild %}{{ rebuild }} {{ '--arch CARD' if not gpu_sm }}
       {% elif not arch_list %}export TORCH_CUDA_ARCH_LIST={{ gpu_sm or '6.0 # for a P100' }}{% endif %}
     in_build: A build never sees a GPU. Set the project's architecture list from the plan's SMs in the recipe.
@@ -154,8 +155,8 @@ causes:
       {% else %}Use a build that includes your GPU's SM, and rebuild any extension for it. Run on the GPU's machine,
       audit shows which SMs are there and what to install.{% endif %}
     command: >-
-      {% if gpu_sm %}mlkiln plan --recipe {{ 'mxnet' if mxnet else 'pytorch' }} --arch {{ gpu_sm }}
-      {{ '--driver ' ~ driver if driver }}{% else %}mlkiln audit{% endif %}
+      {% if gpu_sm %}{{ invocation('plan') }} --recipe {{ 'mxnet' if mxnet else 'pytorch' }} --arch {{ gpu_sm }}
+      {{ '--driver ' ~ driver if driver }}{% else %}{{ invocation('audit') }}{% endif %}
     signatures:
       - says:
           - "no kernel image is available"

@@ -7,9 +7,9 @@ causes:
       {% if jobs == '1' %}Even one compiler does not fit: ask{% else %}Run fewer compilers at
       once{{ ' than ' ~ jobs if jobs }} (MAX_JOBS, or -j), allowing 2 GB or more for each, or ask{% endif %}
       the scheduler for more memory. A login node may limit each user.
-      {{ 'The command starts only as many as the memory allows.' if rebuild and jobs != '1' and ' plan ' not in rebuild }}
+      {{ 'The command starts only as many as the memory allows.' if rebuild_by in ('build', 'run') and jobs != '1' }}
     command: >-
-      {% if jobs == '1' %}{% elif rebuild and ' plan ' not in rebuild %}{{ rebuild }}
+      {% if jobs == '1' %}{% elif rebuild_by in ('build', 'run') %}{{ rebuild }}
       {% else %}export MAX_JOBS={{ [jobs | int // 2, 1] | max if jobs else 2 }}{% endif %}
     in_build: Give the build more memory (see `ulimit -v`, or the job's --mem), or pass a lower --jobs.
     explains: [compiler-cuda-clash]
@@ -63,7 +63,7 @@ causes:
       Then run it again.
     command: >-
       {% if temporary and not tmpdir %}mkdir -p "$PWD/tmp" && export TMPDIR="$PWD/tmp"{% else %}df -h . "${TMPDIR:-/tmp}" ~{% endif %}
-    in_build: Free some space with `mlkiln clean`, or set MLKILN_HOME to scratch space.
+    in_build: Free some space with `{{ invocation('clean') }}`, or set MLKILN_HOME to scratch space.
     explains: [submodule-missing, no-network, binary-too-large]
     in_a_warning: suspect
     signatures:
@@ -125,9 +125,9 @@ causes:
     summary: This CMake (4.0 or newer) no longer configures projects written for CMake before 3.5.
     fix: >-
       Use CMake 3 for this release{{ ', or set CMAKE_POLICY_VERSION_MINIMUM=3.5 in the environment' if not policy_minimum }}.
-      {{ rebuilds if ' -- ' not in rebuild }}
+      {{ rebuilds if rebuild_by != 'run' }}
     command: >-
-      {{ rebuild if rebuild and ' -- ' not in rebuild else "pip install 'cmake<4'" }}
+      {{ rebuild if rebuild_by in ('plan', 'build') else "pip install 'cmake<4'" }}
     in_build: Pin cmake to '<4' under `needs.pypi` in the recipe.
     signatures:
       - says:
@@ -140,9 +140,9 @@ causes:
       The project needs {{ 'CMake ' ~ needed ~ ' or newer' if needed else 'a newer CMake' }}{{ ', and ' ~ found ~ ' ran' if found }}.
     fix: >-
       Put a newer CMake first on PATH; pip's needs no root. PyTorch's setup.py may prefer a system `cmake3`, so give the
-      new one that name too. Then delete the build folder. {{ rebuilds if ' -- ' not in rebuild }}
+      new one that name too. Then delete the build folder. {{ rebuilds if rebuild_by != 'run' }}
     command: >-
-      {% if rebuild and ' -- ' not in rebuild %}{{ rebuild }}
+      {% if rebuild_by in ('plan', 'build') %}{{ rebuild }}
       {% else %}pip install 'cmake>={{ needed or '3.27' }}{{ '' if needed is within('>=4') else ',<4' }}'{% endif %}
     explains: [toolkit-not-found]
     in_build: Ask for cmake '>={{ needed or '3.27' }}' under `needs.pypi` in the recipe.
@@ -192,7 +192,7 @@ causes:
       {% if six %}NNPACK downloads six: set PYTHON_SIX_SOURCE_DIR to a local copy, or set USE_NNPACK=0.
       {% else %}Download it where there is a network and supply it locally, or
       {{ 'check the proxy that is set' if proxy else 'set https_proxy if the site has a proxy' }}.
-      {% endif %} Leave TLS checking on. `mlkiln fetch` gathers a whole build's inputs for an offline machine.
+      {% endif %} Leave TLS checking on. `{{ invocation('fetch') }}` gathers a whole build's inputs for an offline machine.
     command: "{% if six %}export USE_NNPACK=0{% endif %}"
     in_build: >-
       The project downloads something in mid-build. Add it to the recipe's `sources`, or turn off the part that needs it.

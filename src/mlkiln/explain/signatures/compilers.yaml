@@ -48,7 +48,9 @@ causes:
         fix: >-
           {% set header = 'cstdint' if 'int' in (name or 'int') | lower else 'limits' if 'limits' in name else '' %}
           Add {{ '`#include <' ~ header ~ '>`' if header else 'the #include' }} to that file, or build with an older GCC.
-        command: "{{ rebuild | replace(' -- ', ' --gcc VERSION -- ') if ' -- ' in rebuild else rebuild and rebuild ~ ' --gcc VERSION' }}"
+        command: >-
+          {% if rebuild_by == 'run' %}{{ invocation('run') }} --gcc VERSION -- {{ to_run }}
+          {% elif rebuild %}{{ rebuild }} --gcc VERSION{% endif %}
         in_build: Patch the include into that file, or pin an older compiler with --gcc.
       - says:
           - "is defined in header '<{:word}>'; {did you forget|this is probably fixable}"
@@ -208,7 +210,7 @@ causes:
       The headers of {{ 'glibc ' ~ glibc if glibc else 'this glibc' }} declare {{ function }} in a way that
       {{ 'CUDA ' ~ cuda if cuda else 'this toolkit' }} does not expect.
     fix: >-
-      Compile against a sysroot with glibc 2.40 or older, as `mlkiln build` does, or use CUDA
+      Compile against a sysroot with glibc 2.40 or older, as `{{ invocation('build') }}` does, or use CUDA
       {{ '13.2' if function.startswith('rsqrt') else '13.1' }} or newer.
       Another GCC alone does not help. {{ rebuilds }}
     command: "{{ rebuild or 'conda install -c conda-forge sysroot_linux-64=2.28 gxx_linux-64=' ~ older_gcc(cuda, '', '12') }}"
@@ -222,5 +224,6 @@ causes:
       - says: ["invalid argument to attribute '__mode__", "identifier '__float128' is undefined"]
         on_line: [floatn.h]
         implies: {function: __float128}
-        fix: Use a newer toolkit, or compile against a sysroot with glibc 2.25 or older, as `mlkiln build` does.
+        fix: >-
+          Use a newer toolkit, or compile against a sysroot with glibc 2.25 or older, as `{{ invocation('build') }}` does.
         command: ""

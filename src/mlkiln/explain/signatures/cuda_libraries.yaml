@@ -8,7 +8,7 @@ causes:
       Install a CUDA build. Only the driver limits which one runs, not the toolkit that is installed, and no root is
       needed. If you built it yourself, CMake found no nvcc (conda's cudatoolkit has only run-time libraries): provide a
       full toolkit and rebuild from an empty folder. On the GPU's machine, the command names a wheel or a build that fits.
-    command: mlkiln plan --recipe {{ family }} {{ target_flags }}
+    command: "{{ invocation('plan') }} --recipe {{ family }} {{ target_flags }}"
     in_build: The project found no toolkit and went on without. See its configure output, and turn its CUDA switch on.
     explains: [built-without-nccl]
     in_a_warning: suspect
@@ -47,7 +47,8 @@ causes:
           Install its CUDA build, or rebuild it from an empty folder with a toolkit at hand
           {%- if force_cuda %}. FORCE_CUDA was set, so pip may have reused an earlier build.
           {% else %} and its CUDA switch on, such as FORCE_CUDA=1.{% endif %} The command does both, with no GPU in sight.
-        command: &build-package mlkiln build --package {{ requirement | quote if requirement else 'PACKAGE' }} {{ target_flags }}
+        command: &build-package >-
+          {{ invocation('build') }} --package {{ requirement | quote if requirement else 'PACKAGE' }} {{ target_flags }}
       - says: ["NameError: name '_C' is not defined"]
         near: ["Failed to load custom C++ ops", "ms_deform_attn"]
         summary: *extension-for-cpu
@@ -81,7 +82,8 @@ causes:
       driver {{ driver_for(first_toolkit_with_nccl()) }}.
       {{ 'The command names an official build that has NCCL, if one runs here.' if not mxnet }}{% endif %}
     command: >-
-      mlkiln plan --recipe {{ family }} {{ '--with nccl' if nccl_is_possible(driver, driver_cuda, wheel_cuda or cuda) }}
+      {{ invocation('plan') }} --recipe {{ family }}
+      {{ '--with nccl' if nccl_is_possible(driver, driver_cuda, wheel_cuda or cuda) }}
       {{ target_flags }}
     in_build: >-
       {% if nccl_is_possible(driver, driver_cuda, wheel_cuda or cuda) %}Pass --with nccl.
@@ -198,7 +200,7 @@ causes:
         explains: [no-kernel-image]
         summary: The extension was compiled with CUDA {{ cuda }}, and PyTorch with {{ wheel_cuda }}.
         fix: Rebuild the extension with the nvcc of CUDA {{ wheel_cuda }}.
-        command: "{{ 'mlkiln run -- pip install ' ~ project if not under_run }}"
+        command: "{{ invocation('run -- pip install ') ~ project if not under_run }}"
       - says:
           - "detected CUDA version ({cuda:dotted}) mismatches the version that was used to compile PyTorch ({other:dotted}"
           - "Installed CUDA version {cuda:dotted} does not match the version torch was compiled with {other:dotted}"
@@ -208,7 +210,7 @@ causes:
           Point CUDA_HOME at CUDA {{ other }}, or install a PyTorch built for
           {{ 'CUDA ' ~ cuda if cuda else 'your toolkit' }}. {{ 'The command brings a toolkit that fits, with no root.' if not under_run }}
         command: >-
-          {% if not under_run %}mlkiln run --
+          {% if not under_run %}{{ invocation('run') }} --
           {{ 'pip install ' ~ project if python_project or requirement or failed_wheel else 'python SCRIPT' }}{% endif %}
       - says:
           - "undefined symbol: {__nvJitLink|free_gemm_}{:symbol}"
@@ -221,7 +223,7 @@ causes:
           A CUDA library of another release loads before the one that this was built with.
           {{ 'Install the CUDA libraries of one release.' if no_library_path else
           "Take the system's toolkit off LD_LIBRARY_PATH, or unload its module." }} The command shows which are loaded.
-        command: mlkiln audit
+        command: "{{ invocation('audit') }}"
 
   cuda-library-missing:
     summary: >-
@@ -232,7 +234,7 @@ causes:
       and put the folder on LD_LIBRARY_PATH, or use a build made for the CUDA that is installed. A link to another version
       does not work.
     command: >-
-      {{ reinstall if mxnet else 'mlkiln audit' }}
+      {{ reinstall if mxnet else invocation('audit') }}
     in_build: List that part of the toolkit under `needs.cuda` in the recipe, or pass --with cudnn or --with nccl.
     in_a_warning: suspect
     signatures:
@@ -264,7 +266,8 @@ causes:
           {{ 'LIBRARY_PATH' if linked else 'CPATH' }}. {{ rebuilds if not separate }}
         command: &with-part >-
           {% set separate = 'cudnn' if 'cudnn' in name | lower else 'nccl' if 'nccl' in name | lower and nccl_is_possible(driver, driver_cuda, cuda) %}
-          {% if separate and rebuild and ' plan ' not in rebuild %}mlkiln build --package {{ project }} --with {{ separate }} {{ target_flags }}
+          {% if separate and rebuild_by in ('build', 'run') %}
+          {{ invocation('build') }} --package {{ project }} --with {{ separate }} {{ target_flags }}
           {% else %}{{ rebuild }}{% endif %}
       - lacks: library
         names: ['(?:cudart|cudadevrt|culibos|cublas|cusparse|cusolver|curand|cufft|cudnn|cupti|cutensor|nccl|nvrtc|nvjpeg|npp|nvToolsExt|nvJitLink|nvinfer)\w*']
@@ -318,7 +321,7 @@ causes:
       Remove or replace the older libnccl.so.2 that comes first, so that the framework gets
       {{ 'NCCL ' ~ version ~ ' or newer' if version else 'its own NCCL' }}. Look on LD_LIBRARY_PATH, and for both
       nvidia-nccl-cu11 and -cu12 in one environment. Downgrading the framework only hides it.
-    command: mlkiln audit
+    command: "{{ invocation('audit') }}"
     in_build: Ask for a newer NCCL under `accepts` in the recipe, or pass --without nccl.
     in_a_warning: suspect
     signatures:
@@ -342,7 +345,7 @@ causes:
       so that the framework's own loads; the system's copy need not change.
       If the framework brings none, provide {{ 'cuDNN ' ~ cudnn_version(needed) if needed else
       'the release that it was built with' }}.
-    command: mlkiln audit
+    command: "{{ invocation('audit') }}"
     in_build: Ask for another cuDNN under `accepts` in the recipe, or pass --without cudnn.
     explains: [cuda-library-missing, toolkit-mixed]
     signatures:
@@ -364,7 +367,7 @@ causes:
           - "{too few|too many} arguments to function 'cudnnStatus_t"
         summary: &other-cudnn The source was written for another release of cuDNN than the one whose headers it found.
         fix: &its-cudnn Point the build at the cuDNN that the project names, built for the same CUDA.
-        command: "{{ rebuild ~ ' --with cudnn' if rebuild and ' -- ' not in rebuild }}"
+        command: "{{ rebuild ~ ' --with cudnn' if rebuild_by in ('plan', 'build') }}"
       - lacks: declaration
         names: ['cudnn[A-Z]\w+|CUDNN_[A-Z0-9_]+']
         summary: *other-cudnn

@@ -16,7 +16,8 @@ causes:
       {%- endif %}.
       {% if last_driver_for(gpu_sm) %}The last driver branch for this GPU is {{ last_driver_for(gpu_sm) }}.{% endif %}
       Installing another toolkit changes nothing: only the driver limits which wheels run.
-    command: mlkiln audit {{ '--driver ' ~ (driver or driver_for(driver_cuda)) if driver or driver_for(driver_cuda) }}
+    command: >-
+      {{ invocation('audit') }} {{ '--driver ' ~ (driver or driver_for(driver_cuda)) if driver or driver_for(driver_cuda) }}
     signatures:
       - says:
           - "driver on your system is too old"
@@ -77,7 +78,7 @@ causes:
       {{ 'CUDA ' ~ driver_cuda ~ ' or older' if driver_cuda else 'a toolkit no newer than the driver' }}, or have the
       driver upgraded{{ ' to ' ~ driver_for(wheel_cuda or cuda) if driver_for(wheel_cuda or cuda) }}.
       Minor-version compatibility does not cover PTX.
-    command: mlkiln audit
+    command: "{{ invocation('audit') }}"
     signatures:
       - says:
           - "PTX was compiled with an unsupported toolchain"
@@ -114,7 +115,7 @@ causes:
       {% if visible_devices %}CUDA_VISIBLE_DEVICES names a card that is not there: a job's cards count from 0.
       {% else %}Look for a CUDA_VISIBLE_DEVICES or a device number in the script that names a card which is not there.{% endif %}
       Under a scheduler or in a container, ask for a GPU (--gres=gpu:1, --gpus all, --nv).
-    command: mlkiln detect
+    command: "{{ invocation('detect') }}"
     in_build: "A build sees no GPU. Give a check that needs one `gpu: true`, and keep the project from asking for one."
     passing: true
     in_a_warning: suspect

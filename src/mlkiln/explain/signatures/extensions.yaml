@@ -10,8 +10,8 @@ causes:
       version. Keep pip from reusing a cached build or building against a PyTorch of its own.
     command: >-
       {% if extension(module) and extension(module) not in ('torch', 'torchvision', 'torchaudio') and not under_run %}
-      mlkiln run -- pip install --force-reinstall --no-deps --no-binary :all: {{ extension(module) | quote }}
-      {% else %}mlkiln audit{% endif %}
+      {{ invocation('run') }} -- pip install --force-reinstall --no-deps --no-binary :all: {{ extension(module) | quote }}
+      {% else %}{{ invocation('audit') }}{% endif %}
     in_build: Part of the wheel is for another PyTorch. Remove prebuilt files from the sources, or change --against.
     in_a_warning: suspect
     signatures:
@@ -56,7 +56,7 @@ causes:
           Build against the installed one.{% else %}Build against a torch older than {{ removed_in }}, or take a newer
           version of the extension.{% endif %}
         command: &against-older >-
-          mlkiln build --package {{ project }}
+          {{ invocation('build') }} --package {{ project }}
           --against {{ 'torch==' ~ torch if torch is within('<' ~ removed_in) else ('torch<' ~ removed_in) | quote }}
           {{ target_flags }}
         in_build: &older-in-build Pass --against 'torch<{{ removed_in }}', or take a newer version of the extension.
@@ -86,7 +86,7 @@ causes:
         fix: >-
           Write -std=c++{{ standard }} in its setup.py or CMakeLists.txt, or use a PyTorch of its time.
           {{ 'The command raises the standard by itself.' if not under_run }}
-        command: "{% if not under_run %}mlkiln run -- {{ 'python SCRIPT' if at_run_time else 'pip install ' ~ project }}{% endif %}"
+        command: "{% if not under_run %}{{ invocation('run') }} -- {{ to_run }}{% endif %}"
         in_build: Patch the project to use C++{{ standard }}, or give an older PyTorch as --against.
       - lacks: header
         names: ['(?:THC|TH|THCUNN|THNN|ATen|c10|caffe2)/.*', 'THC?\w*\.c?u?h', 'torch/(?!extension\.h|torch\.h|script\.h).*']
@@ -97,7 +97,8 @@ causes:
           lacks: it was written for another release.
         fix: &of-its-time >-
           Use the PyTorch that the project's README or requirements name, or a version of the project for the installed one.
-        command: &against-another mlkiln build --package {{ project }} --against torch==VERSION {{ target_flags }}
+        command: &against-another >-
+          {{ invocation('build') }} --package {{ project }} --against torch==VERSION {{ target_flags }}
         in_build: &another-in-build Give the PyTorch that the project was written for as --against.
       - lacks: declaration
         names:
@@ -162,8 +163,8 @@ causes:
       {% if name and name.startswith('thrust::') %}Often it is enough to include Thrust's header for it, such as
       <thrust/execution_policy.h>.{% endif %}{% endif %}
     command: >-
-      {% if rebuild and 'run' not in rebuild.split() %}{{ rebuild }} --cuda {{ removed_in | int - 1 if removed_in else 'VERSION' }}
-      {% elif rebuild %}mlkiln build --package {{ project }} --against torch --cuda
+      {% if rebuild_by in ('plan', 'build') %}{{ rebuild }} --cuda {{ removed_in | int - 1 if removed_in else 'VERSION' }}
+      {% elif rebuild %}{{ invocation('build') }} --package {{ project }} --against torch --cuda
       {{ removed_in | int - 1 if removed_in else 'VERSION' }} {{ target_flags }}{% endif %}
     in_build: Pin an older toolkit with --cuda {{ removed_in | int - 1 if removed_in else 'VERSION' }}, or patch the source.
     passing: true

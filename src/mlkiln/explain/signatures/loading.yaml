@@ -17,9 +17,10 @@ causes:
       Do not replace glibc or put another on LD_LIBRARY_PATH.
     command: >-
       {% set package = extension((needed_by or '').partition('-packages/')[2]) %}
-      {% if package and package not in ('torch', 'mxnet', 'nvidia') %}mlkiln build --package {{ package | quote }} {{ target_flags }}
-      {% elif torch or mxnet %}mlkiln plan --recipe {{ family }} {{ target_flags }}
-      {% else %}mlkiln audit {{ target_flags }}{% endif %}
+      {% if package and package not in ('torch', 'mxnet', 'nvidia') %}
+      {{ invocation('build') }} --package {{ package | quote }} {{ target_flags }}
+      {% elif torch or mxnet %}{{ invocation('plan') }} --recipe {{ family }} {{ target_flags }}
+      {% else %}{{ invocation('audit') }} {{ target_flags }}{% endif %}
     in_build: A prebuilt program or library in the sources needs a newer glibc. Build it from source, or leave it out.
     explains: [libstdcxx-too-old, cuda-library-missing]
     in_a_warning: suspect
@@ -68,7 +69,7 @@ causes:
     fix: >-
       Few libraries use it: the request usually comes from an assembly file with no stack note. Clear it in the
       installed file, or link again with -Wl,-z,noexecstack. Do not downgrade glibc.
-    command: mlkiln audit
+    command: "{{ invocation('audit') }}"
     in_build: Take -z execstack out of the recipe, or replace the prebuilt library that asks for it.
     in_a_warning: suspect
     signatures:
@@ -85,7 +86,7 @@ causes:
       Make the newer libstdc++ load first: put the lib64 folder of the compiler that built it on LD_LIBRARY_PATH or in
       every library's rpath. In a conda environment, update libstdcxx-ng and put $CONDA_PREFIX/lib first.
       {{ rebuilds if at_run_time }}
-    command: "{{ rebuild if at_run_time and rebuild else 'mlkiln audit ' ~ target_flags }}"
+    command: "{{ rebuild if at_run_time and rebuild else invocation('audit ') ~ target_flags }}"
     in_build: A prebuilt library needs a newer C++ runtime than the plan's. Raise `accepts.gcc` in the recipe.
     in_a_warning: suspect
     signatures:
@@ -116,8 +117,8 @@ causes:
       built for another release, and a rebuild fixes that too. The CUDA version is not the problem.
     command: >-
       {% if torch_symbol and extension(module) not in ('', 'torch') and not under_run %}
-      mlkiln run -- pip install --force-reinstall --no-deps --no-binary :all: {{ extension(module) | quote }}
-      {% elif torch_symbol %}mlkiln audit{% endif %}
+      {{ invocation('run') }} -- pip install --force-reinstall --no-deps --no-binary :all: {{ extension(module) | quote }}
+      {% elif torch_symbol %}{{ invocation('audit') }}{% endif %}
     in_build: Give every part the same -D_GLIBCXX_USE_CXX11_ABI in the recipe; a prebuilt library decides the value.
     explains: [extension-torch-mismatch]
     in_a_warning: suspect
@@ -152,7 +153,7 @@ causes:
       {% if no_library_path %}Look for the other copy in LD_PRELOAD, in ~/.local and in a second installation of the
       package, and remove it.{% else %}Take the other copy's folder off LD_LIBRARY_PATH, or unload its module. If it is a
       second installation of the package, remove both and install one.{% endif %}
-    command: mlkiln audit
+    command: "{{ invocation('audit') }}"
     in_build: The wheel holds two copies of a library. Remove the prebuilt one from the sources.
     explains: [extension-torch-mismatch, cxx-abi-mismatch, wheel-for-another-python]
     in_a_warning: suspect
@@ -199,7 +200,7 @@ causes:
     fix: >-
       Build from source for this CPU{{ ', with USE_F16C=OFF and no AVX flags' if mxnet }}, and never with -march=native
       on a newer machine. Other CUDA variants of the same wheel do not help. Run the command on the failing node.
-    command: mlkiln plan --recipe {{ family }} {{ target_flags }}
+    command: "{{ invocation('plan') }} --recipe {{ family }} {{ target_flags }}"
     in_build: A program made by the build ran on the builder, whose CPU is older than the target's. Pass an older --cpu.
     in_a_warning: suspect
     signatures:
@@ -263,7 +264,7 @@ causes:
     fix: >-
       Use PyTorch 2.8 or newer, or mlkiln's 2.6, which has the fix of pull request 150949. Or use float32, or shape the
       vector as an (N, 1) column.
-    command: mlkiln build --recipe pytorch-2.6
+    command: "{{ invocation('build') }} --recipe pytorch-2.6"
     signatures:
       - says: &crash ["Segmentation fault", SIGSEGV, segfault]
         near: ["{fp16|bf16}_{gemv_trans|dot_with_fp32_arith}", ReducedPrecisionFloatGemvFastPathKernel]

@@ -18,7 +18,8 @@ causes:
       {% elif module == 'torch' %}The command builds that way, with an nvcc and a GCC that match torch.{% endif %}
     command: >-
       {% if (name or 'torch').split('.')[0] == 'torch' and not (isolation_off or under_run) %}
-      mlkiln run -- pip install {{ project }}{% else %}mlkiln build --package {{ project }} {{ target_flags }}{% endif %}
+      {{ invocation('run') }} -- pip install {{ project }}{% else %}
+      {{ invocation('build') }} --package {{ project }} {{ target_flags }}{% endif %}
     in_build: List the package that has {{ name or 'torch' }} under `needs.pypi` in the recipe.
     passing: true
     in_a_warning: suspect
@@ -153,7 +154,9 @@ causes:
     fix: >-
       Delete everything from the @ on in lines with file://, and the build strings of a conda export. The command reads such
       a list as it is.
-    command: mlkiln install --requirements {{ 'environment.yml' if exported else 'requirements.txt' }} --prefix env {{ target_flags }}
+    command: >-
+      {{ invocation('install') }} --requirements {{ 'environment.yml' if exported else 'requirements.txt' }}
+      --prefix env {{ target_flags }}
     passing: true
     signatures:
       - says:
@@ -170,7 +173,7 @@ causes:
     fix: >-
       Keep TMPDIR and pip's cache on one file system{{ ' (the TMPDIR that you set is on another)' if tmpdir }}, or pass
       --no-cache-dir to pip. {{ rebuilds }}
-    command: "{{ rebuild if 'mlkiln build' in rebuild else 'pip install --no-cache-dir ' ~ project }}"
+    command: "{{ rebuild if rebuild_by == 'build' else 'pip install --no-cache-dir ' ~ project }}"
     in_build: The project renames a file out of the build tree. Patch it to use shutil.move.
     passing: true
     in_a_warning: suspect

@@ -4,6 +4,7 @@ import inspect
 import sys
 from collections.abc import Callable
 from dataclasses import fields
+from functools import partial
 from typing import Any
 
 from invoke.collection import Collection
@@ -12,13 +13,13 @@ from invoke.exceptions import Exit
 from invoke.tasks import Task
 
 from mlkiln.base.errors import BadInput
-from mlkiln.base.invocation import set_invocation
+from mlkiln.base.invocation import invocation, set_invocation
 from mlkiln.cli.command import Command, split_at_dashes
 from mlkiln.cli.output import Output, present
 from mlkiln.cli.program import COMMANDS, JSON_HELP, Commands
 from mlkiln.options import is_repeatable
 
-# They steer invoke's own way of running programs, which mlkiln does not use. By the setting that each gives.
+# These flags steer invoke's own way of running programs, which mlkiln does not use. The key is the flag's setting.
 _NOT_HONOURED = {
     ("run", "dry"): "--dry",
     ("run", "echo"): "--echo",
@@ -31,35 +32,48 @@ _NOT_HONOURED = {
 
 
 def collection(commands: Commands = COMMANDS) -> Collection:
-    return Collection(*(_task(each) for group in commands.values() for each in group))
+    tasks = []
+    for group in commands.values():
+        for command in group:
+            tasks.append(_task(command))
+    return Collection(*tasks)
 
 
 def _task(command: Command) -> Task[Callable[..., None]]:
-    flags = fields(command.options)
-
     def body(context: Context, json: bool = False, **given: Any) -> None:
-        def run() -> Output:
-            _refuse_core_flags(context)
-            own, theirs = split_at_dashes(sys.argv[1:])
-            set_invocation(f"invoke {_namespace(command.name, own)}")
-            command.refuse_missing_values(own)
-            return command.run(given if command.has_json else given | {"command": [*given["command"], *theirs]})
-
-        if status := present(run, as_json=json):
+        status = present(partial(_run, command, context, given), as_json=json)
+        if status:
             raise Exit(code=status)
 
-    # invoke reads the flags from the signature. It gets text only, so that bad values are ours to report.
-    defaults = {each.name: False if each.type is bool else None for each in flags} | {"json": False}
+    body.__signature__ = _signature(command)  # type: ignore[attr-defined]
+    body.__name__ = command.function.__name__
+    body.__doc__ = command.summary
+    flags = fields(command.options)
+    meanings = {flag.name: flag.metadata["help"] for flag in flags}
+    meanings["json"] = JSON_HELP
+    repeatable = [flag.name for flag in flags if is_repeatable(flag)]
+    return Task(body, auto_shortflags=False, iterable=repeatable, help=meanings)
+
+
+def _signature(command: Command) -> inspect.Signature:
+    """Return the signature from which invoke reads the flags. It gets text only, so bad values are ours to report."""
     kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
-    parameters = [inspect.Parameter(name, kind, default=default) for name, default in defaults.items()]
-    body.__signature__ = inspect.Signature([inspect.Parameter("context", kind), *parameters])  # type: ignore[attr-defined]
-    body.__name__, body.__doc__ = command.function.__name__, command.summary
-    return Task(
-        body,
-        auto_shortflags=False,
-        iterable=[each.name for each in flags if is_repeatable(each)],
-        help={each.name: each.metadata["help"] for each in flags} | {"json": JSON_HELP},
-    )
+    parameters = [inspect.Parameter("context", kind)]
+    for flag in fields(command.options):
+        default = False if flag.type is bool else None
+        parameters.append(inspect.Parameter(flag.name, kind, default=default))
+    parameters.append(inspect.Parameter("json", kind, default=False))
+    return inspect.Signature(parameters)
+
+
+def _run(command: Command, context: Context, given: dict[str, Any]) -> Output:
+    words, after_dashes = split_at_dashes(sys.argv[1:])
+    set_invocation(f"invoke {_namespace(command.name, words)}")
+    _refuse_core_flags(context)
+    command.refuse_missing_values(words)
+    if not command.has_json:  # it runs the user's own command, which invoke does not pass on
+        given = given | {"command": [*given["command"], *after_dashes]}
+    return command.run(given)
 
 
 def _namespace(task: str, words: list[str]) -> str:
@@ -72,11 +86,18 @@ def _namespace(task: str, words: list[str]) -> str:
 
 
 def _refuse_core_flags(context: Context) -> None:
-    """A project's invoke.yaml is for its own tasks, so only flags count. A dry run counts however it was asked for."""
-    from_flags = context.config._overrides
-    given = [flag for (group, key), flag in _NOT_HONOURED.items() if key in from_flags.get(group, ())]
-    if given := ["--dry"] if context.config.run.dry else given:
+    """Raise BadInput if invoke was given a flag of its own that mlkiln would ignore.
+
+    A project's invoke.yaml is for its own tasks, so only flags count. A dry run counts however it was asked for.
+    """
+    if context.config.run.dry:
+        refused = ["--dry"]
+    else:
+        from_flags = context.config._overrides
+        refused = [flag for (group, key), flag in _NOT_HONOURED.items() if key in from_flags.get(group, ())]
+    if refused:
         raise BadInput(
-            f"mlkiln's tasks cannot honour invoke's {', '.join(given)}, so nothing was done.",
-            "Drop it. `plan` shows what a build would do, and `clean` with no flag what it could free.",
+            f"mlkiln's tasks cannot honour invoke's {', '.join(refused)}, so nothing was done.",
+            f"Drop it. `{invocation('plan')}` shows what a build would do, "
+            f"and `{invocation('clean')}` with no flag what it could free.",
         )

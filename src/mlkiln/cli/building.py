@@ -6,6 +6,7 @@ from pathlib import Path
 
 from mlkiln.base.errors import BadInput
 from mlkiln.base.files import write_named
+from mlkiln.base.invocation import invocation
 from mlkiln.base.paths import Home
 from mlkiln.cli.command import Command
 from mlkiln.cli.environments import environment_output
@@ -32,26 +33,30 @@ def recipes(options: Options) -> Output:
     from mlkiln.recipe.library import all_recipes
     from mlkiln.recipe.releases import releases_of
 
-    rows, lines = [], []
+    rows = []
+    lines = [f"{'RECIPE':<24} {'PROVEN':<12} WHAT"]
     for loaded in all_recipes():
         recipe = loaded.recipe
+        releases = releases_of(loaded.name)
         rows.append(
             {
                 "name": loaded.name,
                 "version": recipe.version,
                 "family": recipe.family,
-                "releases": (releases := releases_of(loaded.name)),
+                "releases": releases,
                 "summary": recipe.summary,
                 "features": list(recipe.features),
                 "proven": recipe.proof.level,
                 "note": recipe.proof.note,
             }
         )
-        others = f" Also {', '.join(releases[:-1])}." if releases[1:] else ""
-        lines.append(f"{loaded.name:<24} {recipe.proof.level:<12} {recipe.summary}{others}")
+        line = f"{loaded.name:<24} {recipe.proof.level:<12} {recipe.summary}"
+        if len(releases) > 1:
+            line += f" Also {', '.join(releases[:-1])}."
+        lines.append(line)
         if recipe.proof.note:
             lines.append(f"{'':<37} {recipe.proof.note}")
-    return Output({"recipes": rows}, "\n".join([f"{'RECIPE':<24} {'PROVEN':<12} WHAT", *lines]))
+    return Output({"recipes": rows}, "\n".join(lines))
 
 
 def detect(options: DetectOptions) -> Output:
@@ -61,7 +66,7 @@ def detect(options: DetectOptions) -> Output:
     mlkiln detect --slurm --partition pascal
     """
     if options.slurm or options.partition:
-        return _on_partition(options)
+        return _detect_on_partition(options)
     from mlkiln.catalog.model import load_catalog
     from mlkiln.machine.description import describe_machine, description_json, description_text, save_profile
 
@@ -74,12 +79,14 @@ def detect(options: DetectOptions) -> Output:
     return Output(description_json(description), description_text(description))
 
 
-def _on_partition(options: DetectOptions) -> Output:
+def _detect_on_partition(options: DetectOptions) -> Output:
     from mlkiln.machine.partition import detect_on, profile_path
     from mlkiln.machine.slurm import site_options
 
     if not (options.slurm and options.partition):
-        raise BadInput("--slurm and --partition go together.", "Run `mlkiln detect --slurm --partition NAME`.")
+        raise BadInput(
+            "--slurm and --partition go together.", f"Run `{invocation('detect --slurm --partition NAME')}`."
+        )
     log.info("Waiting for a node of %s", options.partition)
     description = detect_on(options.partition, site_options(options.sbatch))
     for warning in description["warnings"]:
@@ -99,8 +106,8 @@ def plan(options: PlanCommandOptions) -> Output:
     mlkiln plan --lock env/current/environment.lock
     """
     if options.lock:
-        return _plan_in(options.lock, options)
-    if _is_about_a_list(options):
+        return _plan_in_lock(options.lock, options)
+    if _is_for_requirements(options):
         from mlkiln.workflows.environment import plan_environment
 
         environment = plan_environment(options)
@@ -113,18 +120,22 @@ def plan(options: PlanCommandOptions) -> Output:
     planned = make_plan(options)
     offer = offer_for_plan(planned, options)
     cost = cost_of(planned)
-    advice = f"\n\n{advice_not_to_build(offer)}" if offer else ""
-    data = plan_json(planned) | {"cost": asdict(cost), "official": offer and asdict(offer)}
-    return Output(data, plan_text(planned, cost=cost) + advice)
+    data = plan_json(planned) | {"cost": asdict(cost), "official": None}
+    text = plan_text(planned, cost=cost)
+    if offer:
+        data["official"] = asdict(offer)
+        text += f"\n\n{advice_not_to_build(offer)}"
+    return Output(data, text)
 
 
-def _is_about_a_list(options: PlanCommandOptions | LockOptions) -> bool:
+def _is_for_requirements(options: PlanCommandOptions | LockOptions) -> bool:
+    """Tell whether the command is about a whole environment rather than one build."""
     if options.requirements and (options.recipe or options.package):
-        raise BadInput("--requirements goes with neither --recipe nor --package.", "Keep one of them.")
+        raise BadInput("--requirements does not go with --recipe or --package.", "Keep one of them.")
     return options.requirements is not None
 
 
-def _plan_in(path: Path, options: PlanCommandOptions) -> Output:
+def _plan_in_lock(path: Path, options: PlanCommandOptions) -> Output:
     from mlkiln.lock.environment import is_environment_lock, read_environment_lock
     from mlkiln.lock.replay import read_lock
     from mlkiln.plan.summary import plan_json, plan_text
@@ -176,20 +187,20 @@ def lock(options: LockOptions) -> Output:
     from mlkiln.plan.summary import plan_json, plan_text
     from mlkiln.workflows.planning import make_plan
 
-    if _is_about_a_list(options):
+    if _is_for_requirements(options):
         from mlkiln.workflows.environment import lock_environment
 
         planned = environment_output(*lock_environment(options, options.out))
         return Output({"lock": str(options.out), "plan": planned.data}, f"{planned.text}\n\nPinned in {options.out}")
     refuse_folder(options.out)
     locked = make_lock(make_plan(options, fetches=True), supplier_for(options), download=False)
-    locked = locked.with_free_folders() if options.toolchain_only else locked
+    if options.toolchain_only:
+        locked = locked.with_free_folders()
     write_named(options.out, locked.text())
     data = {"lock": str(options.out), "digest": locked.digest, "plan": plan_json(locked.plan)}
     summary = plan_text(locked.plan, settings=False)
-    return Output(
-        data, f"{summary}\n\nPinned {len({each.sha256 for each in locked.all_artifacts})} inputs in {options.out}"
-    )
+    digests = {artifact.sha256 for artifact in locked.all_artifacts}
+    return Output(data, f"{summary}\n\nPinned {len(digests)} inputs in {options.out}")
 
 
 def fetch(options: FetchOptions) -> Output:
@@ -204,8 +215,9 @@ def fetch(options: FetchOptions) -> Output:
     from mlkiln.lock.replay import read_lock
 
     if not (options.lock and options.mirror):
-        raise BadInput("fetch needs both --lock FILE and --mirror DIR.", "`mlkiln lock` writes the lock.")
-    locked = (read_environment_lock if is_environment_lock(options.lock) else read_lock)(options.lock)
+        raise BadInput("fetch needs both --lock FILE and --mirror DIR.", f"`{invocation('lock')}` writes the lock.")
+    read = read_environment_lock if is_environment_lock(options.lock) else read_lock
+    locked = read(options.lock)
     home = Home.from_environment()
     licenses.accept(locked.all_artifacts, home, by_flag=options.accept_licenses)
     files = fill_mirror(locked, options.mirror, Supplier(home))
@@ -217,4 +229,4 @@ def fetch(options: FetchOptions) -> Output:
     return Output(data, f"{options.mirror} holds the {len(files)} files of this lock, {size / 1e6:.0f} MB")
 
 
-COMMANDS = [Command(each) for each in (recipes, detect, plan, build, lock, fetch, cache_key)]
+COMMANDS = [Command(function) for function in (recipes, detect, plan, build, lock, fetch, cache_key)]

@@ -8,12 +8,14 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+# How a message about a YAML file begins. The groups have the names of GitHub's properties.
 _PLACE = re.compile(r"(?P<file>[^\n:]+):(?P<line>\d+):(?P<col>\d+): ")
+_NOTE_LENGTH = 1000
 _STATUS_MARKS = {"passed": "✅", "failed": "❌", "not-run": "⏭️"}
 
 
 class Plain:
-    """A terminal or a file. Each method returns what to print, which may be nothing."""
+    """The style for a terminal or a file. Each method returns what to print, which may be nothing."""
 
     def text(self, text: str) -> str:
         return text
@@ -28,7 +30,7 @@ class Plain:
         return self.text(f"warning: {message}")
 
     def annotation(self, message: str) -> str:
-        """Shows an error outside the log."""
+        """Return the line that shows an error outside the log."""
         return ""
 
 
@@ -36,7 +38,7 @@ class GitHub(Plain):
     _is_open = False
 
     def text(self, text: str) -> str:
-        """The runner obeys lines that look like its commands, and a compiler's output may hold any."""
+        """Disarm lines that look like the runner's commands. It obeys them, and a compiler's output may hold any."""
         return re.sub(r"(?m)(^|\r)([^\S\r\n]*::)", r"\1| \2", text).replace("##[", "## [")
 
     def start_group(self, name: str, title: str) -> str:
@@ -44,8 +46,10 @@ class GitHub(Plain):
         return f"::group::{_escaped(title)}"
 
     def end_group(self) -> str:
-        was_open, self._is_open = self._is_open, False
-        return "::endgroup::" if was_open else ""
+        if not self._is_open:
+            return ""
+        self._is_open = False
+        return "::endgroup::"
 
     def warning(self, message: str) -> str:
         return f"::warning title=mlkiln::{_escaped(message)}"
@@ -60,6 +64,7 @@ class GitLab(Plain):
     _open = ""
 
     def text(self, text: str) -> str:
+        """Disarm text that looks like the runner's marks for a section."""
         return re.sub(r"\b(section_(?:start|end)):", r"\1 :", text)
 
     def start_group(self, name: str, title: str) -> str:
@@ -67,14 +72,19 @@ class GitLab(Plain):
         return f"\x1b[0Ksection_start:{int(time.time())}:{self._open}[collapsed=true]\r\x1b[0K{self.text(title)}"
 
     def end_group(self) -> str:
-        name, self._open = self._open, ""
-        return name and f"\x1b[0Ksection_end:{int(time.time())}:{name}\r\x1b[0K"
+        if not self._open:
+            return ""
+        name = self._open
+        self._open = ""
+        return f"\x1b[0Ksection_end:{int(time.time())}:{name}\r\x1b[0K"
 
 
 def log_style() -> Plain:
     if os.environ.get("GITHUB_ACTIONS") == "true":
         return GitHub()
-    return GitLab() if os.environ.get("GITLAB_CI") == "true" else Plain()
+    if os.environ.get("GITLAB_CI") == "true":
+        return GitLab()
+    return Plain()
 
 
 def summary_file() -> Path | None:
@@ -83,35 +93,51 @@ def summary_file() -> Path | None:
 
 
 def summary(data: Mapping[str, Any]) -> str:
-    """Of a command's JSON object; empty for one with no wheel and no failure.
+    """Return the job's summary for a command's JSON object. It is empty for one with no wheel and no failure.
 
     It is HTML with no blank line inside, so that Markdown reads nothing into a recipe's or a compiler's text.
     """
-    failure, wheel = failure_text(data), data.get("wheel") if "checks" in data else None
-    if not (failure or wheel):
+    failure = failure_text(data)
+    wheel = None
+    if "checks" in data:  # only a command that built or verified a wheel has checks
+        wheel = data.get("wheel")
+    if failure:
+        heading = "❌ mlkiln failed"
+    elif not wheel:
         return ""
-    success = (
-        "⏳ mlkiln built a wheel that is not yet verified"
-        if "finish_with" in data
-        else "✅ mlkiln built a verified wheel"
-    )
-    lines = [f"<h3>{'❌ mlkiln failed' if failure else success}</h3>"]
-    lines += [f"<p><code>{_html(Path(wheel).name)}</code></p>"] if wheel else []
-    lines += [f"<pre>{_html(failure)}</pre>"] if failure else []
-    if checks := data.get("checks"):
-        lines += ["<table>", "<tr><th>Check</th><th>Status</th><th>Note</th></tr>", *map(_row, checks), "</table>"]
+    elif "finish_with" in data:
+        heading = "⏳ mlkiln built a wheel that is not yet verified"
+    else:
+        heading = "✅ mlkiln built a verified wheel"
+    lines = [f"<h3>{heading}</h3>"]
+    if wheel:
+        lines.append(f"<p><code>{_html(Path(wheel).name)}</code></p>")
+    if failure:
+        lines.append(f"<pre>{_html(failure)}</pre>")
+    if data.get("checks"):
+        lines += ["<table>", "<tr><th>Check</th><th>Status</th><th>Note</th></tr>"]
+        lines += [_row(check) for check in data["checks"]]
+        lines.append("</table>")
     return "\n".join(lines) + "\n\n"
 
 
 def failure_text(data: Mapping[str, Any]) -> str:
-    if error := data.get("error"):
-        return "\n".join([error["message"], *(f"  -> {text}" for text in error["suggestions"])])
-    problems = data.get("problems", ()) if data.get("runs") is False else ()  # of an audit
-    return "\n".join(f"{problem['message']}\n  -> {problem['fix']}" for problem in problems)
+    """Return what a command's JSON object says went wrong, with the fixes, or an empty string."""
+    lines = []
+    error = data.get("error")
+    if error:
+        lines.append(error["message"])
+        lines += [f"  -> {suggestion}" for suggestion in error["suggestions"]]
+    elif data.get("runs") is False:  # an audit
+        for problem in data.get("problems", ()):
+            lines += [problem["message"], f"  -> {problem['fix']}"]
+    return "\n".join(lines)
 
 
 def _row(check: Mapping[str, str]) -> str:
-    cells = (check["name"], f"{_STATUS_MARKS[check['status']]} {check['status']}", check.get("message", "")[-1000:])
+    status = check["status"]
+    end_of_message = check.get("message", "")[-_NOTE_LENGTH:]
+    cells = (check["name"], f"{_STATUS_MARKS[status]} {status}", end_of_message)
     return "<tr>" + "".join(f"<td>{_html(cell)}</td>" for cell in cells) + "</tr>"
 
 
@@ -120,14 +146,19 @@ def _html(text: str) -> str:
 
 
 def _escaped(text: str, also: str = "") -> str:
-    return "".join(f"%{ord(sign):02X}" if sign in f"%\r\n{also}" else sign for sign in text)
+    """Percent-encode the characters that would end a part of one of GitHub's commands."""
+    for character in f"%\r\n{also}":  # the percent sign first, since the others bring new ones
+        text = text.replace(character, f"%{ord(character):02X}")
+    return text
 
 
 def _place_in_repository(message: str) -> dict[str, str]:
-    """A mistake in a team's recipe is then shown at its line."""
+    """Return the file, line and column that a message names, so that a mistake in a team's recipe is shown there."""
     workspace = Path(os.environ.get("GITHUB_WORKSPACE", ".")).resolve()
-    if (place := _PLACE.match(message)) and os.path.isfile(place["file"]):
-        file = Path(place["file"]).resolve()
-        if file.is_relative_to(workspace):
-            return place.groupdict() | {"file": str(file.relative_to(workspace))}
-    return {}
+    place = _PLACE.match(message)
+    if not (place and os.path.isfile(place["file"])):
+        return {}
+    file = Path(place["file"]).resolve()
+    if not file.is_relative_to(workspace):
+        return {}
+    return place.groupdict() | {"file": str(file.relative_to(workspace))}

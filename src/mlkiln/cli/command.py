@@ -4,6 +4,7 @@ import inspect
 import typing
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import Field, dataclass, fields
+from itertools import zip_longest
 from typing import Any
 
 from mlkiln.base.errors import BadInput
@@ -11,17 +12,18 @@ from mlkiln.cli.output import Output
 from mlkiln.options import Options, flag_of, parse_options
 
 _MAY_HOLD_FLAGS = ("sbatch", "gpu_sbatch", "command")
+_FIRST_HEADINGS = ("Options", "What to build")
 
 
 def split_at_dashes(words: list[str]) -> tuple[list[str], list[str]]:
-    """What follows `--` is never a flag of mlkiln's."""
+    """Return the words before `--` and those after it, which are never flags of mlkiln's."""
     end = words.index("--") if "--" in words else len(words)
     return words[:end], words[end + 1 :]
 
 
 @dataclass(frozen=True)
 class Command:
-    """The function's docstring is its summary, and after a blank line its examples."""
+    """A command of the program. The function's docstring is its summary, and after a blank line its examples."""
 
     function: Callable[[Any], Output]
     positional: str = ""  # the option that may be given without its flag
@@ -36,11 +38,17 @@ class Command:
 
     @property
     def summary(self) -> str:
-        return " ".join((inspect.getdoc(self.function) or "").partition("\n\n")[0].split())
+        summary, _, _ = self._docstring.partition("\n\n")
+        return " ".join(summary.split())
 
     @property
     def examples(self) -> list[str]:
-        return (inspect.getdoc(self.function) or "").partition("\n\n")[2].splitlines()
+        _, _, examples = self._docstring.partition("\n\n")
+        return examples.splitlines()
+
+    @property
+    def _docstring(self) -> str:
+        return inspect.getdoc(self.function) or ""
 
     @property
     def options(self) -> type[Options]:
@@ -48,21 +56,42 @@ class Command:
 
     @property
     def flags(self) -> dict[str, list[Field[Any]]]:
-        """By the heading of the class that first has each."""
+        """Return the flags, grouped under their headings in the order of the help."""
         groups: dict[str, list[Field[Any]]] = {}
-        for each in fields(self.options):
-            owner = next(kind for kind in reversed(self.options.__mro__) if each.name in inspect.get_annotations(kind))
-            heading = owner.__doc__ or ""
-            groups.setdefault("Options" if heading.startswith(owner.__name__) else heading, []).append(each)
-        return dict(sorted(groups.items(), key=lambda group: (group[0] != "Options", group[0] != "What to build")))
+        for flag in fields(self.options):
+            groups.setdefault(self._heading_of(flag), []).append(flag)
+        first_groups = {heading: groups[heading] for heading in _FIRST_HEADINGS if heading in groups}
+        return first_groups | groups
+
+    def _heading_of(self, flag: Field[Any]) -> str:
+        """Return the docstring of the class that first has the flag."""
+        for owner in reversed(self.options.__mro__):
+            if flag.name in inspect.get_annotations(owner):
+                break
+        heading = owner.__doc__ or ""
+        if heading.startswith(owner.__name__):  # a dataclass without a docstring gets its signature as one
+            return "Options"
+        return heading
+
+    @property
+    def flags_with_values(self) -> dict[str, str]:
+        """Return the flags that take a value, each with the name of its option."""
+        return {flag_of(flag.name): flag.name for flag in fields(self.options) if flag.type is not bool}
 
     def refuse_missing_values(self, words: Sequence[str]) -> None:
-        """As after an unset shell variable. A parser would take the next flag for the value, or drop the last flag."""
-        takes_value = {flag_of(each.name): each.name for each in fields(self.options) if each.type is not bool}
-        for word, value in zip(words, [*words[1:], None], strict=False):
-            is_flag = value and value.startswith("--") and takes_value.get(word) not in _MAY_HOLD_FLAGS
-            if word in takes_value and (value is None or is_flag):
-                raise BadInput(f"{word} needs a value.", "If it comes from a variable, check that this is set.")
+        """Raise BadInput if a flag lacks its value, as after an unset shell variable.
+
+        A parser would take the next flag for the value, or drop the last flag.
+        """
+        option_names = self.flags_with_values
+        for word, value in zip_longest(words, words[1:]):
+            if word not in option_names:
+                continue
+            if value is None or (value.startswith("--") and option_names[word] not in _MAY_HOLD_FLAGS):
+                raise BadInput(
+                    f"{word} needs a value.",
+                    "If the value comes from a shell variable, check that the variable is set.",
+                )
 
     def run(self, given: Mapping[str, Any]) -> Output:
         return self.function(parse_options(self.options, given))

@@ -6,6 +6,7 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 from mlkiln.base.errors import BadInput
+from mlkiln.base.invocation import invocation
 from mlkiln.cli.command import Command
 from mlkiln.cli.output import Output
 from mlkiln.options import AuditOptions, CompareOptions, ExplainOptions
@@ -24,34 +25,53 @@ def explain(options: ExplainOptions) -> Output:
     from mlkiln.explain import read_log, read_stream
 
     if options.log is None:
-        raise BadInput("No log was given.", "Pass --log FILE, or pipe one in: COMMAND 2>&1 | mlkiln explain --log -")
+        raise BadInput(
+            "No log was given.", f"Pass --log FILE, or pipe one in: COMMAND 2>&1 | {invocation('explain --log -')}"
+        )
     if str(options.log) != "-":
         answer = read_log(options.log)
     elif sys.stdin is None:
         raise BadInput("Standard input is closed.", "Pipe a log in, or pass --log FILE.")
     else:
         answer = read_stream(sys.stdin.buffer, "Standard input")
-    parts = [_shown(finding, index) for index, finding in enumerate(answer.findings)] or [_NO_CAUSE]
-    if error := answer.first_error:
+    parts = [_finding_text(finding, is_first=index == 0) for index, finding in enumerate(answer.findings)]
+    if not parts:
+        parts.append(_NO_CAUSE)
+    error = answer.first_error
+    if error:
         context = textwrap.indent(textwrap.dedent("\n".join(error.context)), "  | ")
         parts.append(f"First error, line {error.line}: {error.text}\n{context}")
     return Output(asdict(answer), "\n\n".join(parts))
 
 
-def _shown(finding: "Finding", index: int) -> str:
-    heading = "Possible cause" if not finding.certain else "Also" if index else "Cause"
+def _finding_text(finding: "Finding", *, is_first: bool) -> str:
+    if not finding.certain:
+        heading = "Possible cause"
+    elif is_first:
+        heading = "Cause"
+    else:
+        heading = "Also"
     lines = [
         f"{heading}: {finding.cause}",
         _paragraph("", finding.summary),
         f"  Line {finding.line}: {finding.evidence}",
         _paragraph("Fix: ", finding.fix),
     ]
-    return "\n".join(lines + ([f"  Run: {finding.command}"] if finding.command else []))
+    if finding.command:
+        lines.append(f"  Run: {finding.command}")
+    return "\n".join(lines)
 
 
 def _paragraph(label: str, text: str) -> str:
-    indents = {"initial_indent": f"  {label}", "subsequent_indent": " " * (2 + len(label))}
-    return textwrap.fill(text, 100, break_long_words=False, break_on_hyphens=False, **indents)  # type: ignore[arg-type]
+    first_indent = f"  {label}"
+    return textwrap.fill(
+        text,
+        width=100,
+        initial_indent=first_indent,
+        subsequent_indent=" " * len(first_indent),
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
 
 
 def audit(options: AuditOptions) -> Output:

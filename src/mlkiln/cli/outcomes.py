@@ -1,6 +1,7 @@
 """How `build` ended, as JSON and as text."""
 
 import shlex
+from pathlib import Path
 from typing import Any
 
 from mlkiln.base.errors import MlkilnError
@@ -15,7 +16,10 @@ from mlkiln.workflows.matrix import Outcome
 
 def outcomes_output(outcomes: dict[str, Outcome], options: MatrixOptions) -> Output:
     outputs = {label: _output(outcome, options) for label, outcome in outcomes.items()}
-    return _summary(outputs) if len(outputs) > 1 else next(iter(outputs.values()))
+    if len(outputs) > 1:
+        return _summary(outputs)
+    (only_output,) = outputs.values()
+    return only_output
 
 
 def _output(outcome: Outcome, options: MatrixOptions) -> Output:
@@ -34,7 +38,7 @@ def result_output(result: BuildResult, until: str | None = None) -> Output:
     data: dict[str, Any] = {
         "out": str(result.out),
         "tree": str(result.tree),
-        "wheel": result.wheel and str(result.wheel),
+        "wheel": str(result.wheel) if result.wheel else None,
         "required_wheels": list(map(str, result.required_wheels)),
         "verified": result.verified,
         "checks": [check.model_dump() for check in result.checks],
@@ -43,31 +47,54 @@ def result_output(result: BuildResult, until: str | None = None) -> Output:
     if result.wheel is None:
         lines.append(f"Stopped after {until}. The build tree is {result.tree}")
     elif result.failed_checks:
-        names = ", ".join(check.name for check in result.failed_checks)
-        kept = ", as unverified" if result.wheel.parent != result.out else ""
-        message = f"The wheel failed these checks: {names}. It is kept{kept}: {result.wheel}"
-        causes = [
-            f"{each.name}: {text}" for each in result.failed_checks for text in each.causes or causes_in(each.message)
-        ]
+        message = _failure_message(result, result.wheel)
+        causes = _causes_of_failure(result)
         data["error"] = {"message": message, "suggestions": [*causes, f"See {result.out / 'raw.log'}"]}
-        lines += ["", message, *(f"  -> {text}" for text in causes)]
+        lines += ["", message]
+        lines += [f"  -> {cause}" for cause in causes]
     else:
         if not result.verified:
             data["finish_with"] = invocation(shlex.join(["verify", "--build", str(result.out)]))
             why = "none of its own checks could run here. On a machine that it was built for, run"
             lines += ["", f"The wheel is built, but not yet verified: {why}", f"  {data['finish_with']}"]
-        lines += ["", f"pip install {shlex.join(map(str, [*result.required_wheels, result.wheel]))}"]
+        wheels = [*data["required_wheels"], data["wheel"]]
+        lines += ["", f"pip install {shlex.join(wheels)}"]
     return Output(data, "\n".join(lines), int(bool(result.failed_checks)))
 
 
+def _failure_message(result: BuildResult, wheel: Path) -> str:
+    names = ", ".join(check.name for check in result.failed_checks)
+    kept = "It is kept" if wheel.parent == result.out else "It is kept, as unverified"
+    return f"The wheel failed these checks: {names}. {kept}: {wheel}"
+
+
+def _causes_of_failure(result: BuildResult) -> list[str]:
+    causes = []
+    for check in result.failed_checks:
+        for cause in check.causes or causes_in(check.message):
+            causes.append(f"{check.name}: {cause}")
+    return causes
+
+
 def _summary(outputs: dict[str, Output]) -> Output:
+    """Sum up several builds with a line for each. The exit status is that of the first that failed."""
     width = max(map(len, outputs))
     lines = []
+    builds = []
+    failed = []
     for label, output in outputs.items():
-        detail = output.data["error"]["message"].splitlines()[0] if output.status else output.data.get("wheel")
-        word = "failed" if output.status else "built" if "finish_with" in output.data else "ok"
+        if output.status:
+            failed.append(label)
+            word = "failed"
+            detail = output.data["error"]["message"].splitlines()[0]
+        else:
+            word = "built" if "finish_with" in output.data else "ok"
+            detail = output.data.get("wheel")
         lines.append(f"{label:<{width}}  {word:<6}  {detail or output.text}")
-    data: dict[str, Any] = {"builds": [{"name": name, "status": o.status, **o.data} for name, o in outputs.items()]}
-    if failed := [label for label, output in outputs.items() if output.status]:
+        builds.append({"name": label, "status": output.status, **output.data})
+    data: dict[str, Any] = {"builds": builds}
+    status = 0
+    if failed:
         data["error"] = {"message": f"These builds failed: {', '.join(failed)}.", "suggestions": []}
-    return Output(data, "\n".join(lines), outputs[failed[0]].status if failed else 0)
+        status = outputs[failed[0]].status
+    return Output(data, "\n".join(lines), status)

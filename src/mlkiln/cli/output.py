@@ -29,53 +29,76 @@ class _StandardError(logging.Handler):
 
     def emit(self, record: logging.LogRecord) -> None:
         message = without_credentials(record.getMessage())
-        if stage := getattr(record, "stage", None):
+        stage = getattr(record, "stage", None)
+        if stage:
             _say(self.style.end_group(), self.style.start_group(stage, message))
+        elif record.levelno == logging.WARNING:
+            _say(self.style.warning(message))
         else:
-            _say(self.style.warning(message) if record.levelno == logging.WARNING else self.style.text(message))
+            _say(self.style.text(message))
 
 
 _HANDLER = _StandardError(logging.INFO)
 
 
 def present(command: Callable[[], Output], *, as_json: bool) -> int:
-    style = _HANDLER.style = ci.log_style()
+    """Run a command, print its result or its error, and return the exit status."""
+    style = ci.log_style()
+    _log_to_standard_error(style)
+    _treat_signals_as_interrupts()
+    output = _output_or_failure(command, style, as_json=as_json)
+    output = Output(_masked(output.data), _masked(output.text), output.status)
+    text = json.dumps(output.data, indent=2) if as_json else style.text(output.text)
+    was_printed = _print(text)
+    _report_to_ci(output, style)
+    if output.status == 0 and not was_printed:
+        return 1
+    return output.status
+
+
+def _log_to_standard_error(style: ci.Plain) -> None:
+    _HANDLER.style = style
     logger = logging.getLogger("mlkiln")
     logger.setLevel(logging.DEBUG)
     logger.addHandler(_HANDLER)
+
+
+def _treat_signals_as_interrupts() -> None:
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) is signal.SIG_DFL:  # nohup stays in force
             signal.signal(number, signal.default_int_handler)
+
+
+def _output_or_failure(command: Callable[[], Output], style: ci.Plain, *, as_json: bool) -> Output:
+    redirection = _standard_output_kept_clear() if as_json else nullcontext()
     try:
-        with _ending_its_group(style), _standard_output_kept_clear() if as_json else nullcontext():
-            output = command()
+        with _ending_its_group(style), redirection:
+            return command()
     except MlkilnError as error:
-        output = _failure(error, error.exit_status, style)
+        return _failure(error, error.exit_status, style)
     except OSError as error:
-        output = _failure(from_os_error(error), 1, style)
+        return _failure(from_os_error(error), 1, style)
     except KeyboardInterrupt:
-        output = _failure(MlkilnError("Interrupted.", "Run the same command again to resume."), INTERRUPTED, style)
-    output = Output(_shown(output.data), _shown(output.text), output.status)
-    printed = _print(json.dumps(output.data, indent=2) if as_json else style.text(output.text))
-    _tell_the_job(output, style)
-    return output.status or int(not printed)
+        return _failure(MlkilnError("Interrupted.", "Run the same command again to resume."), INTERRUPTED, style)
 
 
 def error_data(error: MlkilnError) -> dict[str, Any]:
     return {"error": {"message": error.message, "suggestions": error.suggestions, **error.details}}
 
 
-def _shown(value: Any) -> Any:
-    """A result may quote a user's log or a wheel's metadata."""
+def _masked(value: Any) -> Any:
+    """Return a result without credentials. It may quote a user's log or a wheel's metadata."""
     if isinstance(value, dict):
-        return {key: _shown(inner) for key, inner in value.items()}
+        return {key: _masked(inner) for key, inner in value.items()}
     if isinstance(value, list | tuple):
-        return list(map(_shown, value))
-    return without_credentials(value) if isinstance(value, str) else value
+        return [_masked(inner) for inner in value]
+    if isinstance(value, str):
+        return without_credentials(value)
+    return value
 
 
 def _print(text: str) -> bool:
-    """A reader that has seen enough, such as `head`, is no failure."""
+    """Print to standard output, and tell whether that worked. A reader such as `head` may stop early."""
     if not (text and sys.stdout):
         return True
     try:
@@ -91,7 +114,7 @@ def _print(text: str) -> bool:
 
 @contextmanager
 def _standard_output_kept_clear() -> Iterator[None]:
-    """With --json, even a program that the user runs through a command writes to standard error."""
+    """Send standard output to standard error meanwhile, even that of a program that the user runs with --json."""
     kept = os.dup(1)
     os.dup2(2, 1)
     try:
@@ -103,7 +126,7 @@ def _standard_output_kept_clear() -> Iterator[None]:
 
 
 def _say(*lines: str) -> None:
-    """Looks standard error up each time, because a progress bar redirects it while it is shown."""
+    """Print to standard error. It is looked up each time, because a progress bar redirects it while it is shown."""
     with suppress(OSError):  # a lost terminal must not end a build
         for line in filter(None, lines):
             print(line, file=sys.stderr, flush=True)
@@ -111,22 +134,30 @@ def _say(*lines: str) -> None:
 
 @contextmanager
 def _ending_its_group(style: ci.Plain) -> Iterator[None]:
-    """So that neither the result nor the error is folded away."""
+    """End the open group of a CI log afterwards, so that neither the result nor the error is folded away."""
     try:
         yield
     finally:
         _say(style.end_group())
 
 
-def _tell_the_job(output: Output, style: ci.Plain) -> None:
-    if output.status and (failure := ci.failure_text(output.data)):
-        _say(style.annotation(failure))
-    if (file := ci.summary_file()) and (text := ci.summary(output.data)):
-        try:
-            with file.open("a", encoding="utf-8", errors="replace") as summary:
-                summary.write(text)
-        except OSError as error:
-            _say(style.warning(f"Cannot write the job's summary to {file}: {error.strerror}."))
+def _report_to_ci(output: Output, style: ci.Plain) -> None:
+    """Annotate a failure, and add to the job's summary if there is a file for that."""
+    if output.status:
+        failure = ci.failure_text(output.data)
+        if failure:
+            _say(style.annotation(failure))
+    file = ci.summary_file()
+    if file is None:
+        return
+    text = ci.summary(output.data)
+    if not text:
+        return
+    try:
+        with file.open("a", encoding="utf-8", errors="replace") as summary:
+            summary.write(text)
+    except OSError as error:
+        _say(style.warning(f"Cannot write the job's summary to {file}: {error.strerror}."))
 
 
 def _failure(error: MlkilnError, status: int, style: ci.Plain) -> Output:

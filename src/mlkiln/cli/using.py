@@ -3,7 +3,7 @@
 import json
 import shlex
 from dataclasses import fields
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mlkiln.base.errors import BadInput, did_you_mean
 from mlkiln.base.paths import Home
@@ -31,9 +31,7 @@ def verify(options: VerifyOptions) -> Output:
     mlkiln verify --prefix env --require-gpu
     mlkiln verify --build dist/pytorch-2.6-debian --suite upstream
     """
-    from mlkiln.cli.environments import check_lines
     from mlkiln.cli.outcomes import result_output
-    from mlkiln.workflows.environment import verify_environment
     from mlkiln.workflows.verify import verify_build
 
     if options.suite:
@@ -42,17 +40,25 @@ def verify(options: VerifyOptions) -> Output:
         raise BadInput("--recipe and --sample are for a suite.", "Name one with --suite, or drop them.")
     if options.build:
         return result_output(verify_build(options))
+    return _environment_checks_output(options)
+
+
+def _environment_checks_output(options: VerifyOptions) -> Output:
+    from mlkiln.cli.environments import check_lines
+    from mlkiln.workflows.environment import verify_environment
+
     version, verified = verify_environment(options)
     checks = verified.results
     failed = [check.name for check in checks if check.status == "failed"]
-    data = {
+    data: dict[str, Any] = {
         "out": str(version),
         "wheel": None,
         "verified": not failed,
-        "checks": [each.model_dump() for each in checks],
+        "checks": [check.model_dump() for check in checks],
     }
-    error = {"error": {"message": f"These checks failed: {', '.join(failed)}.", "suggestions": []}} if failed else {}
-    return Output(data | error, "\n".join(check_lines(checks)), int(bool(failed)))
+    if failed:
+        data["error"] = {"message": f"These checks failed: {', '.join(failed)}.", "suggestions": []}
+    return Output(data, "\n".join(check_lines(checks)), int(bool(failed)))
 
 
 def _suite_output(options: VerifyOptions) -> Output:
@@ -63,7 +69,8 @@ def _suite_output(options: VerifyOptions) -> Output:
     lines = [f"{result.outcomes[test]:<8} {test}" for test in result.unexpected]
     lines.append(", ".join(f"{count} {outcome}" for outcome, count in result.counts.items()))
     if result.unexpected:
-        lines.append(advice := f"Their output is in {options.build}/raw.log")
+        advice = f"Their output is in {options.build}/raw.log"
+        lines.append(advice)
         data["error"] = {"message": f"{len(result.unexpected)} of the suite's tests failed.", "suggestions": [advice]}
     return Output(data, "\n".join(lines), int(bool(result.unexpected)))
 
@@ -80,42 +87,50 @@ def install(options: InstallCommandOptions) -> Output:
     from mlkiln.report.finished import FinishedBuild
     from mlkiln.workflows.environment import install_list
 
-    is_a_list = bool(options.requirements or options.lock)
-    own = {each.name for each in fields(InstallOptions)}
-    for_a_list = [each.name for each in fields(options) if each.name not in own and getattr(options, each.name)]
-    if options.build and for_a_list:
-        raise BadInput(f"--build does not go with {flag_of(for_a_list[0])}.", "A build is installed as it was made.")
-    build = None if is_a_list else FinishedBuild.read(options.build)
+    if options.build:
+        _refuse_flags_for_lists(options)
+    build = None
+    if not (options.requirements or options.lock):
+        build = FinishedBuild.read(options.build)
     if options.prefix is None:
         raise BadInput("No folder to install into was given.", "Pass --prefix DIR.")
     if build:
-        return _installed(install_build(build, options.prefix, supplier_for(options)))
+        return _installation_output(install_build(build, options.prefix, supplier_for(options)))
     installed, warnings = install_list(options, options.prefix)
-    members = environment_output(installed.lock, warnings, warnings_shown=True)
-    where = _installed(installed.installation)
+    packages = environment_output(installed.lock, warnings, warnings_shown=True)
+    where = _installation_output(installed.installation)
     checks = {
         "checks": [check.model_dump() for check in installed.checks],
         "seconds_checking": installed.seconds_checking,
     }
-    text = "\n".join([members.text, "", *check_lines(installed.checks), "", where.text])
-    return Output(members.data | checks | where.data, text)
+    text = "\n".join([packages.text, "", *check_lines(installed.checks), "", where.text])
+    return Output(packages.data | checks | where.data, text)
 
 
-def _installed(done: "Installation") -> Output:
+def _refuse_flags_for_lists(options: InstallCommandOptions) -> None:
+    for_a_build = {flag.name for flag in fields(InstallOptions)}
+    for flag in fields(options):
+        if flag.name not in for_a_build and getattr(options, flag.name):
+            raise BadInput(f"--build does not go with {flag_of(flag.name)}.", "A build is installed as it was made.")
+
+
+def _installation_output(installation: "Installation") -> Output:
     paths = {
-        "prefix": done.prefix,
-        "python": done.environment / "bin/python",
-        "activate": done.activate,
-        "modulefiles": done.modulefiles,
+        "prefix": installation.prefix,
+        "python": installation.environment / "bin/python",
+        "activate": installation.activate,
+        "modulefiles": installation.modulefiles,
     }
-    if done.cxx_prefix:
-        paths["cxx_prefix"] = done.cxx_prefix
+    if installation.cxx_prefix:
+        paths["cxx_prefix"] = installation.cxx_prefix
     lines = [
-        f"Installed in {done.prefix}. Use it with either of:",
-        f"  . {shlex.quote(str(done.activate))}",
-        f"  module use {shlex.quote(str(done.modulefiles))} && module load {done.module}",
+        f"Installed in {installation.prefix}. Use it with either of:",
+        f"  . {shlex.quote(str(installation.activate))}",
+        f"  module use {shlex.quote(str(installation.modulefiles))} && module load {installation.module}",
     ]
-    return Output({name: str(path) for name, path in paths.items()} | {"module": done.module}, "\n".join(lines))
+    data = {name: str(path) for name, path in paths.items()}
+    data["module"] = installation.module
+    return Output(data, "\n".join(lines))
 
 
 def shell(options: ShellOptions) -> Output:
@@ -140,6 +155,14 @@ def run(options: RunOptions) -> Output:
     return Output({}, "", run_with_toolchain(options))
 
 
+class _Row(NamedTuple):
+    """A line of the table that `clean` prints."""
+
+    kind: str
+    name: str  # empty for downloads and cache entries, which are too many to list
+    state: str
+
+
 def clean(options: CleanOptions) -> Output:
     """Show what takes room in MLKILN_HOME, and free what the flags name.
 
@@ -150,23 +173,29 @@ def clean(options: CleanOptions) -> Output:
 
     home = Home.from_environment()
     kinds = [kind for kind in cleaning.KINDS if options.all or getattr(options, kind)]
-    sizes: dict[tuple[str, str, str], int] = {}
+    sizes: dict[_Row, int] = {}
+    freed = 0
     for item in cleaning.clean(home, kinds):
-        # Downloads and cache entries are too many to list.
-        key = (item.kind, item.path.name if item.kind in ("builds", "prefixes") else "", item.state)
-        sizes[key] = sizes.get(key, 0) + item.size
-    freed = sum(size for (_, _, state), size in sizes.items() if state == "removed")
-    lines = [
-        f"{size / 1e6:>9,.0f} MB  {state:<8} {kind:<10} {name}".rstrip() for (kind, name, state), size in sizes.items()
-    ]
-    lines.append(f"{sum(sizes.values()) / 1e6:>9,.0f} MB  in {home.root}")
-    lines.append(
-        f"{freed / 1e6:>9,.0f} MB  freed"
-        if kinds
-        else "Free it with --builds, --prefixes, --downloads, --ccache or --all."
-    )
-    rows = [{"kind": kind, "name": name, "state": state, "bytes": size} for (kind, name, state), size in sizes.items()]
-    return Output({"home": str(home.root), "items": rows, "freed": freed}, "\n".join(lines))
+        name = item.path.name if item.kind in ("builds", "prefixes") else ""
+        row = _Row(item.kind, name, item.state)
+        sizes[row] = sizes.get(row, 0) + item.size
+        if item.state == "removed":
+            freed += item.size
+    lines = []
+    items = []
+    for row, size in sizes.items():
+        lines.append(f"{_megabytes(size)}  {row.state:<8} {row.kind:<10} {row.name}".rstrip())
+        items.append({"kind": row.kind, "name": row.name, "state": row.state, "bytes": size})
+    lines.append(f"{_megabytes(sum(sizes.values()))}  in {home.root}")
+    if kinds:
+        lines.append(f"{_megabytes(freed)}  freed")
+    else:
+        lines.append("Free it with --builds, --prefixes, --downloads, --ccache or --all.")
+    return Output({"home": str(home.root), "items": items, "freed": freed}, "\n".join(lines))
+
+
+def _megabytes(size: int) -> str:
+    return f"{size / 1e6:>9,.0f} MB"
 
 
 def schema(options: SchemaOptions) -> Output:

@@ -10,6 +10,7 @@ from typing import TextIO
 from mlkiln.building.records import RecordedStage, StepRecord
 from mlkiln.building.wrappers import recorded_commands
 from mlkiln.lock.model import Lock
+from mlkiln.plan.model import Plan, PlannedCheck
 from mlkiln.plan.summary import plan_text
 from mlkiln.report.jobs import compiles
 from mlkiln.report.ninja_output import ordered_output
@@ -33,36 +34,46 @@ def write_build_log(run: Run, file: TextIO) -> None:
     file.write(_INTRODUCTION)
     for title, lines in _sections(run, Normaliser(run.tree)):
         file.write(f"\n{HEADING}{title}\n")
-        # No text of a recipe or a step can pass for a heading.
-        file.writelines(" " + line if line.startswith(HEADING) else line for line in lines)
+        for line in lines:
+            if line.startswith(HEADING):
+                file.write(" ")  # so that no text of a recipe or a step can pass for a heading
+            file.write(line)
 
 
 def _sections(run: Run, normaliser: Normaliser) -> Iterator[Section]:
-    plan = run.lock.plan
-    yield "plan", _split(normaliser.text(plan_text(plan.model_copy(update={"notes": ()}))))  # a lock has no notes
+    plan = run.lock.plan.model_copy(update={"notes": ()})  # a lock has no notes
+    yield "plan", _split(normaliser.text(plan_text(plan)))
     yield "inputs", _split(_inputs(run.lock))
-    environments: dict[str, str] = {}
+    first_steps: dict[str, str] = {}
     for stage in run.stages:
         for record, output in stage.steps:
-            named = _STEP_OF_A_CHECK.fullmatch(record.name)
-            check = check_of_own_code(named[1], plan) if named else None
-            if record.name == MORE_PACKAGES or (check and depends_on_the_machine(check, plan)):
+            if _is_left_out(record, run.lock.plan):
                 continue
             title = f"{stage.name}: {record.name}"
-            command = _command(record, title, environments, normaliser)
-            if check and check.stub_driver:
-                text: Iterable[str] = ["(in raw.log, as it depends on the machine's driver)\n"]
-            else:
-                text = _output(stage, record, output, normaliser)
-            if stage.name == "compile" and run.lock.plan.is_steered and record.status == 0:
-                # A back end prints in no fixed order, and otherwise when it resumes. raw.log has that.
-                text = iter(sorted(normaliser.text(command) + "\n" for command in recorded_commands(run.tree)))
+            command = _command(record, title, first_steps, normaliser)
+            text = _output(run, stage, record, output, normaliser)
             yield title, _step(command, text, record.status)
         if stage.name == "compile":
             yield "compile: objects", _objects(run, normaliser)
     if run.manifest.checks:
         yield "checks", _split(normaliser.text("\n".join(_checks(run))))
     yield "result", _split(normaliser.text(_result(run)))
+
+
+def _check_of(record: StepRecord, plan: Plan) -> PlannedCheck | None:
+    """Return the check of the wheel's own code that a step belongs to, if any."""
+    match = _STEP_OF_A_CHECK.fullmatch(record.name)
+    if not match:
+        return None
+    return check_of_own_code(match[1], plan)
+
+
+def _is_left_out(record: StepRecord, plan: Plan) -> bool:
+    """Tell whether a step depends on the machine, so that only raw.log has it."""
+    if record.name == MORE_PACKAGES:
+        return True
+    check = _check_of(record, plan)
+    return check is not None and depends_on_the_machine(check, plan)
 
 
 def _split(text: str) -> list[str]:
@@ -75,25 +86,40 @@ def _inputs(lock: Lock) -> str:
         "patch": lock.plan.patches,
         **dict(sorted(lock.packages.items())),
     }
-    return "\n".join(f"{role:<7} {each.file} {each.sha256}" for role, group in groups.items() for each in group)
+    lines = []
+    for role, artifacts in groups.items():
+        for artifact in artifacts:
+            lines.append(f"{role:<7} {artifact.file} {artifact.sha256}")
+    return "\n".join(lines)
 
 
-def _command(record: StepRecord, title: str, environments: dict[str, str], normaliser: Normaliser) -> list[str]:
-    """An environment is written out at the first step that has it."""
-    variables = "".join(f"\n  {name}={shlex.quote(value)}" for name, value in sorted(record.env.items()))
-    first_user = environments.setdefault(variables, title)
-    environment = variables if first_user == title else f" as in {first_user}"
-    return _split(
-        normaliser.text(f"command: {shlex.join(record.argv)}\nfolder: {record.cwd}\nenvironment:{environment}")
-    )
+def _command(record: StepRecord, title: str, first_steps: dict[str, str], normaliser: Normaliser) -> list[str]:
+    """Return the lines for a step's command, folder and environment.
+
+    An environment is written out only at the first step that has it. `first_steps` keeps the titles of those.
+    """
+    environment = ""
+    for name, value in sorted(record.env.items()):
+        environment += f"\n  {name}={shlex.quote(value)}"
+    first_step = first_steps.setdefault(environment, title)
+    if first_step != title:
+        environment = f" as in {first_step}"
+    text = f"command: {shlex.join(record.argv)}\nfolder: {record.cwd}\nenvironment:{environment}"
+    return _split(normaliser.text(text))
 
 
-def _output(stage: RecordedStage, record: StepRecord, path: Path, normaliser: Normaliser) -> Iterator[str]:
-    if stage.name in _STAGES_WITH_NINJA:
+def _output(run: Run, stage: RecordedStage, record: StepRecord, path: Path, normaliser: Normaliser) -> Iterator[str]:
+    check = _check_of(record, run.lock.plan)
+    if stage.name == "compile" and run.lock.plan.is_steered and record.status == 0:
+        # A back end prints in no fixed order, and otherwise when it resumes. raw.log has that.
+        yield from sorted(normaliser.text(command) + "\n" for command in recorded_commands(run.tree))
+    elif check and check.stub_driver:
+        yield "(in raw.log, as it depends on the machine's driver)\n"
+    elif stage.name in _STAGES_WITH_NINJA:
         yield from ordered_output(record, path, normaliser)
     else:
+        start = record.attempts[-1].offset if record.attempts else 0
         with path.open("rb") as file:
-            start = record.attempts[-1].offset if record.attempts else 0
             yield from normaliser.lines(read_lines(file, start, path.stat().st_size))
 
 
@@ -101,26 +127,33 @@ def _step(command: list[str], output: Iterable[str], status: int | None) -> Iter
     yield from command
     yield "output:\n"
     yield from output
-    yield f"status: {'interrupted' if status is None else status}\n"
+    if status is None:
+        yield "status: interrupted\n"
+    else:
+        yield f"status: {status}\n"
 
 
 def _objects(run: Run, normaliser: Normaliser) -> Iterator[str]:
-    names = sorted_lines(
-        normaliser.text(job.output) + "\n" for job in compiles(run.tree.compile_records) if job.kind != "failed"
-    )
-    return (name for name, _ in groupby(names))
+    """Yield each object file that was compiled, once and in the order of the names."""
+    jobs = compiles(run.tree.compile_records)
+    names = (normaliser.text(job.output) + "\n" for job in jobs if job.kind != "failed")
+    for name, _ in groupby(sorted_lines(names)):
+        yield name
 
 
 def _checks(run: Run) -> Iterator[str]:
     plan = run.lock.plan
     for result in run.manifest.checks:
-        if not ((check := check_of_own_code(result.name, plan)) and depends_on_the_machine(check, plan)):
-            yield f"{result.status:<8} {result.name}"
-            yield from (f"{'':<11}{line}" for line in result.message.splitlines())
+        check = check_of_own_code(result.name, plan)
+        if check and depends_on_the_machine(check, plan):
+            continue
+        yield f"{result.status:<8} {result.name}"
+        for line in result.message.splitlines():
+            yield " " * 11 + line
 
 
 def _result(run: Run) -> str:
-    """Silent on whether the wheel is verified, which a GPU's check may decide."""
+    """Say how the build ended, but not whether the wheel is verified: a GPU's check may decide that."""
     manifest = run.manifest
     if manifest.wheel:
         return f"built {Path(manifest.wheel.file).name}"

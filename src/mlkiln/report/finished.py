@@ -30,8 +30,10 @@ class FinishedBuild:
         return self.wheel(is_wanted=self.manifest.is_good)
 
     def prefix(self) -> Path | None:
-        """For C++ users."""
-        return next((confirm_folder(self.out / name) for name in self.manifest.folders), None)
+        """Return the folder with headers and libraries for C++ users, if the build has one."""
+        if not self.manifest.folders:
+            return None
+        return confirm_folder(self.out / self.manifest.folders[0])
 
     def wheel(self, *, is_wanted: bool = True) -> Artifact:
         entry = self.manifest.wheel
@@ -46,10 +48,13 @@ class FinishedBuild:
         return Artifact(kind="local", file=wheel.name, sha256=entry.sha256, path=wheel)
 
     def required(self) -> "FinishedBuild | None":
+        """Return the build that this one was built against, if its recipe requires one."""
         if self.lock.required is None:
             return None
         folder = self.out / REQUIRED
-        build = FinishedBuild.read(folder) if (folder / MANIFEST).exists() else None
+        build = None
+        if (folder / MANIFEST).exists():
+            build = FinishedBuild.read(folder)
         if build is None or build.lock.digest != self.lock.required.digest:
             raise Unavailable(
                 f"{folder} does not hold the {self.lock.required.plan.recipe} that {self.out} was built against.",
@@ -58,15 +63,17 @@ class FinishedBuild:
         return build
 
     def wheels(self) -> tuple[Artifact, ...]:
-        """Its own, after those that it requires."""
+        """Return the wheels that the build requires, and then its own."""
         return (*self.required_wheels(), self.good_wheel())
 
     def required_wheels(self) -> tuple[Artifact, ...]:
         required = self.required()
-        return required.wheels() if required else ()
+        if required is None:
+            return ()
+        return required.wheels()
 
     def copy_to(self, folder: Path) -> tuple[Artifact, ...]:
-        """Only what `read` and `wheels` need. Returns what `wheels` would there, without hashing them again."""
+        """Copy only what `read` and `wheels` need. Return what `wheels` would there, without hashing them again."""
         if own_folder(folder).resolve() == self.out:
             return self.wheels()
         wheel = self.good_wheel()
@@ -81,5 +88,5 @@ class FinishedBuild:
             copy_file(self.out / name, folder / name)
         retire_previous(folder, self.manifest)
         required = self.required()
-        earlier = required.copy_to(folder / REQUIRED) if required else ()
-        return (*earlier, wheel.model_copy(update={"path": copy.resolve()}))
+        required_wheels = required.copy_to(folder / REQUIRED) if required else ()
+        return (*required_wheels, wheel.model_copy(update={"path": copy.resolve()}))

@@ -10,16 +10,21 @@ from mlkiln.base.files import copy_file, link, remove, walk, write_text
 from mlkiln.base.inventory import content_of
 
 LISTING = ".mlkiln-files.json"
+_LINK = "-> "  # how content_of begins for a link
 
 
 def publish_folder(origin: Path, folder: Path) -> None:
     files = {str(path.relative_to(origin)): path for path in walk(origin) if path.name != LISTING}
-    write_text(folder / LISTING, json.dumps({name: content_of(path) for name, path in files.items()}, indent=0))
+    listing = {name: content_of(path) for name, path in files.items()}
+    write_text(folder / LISTING, json.dumps(listing, indent=0))
     for name, path in files.items():
-        for parent in Path(name).parents[:-1]:
+        for parent in Path(name).parents[:-1]:  # a link on the way would lead out of the folder
             if (folder / parent).is_symlink():
                 (folder / parent).unlink()
-        link(folder / name, os.readlink(path)) if path.is_symlink() else copy_file(path, folder / name)
+        if path.is_symlink():
+            link(folder / name, os.readlink(path))
+        else:
+            copy_file(path, folder / name)
 
 
 def is_published(folder: Path) -> bool:
@@ -27,6 +32,7 @@ def is_published(folder: Path) -> bool:
 
 
 def withdraw_folder(folder: Path) -> None:
+    """Delete the files that a folder lists, and the folders that this leaves empty."""
     if not is_published(folder):
         remove(folder)  # a manifest of mlkiln 0.1 lists it, and all of it is that build's
         return
@@ -42,23 +48,32 @@ def withdraw_folder(folder: Path) -> None:
 
 
 def confirm_folder(folder: Path) -> Path:
-    listed = _listing(folder) if is_published(folder) else {}
-    # Tools that copy a folder may turn its links into files.
-    changed = [
-        name
-        for name, content in listed.items()
-        if not (content_of(folder / name) == content or (content.startswith("-> ") and (folder / name).exists()))
-    ]
-    if changed or not folder.is_dir():
+    """Return the folder, or raise Unavailable if it no longer holds what it lists."""
+    damaged = _first_damage(folder)
+    if damaged:
         raise Unavailable(
-            f"{Path(folder, *changed[:1])} is missing, or is not what was verified.",
+            f"{damaged} is missing, or is not what was verified.",
             "Copy the whole output folder again, or run the build again.",
         )
     return folder
+
+
+def _first_damage(folder: Path) -> Path | None:
+    if not folder.is_dir():
+        return folder
+    if not is_published(folder):
+        return None
+    for name, content in _listing(folder).items():
+        path = folder / name
+        if content.startswith(_LINK) and path.exists():
+            continue  # tools that copy a folder may turn its links into files
+        if content_of(path) != content:
+            return path
+    return None
 
 
 def _listing(folder: Path) -> dict[str, str]:
     try:
         return dict(json.loads((folder / LISTING).read_bytes()))
     except ValueError:
-        return {LISTING: ""}
+        return {LISTING: ""}  # the listing itself then counts as damaged

@@ -12,31 +12,36 @@ _COUNTS = {"failures": "failure", "errors": "error", "skipped": "skipped"}
 
 
 def printable(text: str) -> str:
-    """No escape lets XML or HTML hold control characters, or a file name that is not UTF-8."""
+    """Replace control characters, and the bytes of a file name that is not UTF-8. No escape lets XML hold them."""
     return _NOT_IN_XML.sub("\ufffd", text)
 
 
 def junit_xml(run: Run) -> str:
     root = Element("testsuites", name=run.manifest.recipe)
-    seconds = {record.name: record.seconds for stage in run.stages for record, _ in stage.steps}
+    seconds = {}
+    for stage in run.stages:
+        for record, _ in stage.steps:
+            seconds[record.name] = record.seconds
     root.extend([_stages(run), _checks(run.manifest, run.lock.plan.checks, seconds)])
     return _counted(root)
 
 
 def junit_with_checks(text: str, manifest: Manifest) -> str:
-    """After `verify`, which knows nothing of the stages."""
+    """Replace the checks in a junit.xml and keep its stages, of which `verify` knows nothing."""
     root = fromstring(text)
     root[1:] = [_checks(manifest, (), {})]
     return _counted(root)
 
 
 def _counted(root: Element) -> str:
+    """Add the counts of tests and failures to each suite, and return the file's text."""
     for element in (root, *root):
         element.set("tests", str(len(element.findall(".//testcase"))))
         for attribute, tag in _COUNTS.items():
             element.set(attribute, str(len(element.findall(f".//{tag}"))))
     indent(root)
-    return printable(f'<?xml version="1.0" encoding="utf-8"?>\n{tostring(root, encoding="unicode")}\n')
+    body = tostring(root, encoding="unicode")
+    return printable(f'<?xml version="1.0" encoding="utf-8"?>\n{body}\n')
 
 
 def _stages(run: Run) -> Element:
@@ -44,21 +49,31 @@ def _stages(run: Run) -> Element:
     for stage in run.stages:
         if stage.is_done:
             _case(suite, stage.name, sum(span.seconds for span in stage.runs))
-    if error := run.manifest.error:
-        unfinished = next((stage.name for stage in run.stages if not stage.is_done), "build")
+    error = run.manifest.error
+    if error:
         tag = "failure" if run.manifest.status == "failed" else "error"
-        _note(_case(suite, unfinished, 0), tag, "\n".join([error.message, *error.suggestions]))
+        _note(_case(suite, _unfinished_stage(run), 0), tag, "\n".join([error.message, *error.suggestions]))
     return suite
+
+
+def _unfinished_stage(run: Run) -> str:
+    for stage in run.stages:
+        if not stage.is_done:
+            return stage.name
+    return "build"
 
 
 def _checks(manifest: Manifest, planned: Iterable[str], seconds: dict[str, float]) -> Element:
     suite = Element("testsuite", name=f"{manifest.recipe}.checks")
     for check in manifest.checks:
         case = _case(suite, check.name, seconds.get(f"check-{check.name}", 0))
-        if check.status != "passed":
-            _note(case, "failure" if check.status == "failed" else "skipped", check.message)
-    for name in () if manifest.checks else planned:
-        _note(_case(suite, name, 0), "skipped", "the build ended before its checks")
+        if check.status == "failed":
+            _note(case, "failure", check.message)
+        elif check.status != "passed":
+            _note(case, "skipped", check.message)
+    if not manifest.checks:
+        for name in planned:
+            _note(_case(suite, name, 0), "skipped", "the build ended before its checks")
     return suite
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 from mlkiln.building.tree import Tree
 from mlkiln.plan.model import TREE
@@ -16,24 +16,35 @@ LONGEST_LINE = 1 << 20  # a longer one is split
 _FOLDERS = r"(?:\.\.)?(?:/[\w.+@-]+){0,64}"
 _ANY_TREE = re.compile(_FOLDERS + r"/builds/[\w.+-]+-[0-9a-f]{12}\b")
 _ANY_PREFIX = re.compile(_FOLDERS + r"/prefixes/([a-z]+)-[0-9a-f]{12}\b(?:/toolkit\b)?")
+# A folder counts only as the whole start of a path, which may follow -I, -L or -isystem without a space.
 _PATH_START = r"(?:(?<![\w./+@-])|(?<=-[IL])|(?<=-isystem))"
 _PATH_END = r"(?![\w+@-]|\.\w)"
 
-# Text that a line must have, which is quicker to look for; the pattern; its replacement.
-_VARYING = [
-    (text, re.compile(pattern), replacement)
-    for text, pattern, replacement in (
-        ("\x1b", r"\x1b\[[0-9;]*[A-Za-z]", ""),
-        (" done (", r"^(-- \w+ done) \([\d.]+s\)", r"\1"),
-        ("Linux-", r"\bLinux-\d[\w.+~-]*", "Linux-KERNEL"),
-        ("-- Up-to-date: ", r"^-- Up-to-date: ", "-- Installing: "),
-        ("cmake --build", r"(cmake --build .*?)(?: --)? (?:-j|--parallel) ?\d+", r"\1"),
-        ("cmTC_", r"\bcmTC_[0-9a-f]{5}", "cmTC_XXXXX"),
-        ("TryCompile-", r"\bTryCompile-\w{6}", "TryCompile-XXXXXX"),
-        ("tmpxft_", r"\btmpxft_[0-9a-f]{8}_[0-9a-f]{8}(?:-\d+)?", "tmpxft_XXXXXX"),
-        ("/tmp/", r"(\$TREE/tmp/(?:cc(?=\w{6}\.)|tmp(?=\w{8}\b)|pip-(?:[a-z]+-)+(?=\w{8}\b)))\w+", r"\1XXXXXX"),
-    )
-]
+
+class _Substitution(NamedTuple):
+    needed: str  # text that a line must have, which is quicker to look for than the pattern
+    pattern: re.Pattern[str]
+    replacement: str
+
+
+def _substitution(needed: str, pattern: str, replacement: str) -> _Substitution:
+    return _Substitution(needed, re.compile(pattern), replacement)
+
+
+_VARYING = (
+    _substitution("\x1b", r"\x1b\[[0-9;]*[A-Za-z]", ""),  # colours
+    _substitution(" done (", r"^(-- \w+ done) \([\d.]+s\)", r"\1"),  # how long CMake took
+    _substitution("Linux-", r"\bLinux-\d[\w.+~-]*", "Linux-KERNEL"),
+    _substitution("-- Up-to-date: ", r"^-- Up-to-date: ", "-- Installing: "),
+    _substitution("cmake --build", r"(cmake --build .*?)(?: --)? (?:-j|--parallel) ?\d+", r"\1"),  # the job count
+    # The random names of temporary files: CMake's, nvcc's, and those of GCC, Python and pip.
+    _substitution("cmTC_", r"\bcmTC_[0-9a-f]{5}", "cmTC_XXXXX"),
+    _substitution("TryCompile-", r"\bTryCompile-\w{6}", "TryCompile-XXXXXX"),
+    _substitution("tmpxft_", r"\btmpxft_[0-9a-f]{8}_[0-9a-f]{8}(?:-\d+)?", "tmpxft_XXXXXX"),
+    _substitution(
+        "/tmp/", r"(\$TREE/tmp/(?:cc(?=\w{6}\.)|tmp(?=\w{8}\b)|pip-(?:[a-z]+-)+(?=\w{8}\b)))\w+", r"\1XXXXXX"
+    ),
+)
 _INSTALLING = "-- Installing: "
 _DROPPED = re.compile(
     r"-- Set (non-toolchain portion of )?runtime path of "  # only at the first install
@@ -60,9 +71,10 @@ class Normaliser:
         # A toolkit of the builder's own. A distribution's is /usr, which means too many other things.
         if not toolkit.is_relative_to(tree.home.root) and str(toolkit) != "/usr":
             folders[str(toolkit)] = f"{TREE}/cuda"
-        self._folders = [
-            (folder, re.compile(_PATH_START + re.escape(folder) + _PATH_END), name) for folder, name in folders.items()
-        ]
+        self._substitutions = []
+        for folder, name in folders.items():
+            self._substitutions.append(_substitution(folder, _PATH_START + re.escape(folder) + _PATH_END, name))
+        self._substitutions += _VARYING
 
     def text(self, text: str) -> str:
         text = text.replace(self._root, TREE)
@@ -70,24 +82,23 @@ class Normaliser:
             text = _ANY_TREE.sub(TREE, text)
         if "/prefixes/" in text:
             text = _ANY_PREFIX.sub(rf"{TREE}/\1", text)
-        for folder, pattern, name in self._folders:
-            if folder in text:
-                text = pattern.sub(name, text)
-        for needed, pattern, replacement in _VARYING:
+        for needed, pattern, replacement in self._substitutions:
             if needed in text:
                 text = pattern.sub(replacement, text)
         return text
 
     def lines(self, lines: Iterable[str]) -> Iterator[str]:
-        """Each ends with a newline."""
+        """Yield the lines normalised, each with a newline at its end."""
         plain = (self.text(line).rstrip() + "\n" for line in lines if not _DROPPED.match(line))
-        # CMake installs a folder's files in the file system's order.
-        for installs, group in groupby(_unwrapped(plain), key=lambda line: line.startswith(_INSTALLING)):
-            yield from (sorted_lines if installs else iter)(group)
+        for is_installing, group in groupby(_unwrapped(plain), key=lambda line: line.startswith(_INSTALLING)):
+            if is_installing:  # CMake installs a folder's files in the file system's order
+                yield from sorted_lines(group)
+            else:
+                yield from group
 
 
 def _unwrapped(lines: Iterator[str]) -> Iterator[str]:
-    """CMake wraps its messages, and where depends on the length of the paths in them."""
+    """Join the lines of CMake's messages. Where it wraps them depends on the length of the paths in them."""
     in_message = False
     paragraph = ""
     for line in lines:

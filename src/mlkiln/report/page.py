@@ -3,9 +3,12 @@
 import math
 import re
 from collections import defaultdict
+from collections.abc import Sequence
+from itertools import zip_longest
 from pathlib import Path
+from typing import NamedTuple
 
-from jinja2 import Environment, StrictUndefined
+from jinja2 import Environment, StrictUndefined, Template
 
 from mlkiln.building.records import Attempt, RecordedStage, Span
 from mlkiln.plan.summary import plan_facts
@@ -15,25 +18,33 @@ from mlkiln.report.junit import printable
 from mlkiln.report.run import Run
 
 _LISTED = 20
-_CMAKE_OBJECT = re.compile(r"(?:.*/)?CMakeFiles/([^/]+)\.dir/(?:__/)*(.*?)(?:\.o)?")
+# CMake's name for an object file. It writes __/ for each ../ in the source's path.
+_CMAKE_OBJECT = re.compile(r"(?:.*/)?CMakeFiles/(?P<target>[^/]+)\.dir/(?:__/)*(?P<source>.*?)(?:\.o)?")
 _KINDS = {"cxx": "C and C++", "cuda": "CUDA", "other": "link or generate", "cached": "cache hit", "failed": "failed"}
+
+
+class _TargetRow(NamedTuple):
+    name: str
+    files: int
+    seconds: float
 
 
 def report_html(run: Run) -> str:
     jobs = _jobs(run)
-    spans = {stage.name: _spans(stage, jobs if stage.name == "compile" else []) for stage in run.stages}
-    axis = charts.Axis((span.started, span.ended) for group in spans.values() for span in group)
-    busy = [(span.started, span.ended) for span in spans.get("compile", ())]
-    job_axis = charts.Axis([*busy, *((job.started, job.ended) for job in jobs)])
-    stage_bars = [
-        charts.bar(axis, span.started, span.seconds, row, "stage", f"{name}: {charts.duration(span.seconds)}")
-        for row, (name, group) in enumerate(spans.items())
-        for span in group
-    ]
     compiles = [job for job in jobs if job.kind != "other"]
-    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-    environment.filters |= {"duration": charts.duration, "size": charts.size, "target": _target, "file": _file}
-    page = environment.from_string(Path(__file__).with_name("page.html").read_text(encoding="utf-8")).render(
+    spans = _spans_by_stage(run, jobs)
+    all_spans = []
+    stage_seconds = {}
+    for name, stage_spans in spans.items():
+        all_spans += stage_spans
+        stage_seconds[name] = sum(span.seconds for span in stage_spans)
+    axis = _axis(all_spans)
+    job_axis = _axis([*spans.get("compile", ()), *jobs])
+    kinds_present = {job.kind for job in jobs}
+    largest = []
+    if len(jobs) > _LISTED:  # otherwise the table of the slowest has them all
+        largest = sorted(compiles, key=lambda job: -job.peak_bytes)[: _LISTED // 2]
+    page = _template().render(
         manifest=run.manifest,
         plan=run.lock.plan,
         facts=plan_facts(run.lock.plan),
@@ -41,56 +52,92 @@ def report_html(run: Run) -> str:
         axis=axis,
         job_axis=job_axis,
         width=charts.WIDTH,
-        stages={name: sum(span.seconds for span in group) for name, group in spans.items()},
-        stage_bars=stage_bars,
+        stages=stage_seconds,
+        stage_bars=_stage_bars(spans, axis),
         job_bars=charts.job_bars(jobs, job_axis),
-        kinds={kind: label for kind, label in _KINDS.items() if any(job.kind == kind for job in jobs)},
+        kinds={kind: label for kind, label in _KINDS.items() if kind in kinds_present},
         compiles=compiles,
         memory=charts.memory(compiles, job_axis),
         slowest=sorted(jobs, key=lambda job: -job.seconds)[:_LISTED],
-        largest=sorted(compiles, key=lambda job: -job.peak_bytes)[: _LISTED // 2] if len(jobs) > _LISTED else [],
-        targets=_by_target(compiles),
+        largest=largest,
+        targets=_slowest_targets(compiles),
     )
     return printable(page) + "\n"
 
 
+def _template() -> Template:
+    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+    environment.filters |= {"duration": charts.duration, "size": charts.size, "target": _target, "file": _file}
+    return environment.from_string(Path(__file__).with_name("page.html").read_text(encoding="utf-8"))
+
+
 def _jobs(run: Run) -> list[Job]:
-    stage = next((stage for stage in run.stages if stage.name == "compile"), None)
-    return all_jobs(run.tree, _attempts(stage)) if stage else []
+    for stage in run.stages:
+        if stage.name == "compile":
+            return all_jobs(run.tree, _attempts(stage))
+    return []
 
 
 def _attempts(stage: RecordedStage) -> list[Attempt]:
-    return [attempt for step, _ in stage.steps for attempt in step.attempts]
+    attempts: list[Attempt] = []
+    for step, _ in stage.steps:
+        attempts += step.attempts
+    return attempts
+
+
+def _axis(busy: Sequence[Span | Job]) -> charts.Axis:
+    return charts.Axis((work.started, work.ended) for work in busy)
+
+
+def _spans_by_stage(run: Run, compile_jobs: list[Job]) -> dict[str, list[Span]]:
+    spans = {}
+    for stage in run.stages:
+        jobs = compile_jobs if stage.name == "compile" else []
+        spans[stage.name] = _spans(stage, jobs)
+    return spans
 
 
 def _spans(stage: RecordedStage, jobs: list[Job]) -> list[Span]:
-    """When the stage ran. A run that was killed recorded no end, so the last of its jobs stands for that."""
-    runs: list[Span] = [*(stage.runs or _attempts(stage))]
-    if jobs and not (runs and runs[0].started <= jobs[0].started):
+    """List when the stage ran. A run that was killed recorded no end, so the last of its jobs stands for that."""
+    runs: list[Span] = list(stage.runs or _attempts(stage))
+    if jobs and (not runs or jobs[0].started < runs[0].started):
         runs.insert(0, Span(started=jobs[0].started))
     spans = []
-    for span, limit in zip(runs, [*(later.started for later in runs[1:]), math.inf], strict=False):
-        ends = (job.ended for job in jobs if span.started <= job.started < limit)
-        spans.append(Span(started=span.started, seconds=max([span.ended, *ends]) - span.started))
+    for run, next_run in zip_longest(runs, runs[1:]):
+        limit = next_run.started if next_run else math.inf
+        ended = run.ended
+        for job in jobs:
+            if run.started <= job.started < limit:
+                ended = max(ended, job.ended)
+        spans.append(Span(started=run.started, seconds=ended - run.started))
     return spans
+
+
+def _stage_bars(spans: dict[str, list[Span]], axis: charts.Axis) -> list[charts.Bar]:
+    bars = []
+    for row, (name, stage_spans) in enumerate(spans.items()):
+        for span in stage_spans:
+            label = f"{name}: {charts.duration(span.seconds)}"
+            bars.append(charts.bar(axis, span.started, span.seconds, row, "stage", label))
+    return bars
 
 
 def _target(job: Job) -> str:
     match = _CMAKE_OBJECT.fullmatch(job.output)
-    return match[1] if match else ""
+    return match["target"] if match else ""
 
 
 def _file(job: Job) -> str:
     match = _CMAKE_OBJECT.fullmatch(job.output)
-    return match[2] if match else job.output
+    return match["source"] if match else job.output
 
 
-def _by_target(compiles: list[Job]) -> list[tuple[str, int, float]]:
-    """The CMake targets that took longest: name, files and seconds."""
-    groups = defaultdict(list)
+def _slowest_targets(compiles: list[Job]) -> list[_TargetRow]:
+    jobs_by_target = defaultdict(list)
     for job in compiles:
-        groups[_target(job)].append(job)
-    rows = [
-        (name, len({job.output for job in jobs}), sum(job.seconds for job in jobs)) for name, jobs in groups.items()
-    ]
-    return sorted(rows, key=lambda row: -row[2])[: _LISTED // 2]
+        jobs_by_target[_target(job)].append(job)
+    rows = []
+    for name, jobs in jobs_by_target.items():
+        files = {job.output for job in jobs}
+        rows.append(_TargetRow(name, len(files), sum(job.seconds for job in jobs)))
+    return sorted(rows, key=lambda row: -row.seconds)[: _LISTED // 2]

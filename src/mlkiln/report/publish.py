@@ -3,6 +3,7 @@
 import logging
 import shutil
 import sys
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -30,7 +31,9 @@ class BuildResult:
 
     @property
     def required_wheels(self) -> list[Path]:
-        return required_wheel_paths(self.out) if self.wheel else []
+        if self.wheel is None:
+            return []
+        return required_wheel_paths(self.out)
 
     @property
     def failed_checks(self) -> list[CheckResult]:
@@ -38,7 +41,10 @@ class BuildResult:
 
 
 def publish(lock: Lock, tree: Tree, out: Path, *, complete: bool) -> BuildResult:
-    """Called while an exception ends a build, it reports that exception, and raises none that would hide it."""
+    """Write the wheel, the lock, the manifest and the reports to the output folder.
+
+    Called while an exception ends a build, it reports that exception, and raises none that would hide it.
+    """
     error = None if complete else sys.exception()
     try:
         run = read_run(lock, tree, complete=complete, error=error, earlier=manifest_in(out))
@@ -48,8 +54,9 @@ def publish(lock: Lock, tree: Tree, out: Path, *, complete: bool) -> BuildResult
             raise
         log.warning("Cannot write the logs and the report to %s: %s. The records are in %s", out, problem, tree.records)
         return BuildResult(out, tree.root, None, ())
-    wheel = run.manifest.wheel
-    return BuildResult(out, tree.root, out / wheel.file if wheel else None, run.manifest.checks, run.manifest.verified)
+    manifest = run.manifest
+    wheel = out / manifest.wheel.file if manifest.wheel else None
+    return BuildResult(out, tree.root, wheel, manifest.checks, manifest.verified)
 
 
 def _fill(run: Run, out: Path) -> None:
@@ -70,16 +77,32 @@ def _fill(run: Run, out: Path) -> None:
 
 
 def _fingerprint(run: Run, out: Path) -> str:
-    """Changes with any record and any published file, so that a build with nothing to do renders and copies nothing."""
-    names = (LOCK, *REPORTS, *run.manifest.products)
-    paths = [*(run.tree.records / stage for stage in STAGES), *(out / name for name in names if name != "raw.log")]
-    files = (file for path in paths if path.exists() for file in (walk(path) if path.is_dir() else [path]))
-    states = [(str(file.absolute()), (status := file.lstat()).st_size, status.st_mtime_ns) for file in files]
+    """Return a digest that changes with any record and any published file.
+
+    With it, a build that has nothing to do renders and copies nothing.
+    """
+    paths = [run.tree.records / stage for stage in STAGES]
+    for name in (LOCK, *REPORTS, *run.manifest.products):
+        if name != "raw.log":  # it is copied on every run
+            paths.append(out / name)
+    states = []
+    for file in _files_in(paths):
+        status = file.lstat()
+        states.append((str(file.absolute()), status.st_size, status.st_mtime_ns))
     return value_digest([run.manifest.text(), states])
 
 
+def _files_in(paths: list[Path]) -> Iterator[Path]:
+    for path in paths:
+        if path.is_dir():
+            yield from walk(path)
+        elif path.exists():
+            yield path
+
+
 def _copy_products(run: Run, out: Path) -> None:
-    if (wheel := run.manifest.wheel) is None:
+    wheel = run.manifest.wheel
+    if wheel is None:
         return
     if not run.manifest.is_good:
         own_folder(out / UNVERIFIED)
@@ -89,8 +112,11 @@ def _copy_products(run: Run, out: Path) -> None:
         if file_digest(copy) != wheel.sha256:
             copy.unlink()
             (run.tree.records / "package/done").unlink()
-            raise StepFailed(f"{copy.name} was damaged after it was verified.", "The same command packs it again.")
-    for folder in (out / name for name in run.manifest.folders):
+            raise StepFailed(
+                f"{copy.name} was damaged after it was verified.", "Run the same command again: it packs a new wheel."
+            )
+    for name in run.manifest.folders:
+        folder = out / name
         publish_folder(run.tree.dist / folder.name, folder)
 
 

@@ -10,7 +10,7 @@ _LINE_OVERHEAD = 64  # what Python spends on a string besides its characters
 
 
 def sorted_lines(lines: Iterable[str]) -> Iterator[str]:
-    """Each line ends with its only newline. Batches beyond the first go through temporary files."""
+    """Sort lines that each end with their only newline. Batches beyond the first go through temporary files."""
     with ExitStack() as stack:
         spilled = []
         batch: list[str] = []
@@ -23,5 +23,6 @@ def sorted_lines(lines: Iterable[str]) -> Iterator[str]:
                 file.writelines(sorted(batch))
                 file.seek(0)
                 spilled.append(file)
-                batch, size = [], 0
+                batch = []
+                size = 0
         yield from heapq.merge(sorted(batch), *spilled)

@@ -1,7 +1,6 @@
 """Compares two output folders, causes before effects: inputs, then steps, then files."""
 
 import difflib
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,7 +10,7 @@ from mlkiln.base.errors import BadInput
 from mlkiln.lock.differences import Change, changes, flattened
 from mlkiln.lock.model import LOCK
 from mlkiln.options import CompareOptions
-from mlkiln.report.compare.files import FileChange, file_changes
+from mlkiln.report.compare.files import Build, FileChange, file_changes
 from mlkiln.report.compare.steps import StepChange, step_changes
 from mlkiln.report.manifest import BUILD_LOG, Manifest, read_manifest
 
@@ -34,23 +33,27 @@ class Comparison:
 
 
 def compare(options: CompareOptions) -> Comparison:
-    old, new = options.old, options.new
+    old = options.old
+    new = options.new
     if old is None or new is None:
         raise BadInput("compare needs --old and --new.", "Give each the output folder of a build, such as dist/RECIPE.")
-    before, after = _read(old), _read(new)
-    inputs = changes({"mlkiln": before.mlkiln}, {"mlkiln": after.mlkiln}) + _input_changes(old / LOCK, new / LOCK)
+    before = _read(old)
+    after = _read(new)
+    inputs = changes({"mlkiln": before.mlkiln}, {"mlkiln": after.mlkiln})
+    inputs += _input_changes(old / LOCK, new / LOCK)
     step, later_steps = step_changes(old / BUILD_LOG, new / BUILD_LOG)
-    files = file_changes((old, before), (new, after))
+    files = file_changes(Build(old, before), Build(new, after))
     return Comparison(inputs, step, later_steps, files, changes(_results(before), _results(after)))
 
 
 def _input_changes(old: Path, new: Path) -> list[Change]:
     found = changes(_lock_values(old), _lock_values(new))
-    return [change for change in found if not change.name.startswith(_EXPLANATIONS)] or found
+    causes = [change for change in found if not change.name.startswith(_EXPLANATIONS)]
+    return causes or found
 
 
 def _lock_values(lock: Path) -> dict[str, str]:
-    """It is read as plain YAML, so a lock of any release will do."""
+    """Return a lock's values by their dotted names. It is read as plain YAML, so a lock of any release will do."""
     try:
         document = yaml.load(lock.read_bytes(), Loader=yaml.BaseLoader)  # all text: 3.10 stays 3.10
         if isinstance(document, dict):
@@ -69,48 +72,85 @@ def _read(out: Path) -> Manifest:
 
 
 def _results(manifest: Manifest) -> dict[str, str]:
-    return {"build": manifest.status, **{f"check {check.name}": check.status for check in manifest.checks}}
+    results: dict[str, str] = {"build": manifest.status}
+    for check in manifest.checks:
+        results[f"check {check.name}"] = check.status
+    return results
 
 
 def comparison_text(comparison: Comparison) -> str:
     if comparison.identical:
         return "The builds are identical: inputs, steps, files and results."
+    sections = [
+        _section("Inputs", _change_lines(comparison.inputs)),
+        _section("First differing step", _step_lines(comparison)),
+        _section("Files", _only_the_first([_file_line(change) for change in comparison.files])),
+        _section("Results", _change_lines(comparison.results)),
+    ]
+    return "\n\n".join(sections)
+
+
+def _section(title: str, lines: list[str]) -> str:
+    if not lines:
+        return f"{title}: no difference"
+    return "\n  ".join([f"{title}:", *map(_shortened, lines)])
+
+
+def _step_lines(comparison: Comparison) -> list[str]:
     step = comparison.step
-    later = [f"Later steps that differ: {', '.join(comparison.later_steps)}"] if comparison.later_steps else []
-    sections = {
-        "Inputs": [line for change in comparison.inputs for line in _change_lines(change)],
-        "First differing step": [f"{step.name} ({step.part})", *(f"  {line}" for line in step.diff), *later]
-        if step
-        else [],
-        "Files": _first([_file_line(change) for change in comparison.files]),
-        "Results": [line for change in comparison.results for line in _change_lines(change)],
-    }
-    return "\n\n".join(
-        "\n  ".join([f"{title}:", *map(_shortened, lines)]) if lines else f"{title}: no difference"
-        for title, lines in sections.items()
-    )
+    if step is None:
+        return []
+    lines = [f"{step.name} ({step.part})"]
+    lines += [f"  {line}" for line in step.diff]
+    if comparison.later_steps:
+        lines.append(f"Later steps that differ: {', '.join(comparison.later_steps)}")
+    return lines
 
 
-def _change_lines(change: Change) -> Iterator[str]:
-    old, new = change.old or "", change.new or ""
-    if "\n" in old + new:  # such as a check's script
-        yield f"{change.name}:"
-        diff = list(difflib.unified_diff(old.splitlines(), new.splitlines(), n=0, lineterm=""))[2:]
-        yield from _first([f"  {line}" for line in diff if not line.startswith("@@")])
-    else:
-        yield f"{change.name}: {'(none)' if change.old is None else old} -> {'(none)' if change.new is None else new}"
+def _change_lines(found: list[Change]) -> list[str]:
+    lines = []
+    for change in found:
+        old = change.old or ""
+        new = change.new or ""
+        if "\n" in old or "\n" in new:  # such as a check's script
+            lines.append(f"{change.name}:")
+            lines += _only_the_first(_differing_lines(old, new))
+        else:
+            lines.append(f"{change.name}: {_value_text(change.old)} -> {_value_text(change.new)}")
+    return lines
+
+
+def _differing_lines(old: str, new: str) -> list[str]:
+    diff = list(difflib.unified_diff(old.splitlines(), new.splitlines(), n=0, lineterm=""))
+    without_file_names = diff[2:]
+    return [f"  {line}" for line in without_file_names if not line.startswith("@@")]
+
+
+def _value_text(value: str | None) -> str:
+    return "(none)" if value is None else value
 
 
 def _file_line(change: FileChange) -> str:
-    verb = "added" if change.old is None else "removed" if change.new is None else "changed"
-    return f"{verb:<8} {change.name}" + (f": {change.detail}" if change.detail else "")
+    if change.old is None:
+        verb = "added"
+    elif change.new is None:
+        verb = "removed"
+    else:
+        verb = "changed"
+    line = f"{verb:<8} {change.name}"
+    if change.detail:
+        line += f": {change.detail}"
+    return line
 
 
-def _first(lines: list[str]) -> list[str]:
-    rest = len(lines) - _SHOWN
-    return [*lines[:_SHOWN], f"... and {rest} more; --json has all"] if rest > 0 else lines
+def _only_the_first(lines: list[str]) -> list[str]:
+    if len(lines) <= _SHOWN:
+        return lines
+    return [*lines[:_SHOWN], f"... and {len(lines) - _SHOWN} more; --json has all"]
 
 
 def _shortened(line: str) -> str:
     shown = "".join(character if character.isprintable() else " " for character in line[:_SHOWN_COLUMNS])
-    return f"{shown}..." if len(line) > _SHOWN_COLUMNS else shown
+    if len(line) > _SHOWN_COLUMNS:
+        shown += "..."
+    return shown

@@ -25,14 +25,22 @@ from mlkiln.lock.differences import Change, changes
 from mlkiln.report.folders import LISTING
 from mlkiln.report.manifest import Manifest
 
+# The folders of a wheel whose names hold its version, such as torch-2.6.0.dist-info/.
 _VERSIONED = re.compile(r"^([^/-]+)-[^/]+\.(dist-info|data)/")
 _EXPLAINED = 30  # files whose content is looked into; a library may have a gigabyte
 _CHUNK = 1 << 20
+_EXECUTABLE = " x"  # follows the digest of an executable file while the files are compared
+
+
+@dataclass(frozen=True)
+class Build:
+    out: Path
+    manifest: Manifest
 
 
 @dataclass(frozen=True)
 class FileChange(Change):
-    """`old` and `new` are digests."""
+    """A file that differs. `old` and `new` are digests."""
 
     detail: str = ""
 
@@ -44,42 +52,77 @@ class _Entry:
     is_executable: bool
 
 
-def file_changes(old: tuple[Path, Manifest], new: tuple[Path, Manifest]) -> list[FileChange]:
-    wheels = [_wheel(*build) for build in (old, new)]
-    digests = [file_digest(wheel) if wheel else None for wheel in wheels]
-    names = [wheel.name if wheel else "none" for wheel in wheels]
-    detail = f"{names[0]} -> {names[1]}" if names[0] != names[1] else ""
-    found = [FileChange("(the wheel)", digests[0], digests[1], detail)] if digests[0] != digests[1] else []
-    if not all(wheels):
+@dataclass(frozen=True)
+class _Wheel:
+    path: Path
+    digest: str
+    is_as_built: bool  # whether the manifest has the same digest
+
+
+def file_changes(old: Build, new: Build) -> list[FileChange]:
+    old_wheel = _wheel(old)
+    new_wheel = _wheel(new)
+    found = _wheel_changes(old_wheel, new_wheel)
+    if old_wheel is None or new_wheel is None:
         return found
+    old_entries = dict(_folder_entries(old))
+    new_entries = dict(_folder_entries(new))
     try:
         with ExitStack() as stack:
-            entries = [dict(_folder_entries(*build)) for build in (old, new)]
-            for wheel, its_entries in zip(wheels, entries, strict=True) if found else ():
-                its_entries |= _wheel_entries(stack.enter_context(zipfile.ZipFile(str(wheel))))
-            return [*found, *_entry_changes(*entries)]
+            if old_wheel.digest != new_wheel.digest:
+                old_entries |= _wheel_entries(stack.enter_context(zipfile.ZipFile(old_wheel.path)))
+                new_entries |= _wheel_entries(stack.enter_context(zipfile.ZipFile(new_wheel.path)))
+            return [*found, *_entry_changes(old_entries, new_entries)]
     except (zipfile.BadZipFile, zlib.error, EOFError) as error:
-        damaged = [
-            w for w, d, b in zip(wheels, digests, (old, new), strict=True) if b[1].wheel and b[1].wheel.sha256 != d
-        ]
-        raise BadInput(f"{(damaged or wheels)[0]} is damaged: {error}.", "Run that build again.") from None
+        damaged = old_wheel
+        if old_wheel.is_as_built and not new_wheel.is_as_built:
+            damaged = new_wheel
+        raise BadInput(f"{damaged.path} is damaged: {error}.", "Run that build again.") from None
 
 
-def _wheel(out: Path, manifest: Manifest) -> Path | None:
-    if manifest.wheel and not (out / manifest.wheel.file).is_file():
-        raise BadInput(f"{out / manifest.wheel.file} is missing.", "Copy the whole output folder, or build it again.")
-    return out / manifest.wheel.file if manifest.wheel else None
+def _wheel(build: Build) -> _Wheel | None:
+    listed = build.manifest.wheel
+    if listed is None:
+        return None
+    path = build.out / listed.file
+    if not path.is_file():
+        raise BadInput(f"{path} is missing.", "Copy the whole output folder, or build it again.")
+    digest = file_digest(path)
+    return _Wheel(path, digest, is_as_built=digest == listed.sha256)
+
+
+def _wheel_changes(old: _Wheel | None, new: _Wheel | None) -> list[FileChange]:
+    """List the change of the wheel as a whole, if there is one."""
+    old_name, old_digest = _name_and_digest(old)
+    new_name, new_digest = _name_and_digest(new)
+    if old_digest == new_digest:
+        return []
+    detail = ""
+    if old_name != new_name:
+        detail = f"{old_name} -> {new_name}"
+    return [FileChange("(the wheel)", old_digest, new_digest, detail)]
+
+
+def _name_and_digest(wheel: _Wheel | None) -> tuple[str, str | None]:
+    if wheel is None:
+        return "none", None
+    return wheel.path.name, wheel.digest
 
 
 def _wheel_entries(wheel: zipfile.ZipFile) -> Iterator[tuple[str, _Entry]]:
     for member in wheel.infolist():
         name = _VERSIONED.sub(r"\1-*.\2/", member.filename)
-        if not name.endswith(("/", ".dist-info/RECORD")):  # it differs if anything does
-            yield name, _Entry(partial(wheel.open, member), member.file_size, bool(member.external_attr >> 16 & 0o100))
+        if name.endswith(("/", ".dist-info/RECORD")):  # RECORD differs if anything does
+            continue
+        mode = member.external_attr >> 16
+        yield name, _Entry(partial(wheel.open, member), member.file_size, bool(mode & stat.S_IXUSR))
 
 
-def _folder_entries(out: Path, manifest: Manifest) -> Iterator[tuple[str, _Entry]]:
-    for folder in filter(Path.is_dir, (out / name for name in manifest.folders)):
+def _folder_entries(build: Build) -> Iterator[tuple[str, _Entry]]:
+    for folder_name in build.manifest.folders:
+        folder = build.out / folder_name
+        if not folder.is_dir():
+            continue
         for path in walk(folder, {LISTING}):
             status = path.lstat()
             name = f"(beside the wheel) {path.relative_to(folder.parent)}"
@@ -87,25 +130,45 @@ def _folder_entries(out: Path, manifest: Manifest) -> Iterator[tuple[str, _Entry
 
 
 def _open(path: Path) -> IO[bytes]:
-    return io.BytesIO(bytes(path.readlink())) if path.is_symlink() else path.open("rb")
+    """Open a file. A link's content is its target's name."""
+    if path.is_symlink():
+        return io.BytesIO(bytes(path.readlink()))
+    return path.open("rb")
 
 
 def _entry_changes(old: dict[str, _Entry], new: dict[str, _Entry]) -> Iterator[FileChange]:
-    states = [
-        {name: _digest(entry) + (" x" if entry.is_executable else "") for name, entry in each.items()}
-        for each in (old, new)
-    ]
     explained = 0
-    for change in sorted(changes(*states), key=lambda change: change.name):
-        digests = [state and state.removesuffix(" x") for state in (change.old, change.new)]
+    for change in sorted(changes(_states(old), _states(new)), key=lambda change: change.name):
+        old_digest = _digest_in(change.old)
+        new_digest = _digest_in(change.new)
         details = []
-        if change.old and change.new:
-            before, after = old[change.name], new[change.name]
-            details += [f"{before.size} -> {after.size} bytes"] if before.size != after.size else []
-            details += ["the executable bit"] if before.is_executable != after.is_executable else []
-            if digests[0] != digests[1] and (explained := explained + 1) <= _EXPLAINED:
+        if old_digest and new_digest:
+            before = old[change.name]
+            after = new[change.name]
+            if before.size != after.size:
+                details.append(f"{before.size} -> {after.size} bytes")
+            if before.is_executable != after.is_executable:
+                details.append("the executable bit")
+            if old_digest != new_digest and explained < _EXPLAINED:
+                explained += 1
                 details.append(_where(before, after))
-        yield FileChange(change.name, digests[0], digests[1], "; ".join(filter(None, details)))
+        yield FileChange(change.name, old_digest, new_digest, "; ".join(filter(None, details)))
+
+
+def _states(entries: dict[str, _Entry]) -> dict[str, str]:
+    """Return each file's digest, marked if the file is executable."""
+    states = {}
+    for name, entry in entries.items():
+        states[name] = _digest(entry)
+        if entry.is_executable:
+            states[name] += _EXECUTABLE
+    return states
+
+
+def _digest_in(state: str | None) -> str | None:
+    if state is None:
+        return None
+    return state.removesuffix(_EXECUTABLE)
 
 
 def _digest(entry: _Entry) -> str:
@@ -114,28 +177,40 @@ def _digest(entry: _Entry) -> str:
 
 
 def _where(old: _Entry, new: _Entry) -> str:
+    """Say where two libraries or two texts differ. For other files, return an empty string."""
     with old.open() as content:
         start = content.read(4096)
     if start.startswith(b"\x7fELF"):
-        try:
-            names = [change.name for change in changes(_sections(old), _sections(new))]
-        except ELFError:
-            return ""
-        return f"sections {' '.join(names)}" if names else "only ELF headers or padding"
+        return _differing_sections(old, new)
     if b"\0" in start:
         return ""
     with old.open() as before, new.open() as after:
-        pairs = enumerate(zip_longest(before, after), start=1)
-        return f"from line {next(number for number, (one, other) in pairs if one != other)}"
+        for number, (old_line, new_line) in enumerate(zip_longest(before, after), start=1):
+            if old_line != new_line:
+                return f"from line {number}"
+    return ""
+
+
+def _differing_sections(old: _Entry, new: _Entry) -> str:
+    try:
+        names = [change.name for change in changes(_sections(old), _sections(new))]
+    except ELFError:
+        return ""
+    if not names:
+        return "only ELF headers or padding"
+    return f"sections {' '.join(names)}"
 
 
 def _sections(entry: _Entry) -> dict[str, str]:
+    """Return a digest for each section of an ELF file."""
     with entry.open() as content, tempfile.TemporaryFile() as copy:
         shutil.copyfileobj(content, copy)  # seeking in a zip member decompresses it again
         digests = {}
         for section in list(ELFFile(copy).iter_sections()):
-            size = 0 if section["sh_type"] == "SHT_NOBITS" else section["sh_size"]
-            digest = hashlib.sha256(str(section["sh_size"]).encode())
+            size = section["sh_size"]
+            digest = hashlib.sha256(str(size).encode())
+            if section["sh_type"] == "SHT_NOBITS":  # it takes no room in the file
+                size = 0
             copy.seek(section["sh_offset"])
             while size and (chunk := copy.read(min(size, _CHUNK))):
                 digest.update(chunk)

@@ -93,6 +93,7 @@ def project(tmp_path, **groups):
 
 
 @pytest.mark.toolchain
+@pytest.mark.slow
 def test_groups_change_no_result_and_follow_edits(kiln, tmp_path):
     recipe = project(tmp_path)
     first = kiln.build("--recipe", recipe, target=CPU_ONLY)

@@ -88,6 +88,7 @@ def test_a_changed_configuration_gets_a_new_cmake_cache_and_recompiles_only_what
     assert dict(compiles(second.tree)) == {"same.cpp.o": "hit", "level.cpp.o": "miss"}
 
 
+@pytest.mark.slow
 def test_another_sm_recompiles_only_cuda_files_and_a_rebuild_nothing(kiln, hello):
     target = ("--arch", "V100", "--glibc", "2.17", "--python", "3.11", "--cuda", "12.4", "--cuda-provider", "conda")
     command = ("--recipe", "hello-cuda", "--until", "compile", "--rebuild")

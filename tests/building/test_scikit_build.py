@@ -12,6 +12,7 @@ pytestmark = pytest.mark.toolchain
 RECIPE = Path(__file__).parents[1] / "projects/skbuild-demo/skbuild-demo.yaml"
 
 
+@pytest.mark.slow
 def test_configures_once_then_compiles_with_our_ninja_then_packs(kiln):
     tree = kiln.build("--recipe", RECIPE, "--until", "configure", "--rebuild").tree
     assert (tree / "build/build.ninja").is_file()

@@ -171,7 +171,7 @@ def test_the_action_and_all_workflows_are_clean_under_actionlint(cache, tmp_path
         {"PATH": f"{linters}/bin:{os.environ['PATH']}"},
     )
     assert done.returncode == 0, done.stdout
-    assert "Found 0 errors in 5 files" in done.stdout
+    assert "Found 0 errors in 6 files" in done.stdout
     assert 'Rule "shellcheck" was disabled' not in done.stdout
 
 

@@ -55,6 +55,7 @@ def test_hello_cuda_builds_in_a_job_and_its_gpu_checks_get_a_job_on_the_partitio
     assert any("Partition=pascal" in job and 'Comment=a $b "c"' in job for job in jobs.stdout.splitlines())
 
 
+@pytest.mark.slow
 def test_hello_cuda_on_two_nodes_survives_a_killed_job_and_gives_the_same_wheel(kiln, slurm):
     recipe = ("--recipe", "hello-cuda", "--arch", "6.1")  # a tree that no other test reads
     command = (*recipe, "--slurm", "--nodes", "2")
@@ -157,6 +158,7 @@ def test_detect_in_a_job_settles_an_unlabelled_partition(mlkiln, slurm, tmp_path
     assert (plan["sms"], plan["cuda"]["version"], plan["cpu"]) == (["3.7"], "11.4", "x86_64")
 
 
+@pytest.mark.slow
 def test_what_a_job_finds_lacking_is_fetched_for_the_next(kiln, slurm, write):
     write("import six", "paper/paper.py")
     setup = "from setuptools import setup\nsetup(name='paper', py_modules=['paper'], install_requires=['s' + 'ix'])"

@@ -1,5 +1,7 @@
 """The `mlkiln` program: click's parser, made from the commands' options."""
 
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Mapping, Sequence
@@ -48,6 +50,10 @@ COMMANDS: Commands = {
 
 def main(commands: Commands = COMMANDS, program: str = "mlkiln") -> None:
     """Run the command line and exit. `program` is what the user types to start it."""
+    # Nearly all objects of a run are classes and schemas that live to its end. Searching them for cycles, above all
+    # at exit, takes a quarter of a short command's time.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     set_invocation(f"{program} ")
     instruction = os.environ.get(_COMPLETE)
     if instruction:

@@ -31,9 +31,7 @@ class LockedPackage(Model):
     version: str  # for a source, as far as reading it tells
     route: Literal["index", "wheelhouse", "built"]  # where its wheel comes from
     reason: str  # why this release and this route were chosen
-    artifact: (
-        Artifact  # its wheel or its source, by name and sha256; a file from a page that the list names has its URL
-    )
+    artifact: Artifact  # its wheel or its source, by name and sha256, and by URL if no index lists it
     is_requested: bool = False  # whether the list names it
     is_notable: bool = False  # whether it is a framework, or mlkiln held it to an older release
     subfolder: Inside = ""  # the project's folder in its source

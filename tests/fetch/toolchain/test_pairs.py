@@ -98,6 +98,7 @@ def choosy_toolkit(hello, tmp_path):
     return toolkit / "toolkit"
 
 
+@pytest.mark.slow
 def test_a_compiler_that_nobody_pinned_gives_way_to_the_next(kiln, choosy_toolkit):
     target = (*P100_ON_CENTOS7, "--cuda-home", choosy_toolkit)
     assert kiln.ok("plan", "--recipe", "hello-cuda", *target).data["gcc"] == "11.4"

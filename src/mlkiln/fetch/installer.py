@@ -4,6 +4,7 @@ Toolchains, installations and test suites all come through here. Only the check 
 meeting the user's own installer is its point.
 """
 
+import shutil
 import logging
 import os
 import tempfile
@@ -29,6 +30,13 @@ def link_wheels(folder: Path, wheels: Iterable[Path]) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for wheel in wheels:
         link(folder / wheel.name, wheel.absolute())
+
+
+def _without_a_hash_sign(wheel: Path, folder: Path) -> Path:
+    """Return the wheel, or a copy in the folder if its path has a #, where uv would cut it."""
+    if "#" not in str(wheel):
+        return wheel
+    return Path(shutil.copy(wheel, folder))
 
 
 @dataclass(frozen=True)
@@ -64,6 +72,10 @@ class Installer:
         """Install exactly these wheels."""
         if not wheels:
             return
+        with self._scratch() as folder:
+            self._install([_without_a_hash_sign(wheel, Path(folder)) for wheel in wheels])
+
+    def _install(self, wheels: Sequence[Path]) -> None:
         if not self.for_people:
             self._install_once("--no-deps", *wheels)
             return

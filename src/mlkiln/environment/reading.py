@@ -15,7 +15,8 @@ from mlkiln.base.versions import at_least, numbers, release_of
 from mlkiln.catalog.environments import load_environment_data
 from mlkiln.catalog.model import load_catalog
 from mlkiln.catalog.packages import known_package, load_packages
-from mlkiln.environment.families import chosen_frameworks, index_pages, is_in_a_family, refuse_mismatched_pins
+from mlkiln.environment.conda_programs import move_conda_programs
+from mlkiln.environment.families import chosen_frameworks, index_pages, refuse_mismatched_pins
 from mlkiln.environment.formats import read_list
 from mlkiln.environment.formats.requirements import RequirementsReader
 from mlkiln.environment.index import PackageIndex, plain_requirement, wheels_of
@@ -85,7 +86,7 @@ def make_request(
         mirror = framework.index and getattr(options, framework.index.mirror_option, None)
         if mirror:
             mirrors[framework.name] = mirror
-    _move_conda_programs(spec, supplier)
+    move_conda_programs(spec, supplier)
     for line in spec.requirements:
         try:
             _refuse_old_cards(line, target, index)
@@ -117,32 +118,6 @@ def _is_public_and_unreachable(option: IndexOption, site: Site) -> bool:
     except Unavailable:
         return True
     return False
-
-
-def _move_conda_programs(spec: EnvironmentSpec, supplier: Supplier) -> None:
-    """Take conda's programs and libraries from conda-forge. PyPI's package of the same name is somebody else's."""
-    doubtful = [line for line in spec.requirements if line.may_be_conda_only and not is_in_a_family(line.name)]
-    if not doubtful:
-        return
-    from mlkiln.fetch import conda
-
-    names: set[str] = set()
-    for line in doubtful:
-        names |= _conda_spellings(line)
-    is_for_python = conda.are_for_python(sorted(names), supplier.home.indexes / "conda", supplier.site)
-    for line in doubtful:
-        name = min(_conda_spellings(line) & is_for_python.keys(), default=None)
-        if name is None:
-            spec.warn(line.line, "taken from PyPI, as conda-forge does not have it")
-        elif not is_for_python[name]:
-            versions = str(line.requirement.specifier).replace("==", "")
-            spec.requirements.remove(line)
-            spec.programs.append(f"{name} {versions}".strip())
-            spec.warn(line.line, "taken from conda-forge")
-
-
-def _conda_spellings(line: NamedRequirement) -> set[str]:
-    return {line.requirement.name, line.requirement.name.replace("-", "_")}
 
 
 def _refuse_old_cards(line: NamedRequirement, target: Target, index: PackageIndex) -> None:

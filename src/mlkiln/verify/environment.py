@@ -54,7 +54,9 @@ class EnvironmentChecks:
         return [result for result in self.results if result.status == "failed"]
 
 
-def check_environment(root: Path, lock: EnvironmentLock, home: Home) -> EnvironmentChecks:
+def check_environment(
+    root: Path, lock: EnvironmentLock, home: Home, *, offline: bool = False, installing: bool = False
+) -> EnvironmentChecks:
     """Check the version of an installation that is in `root`."""
     gpus, _ = detect_gpus(load_catalog())
     checks = EnvironmentChecks([], [], [])

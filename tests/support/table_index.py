@@ -65,7 +65,10 @@ class TableIndex:
             answers.append(files or Unavailable(f"The index has no {line}."))
         return answers
 
-    def source(self, reference):
+    def pages_of(self, names):
+        return [[] for _ in names]
+
+    def source(self, reference, name=""):
         (release,) = self._meeting(Requirement(reference), self.releases)
         return SourcePackage(
             reference=reference,

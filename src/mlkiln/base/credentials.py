@@ -2,6 +2,8 @@
 
 import re
 
+from mlkiln.base.variables import is_variable, with_variable_names
+
 # A login is `user:password@` or `token@`. An ssh user name is no secret, and the URL needs it.
 # A password may hold an unescaped `/` or `@`.
 _LOGIN = re.compile(r"(?i)(?<=://)[^/\s:@\[]*:(?!\d*/)[^\s'\"]*@|(?<!ssh://)(?<=://)[^/\s\"?#]*@")
@@ -21,7 +23,7 @@ def without_credentials(text: str) -> str:
     """Hide the login and the tokens of every URL in a text that is to be shown."""
     if "://" not in text:
         return text
-    text = _LOGIN.sub("", text)
+    text = _LOGIN.sub("", with_variable_names(text))
     text = _QUERY.sub(_masked_query, text)
     return _CONDA_TOKEN.sub(r"\1/t/***", text)
 
@@ -41,14 +43,25 @@ def _masked_query(url: re.Match[str]) -> str:
 
 
 def public_url(url: str) -> str:
-    """Return the URL as someone with a login of their own would write it, for use in locks."""
-    url = _LOGIN.sub("", url)
+    """Return the URL as someone with a login of their own would write it, for use in locks.
+
+    A secret that was given as ${NAME} is written so again, and stays in its place.
+    """
+    url = _LOGIN.sub(_login_if_a_variable, with_variable_names(url))
     url = _CONDA_TOKEN.sub(r"\1", url)
     address, _, query = url.partition("?")
-    kept = [parameter for parameter in query.split("&") if parameter and _HARMLESS.fullmatch(parameter)]
+    kept = []
+    for parameter in filter(None, query.split("&")):
+        if _HARMLESS.fullmatch(parameter) or is_variable(parameter.partition("=")[2]):
+            kept.append(parameter)
     if not kept:
         return address
     return f"{address}?{'&'.join(kept)}"
+
+
+def _login_if_a_variable(login: re.Match[str]) -> str:
+    secret = login[0].removesuffix("@").split(":", 1)[-1]
+    return login[0] if is_variable(secret) else ""
 
 
 def is_secret(name: str, value: str) -> bool:

@@ -2,14 +2,19 @@
 
 import csv
 import importlib.metadata
+import re
+import zipfile
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from email.parser import BytesHeaderParser
 from pathlib import Path
 
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from mlkiln.base.requirements import applies, parse_requirements
+from mlkiln.base.errors import BadInput
+from mlkiln.base.requirements import applies, name_and_version, parse_requirements
+from mlkiln.base.resolution import Metadata
 
 
 @dataclass(frozen=True)
@@ -64,3 +69,15 @@ def required_by(names: Iterable[str], installed: Mapping[str, Distribution], pyt
             pending += installed[name].requires(python, requirement.extras)
         seen.add(key)
     return {name for name, _ in seen}
+
+
+def wheel_metadata(wheel: Path) -> Metadata:
+    try:
+        with zipfile.ZipFile(wheel) as archive:
+            (file,) = [name for name in archive.namelist() if re.fullmatch(r"[^/]+\.dist-info/METADATA", name)]
+            fields = BytesHeaderParser().parsebytes(archive.read(file))
+        name, version = name_and_version(wheel.name)
+    except (zipfile.BadZipFile, ValueError):
+        raise BadInput(f"{wheel.name} is not a whole wheel.", "Get a new copy of it.") from None
+    requires = tuple(map(str, fields.get_all("Requires-Dist", [])))
+    return Metadata(name, version, requires, str(fields.get("Requires-Python", "")))

@@ -4,9 +4,12 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 
+from packaging.markers import Marker
 from packaging.requirements import InvalidRequirement, Requirement
-from packaging.specifiers import SpecifierSet
+from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.utils import parse_sdist_filename, parse_wheel_filename
+
+from mlkiln.base.versions import major_minor
 
 
 def parse_requirements(lines: Iterable[object]) -> list[Requirement]:
@@ -19,16 +22,38 @@ def parse_requirements(lines: Iterable[object]) -> list[Requirement]:
 
 
 def newest_patch(python: str) -> str:
-    """Return a version above every patch release of a Python such as 3.8, since mlkiln installs the newest."""
+    """Return a version above every patch release of a Python such as 3.8, since mlkiln installs the newest.
+
+    A release such as 3.8.20 is returned as it is.
+    """
+    if python.count(".") > 1:
+        return python
     return f"{python}.99"
 
 
 def applies(requirement: Requirement, python: str, extra: str = "") -> bool:
     """Tell whether a requirement's marker holds for this Python."""
-    if requirement.marker is None:
+    return marker_holds(str(requirement.marker or ""), python, extra)
+
+
+def marker_holds(marker: str, python: str, extra: str = "") -> bool:
+    if not marker:
         return True
-    environment = {"python_version": python, "python_full_version": newest_patch(python), "extra": extra}
-    return requirement.marker.evaluate(environment)
+    environment = {
+        "python_version": major_minor(python),
+        "python_full_version": newest_patch(python),
+        "implementation_version": newest_patch(python),
+        "extra": extra,
+    }
+    return Marker(marker).evaluate(environment)
+
+
+def supports_python(requires_python: str, python: str) -> bool:
+    """Tell whether a Requires-Python admits this Python. pip ignores one that is malformed."""
+    try:
+        return SpecifierSet(requires_python).contains(newest_patch(python))
+    except InvalidSpecifier:
+        return True
 
 
 def without_marker(requirement: Requirement) -> str:

@@ -13,6 +13,7 @@ class Link:
     sha256: str | None = None
     is_yanked: bool = False
     requires_python: str = ""
+    has_metadata: bool = False  # in a file of its own, as PEP 658 has it
 
     @property
     def file(self) -> str:
@@ -26,28 +27,33 @@ class Metadata:
     name: str
     version: str
     requires: Sequence[str] = ()
+    requires_python: str = ""
 
 
 @dataclass(frozen=True)
 class Provided:
-    """A required package that comes from no index."""
+    """A package that comes from no index."""
 
     metadata: Metadata
     extras: Sequence[str] = ()
+    is_required: bool = True  # else it is taken only if something requires it
+    is_version_known: bool = True  # else it is taken to meet every requirement
 
 
 @dataclass(frozen=True, kw_only=True)
 class Query:
-    python: str
+    python: str  # a series, which stands for its newest patch release, or a release
     glibc: str
     requirements: Sequence[str]
     provided: Sequence[Provided] = ()
     constraints: Sequence[str] = ()
     only_wheels: Sequence[str] = ()  # names of packages, or ":all:"
+    only_sources: Sequence[str] = ()  # the same; a name in one of the two wins over ":all:" in the other
     released_by: Mapping[str, str] = field(default_factory=dict)  # the last day, by package
     sdists: Sequence[Metadata] = ()  # of releases on the index that have no wheel
     links: Sequence[Link] = ()  # files besides those of the indexes
     prereleases: bool = False
+    prereleases_of: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -56,16 +62,36 @@ class Resolved:
     version: str
     wheels: tuple[Link, ...] = ()  # those that fit the platform
     uploaded: str = ""  # an ISO time, if the index states it
+    url: str = ""  # if it was required by a path or a URL
+
+
+@dataclass(frozen=True)
+class Edge:
+    """A requirement of a release that the resolver has tried."""
+
+    user: str
+    users_version: str
+    name: str
+    pin: str = ""  # the one release that it admits
+    names_a_prerelease: bool = False
+
+    def is_of_one_of(self, packages: Mapping[str, Resolved]) -> bool:
+        return self.user in packages and packages[self.user].version == self.users_version
 
 
 @dataclass(frozen=True)
 class Resolution:
     packages: dict[str, Resolved]  # by normalised name
     pylock: str = ""  # the answer as uv wrote it; starting from it spares uv most of the next search
+    edges: Sequence[Edge] = ()
 
 
 class Conflict(Exception):
     """No set of releases meets the requirements. The text is the resolver's explanation."""
+
+    def __init__(self, explanation: str, edges: Sequence[Edge] = ()) -> None:
+        super().__init__(explanation)
+        self.edges = edges
 
 
 class UnknownRequirements(Exception):

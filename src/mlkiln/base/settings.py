@@ -14,6 +14,7 @@ from mlkiln.base.documents import read_document
 from mlkiln.base.errors import BadInput
 from mlkiln.base.model import Model
 from mlkiln.base.validation import validate
+from mlkiln.base.variables import expand_variables
 
 SITE_FILE = Path("/etc/mlkiln/settings.yaml")
 
@@ -52,12 +53,12 @@ class SiteSettings(Model):
 
     def rewritten(self, url: str) -> str:
         """Apply the longest of the `rewrites` that matches. The login of the original is not handed to its stand-in."""
-        public = public_url(url)
+        public = re.sub(r"(?<=://)[^/]*@", "", public_url(url))
         matches = [start for start in self.rewrites if public.startswith(start)]
         if not matches:
             return url
         longest = max(matches, key=len)
-        return self.rewrites[longest] + public.removeprefix(longest)
+        return self.rewrites[longest] + expand_variables(public.removeprefix(longest))
 
     def original(self, url: str) -> str:
         """Undo `rewritten`, so that a lock works at other sites."""

@@ -5,8 +5,11 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+from packaging.version import Version
+
 from mlkiln.base.errors import MlkilnError
 from mlkiln.base.files import copy_file, file_digest, remove, value_digest, write_text
+from mlkiln.base.requirements import name_and_version
 from mlkiln.lock.environment import LockedPackage
 from mlkiln.lock.model import LOCK
 from mlkiln.lock.replay import read_lock
@@ -31,7 +34,7 @@ class Wheelhouse:
             entry = wheel.parent
             try:
                 fits = plan is None or _serves(read_lock(entry / LOCK).plan, plan, target)
-                if fits and file_digest(wheel) == (entry / _CHECKSUM).read_text():
+                if fits and _is_of_the_release(wheel, member) and file_digest(wheel) == (entry / _CHECKSUM).read_text():
                     return wheel
             except (MlkilnError, OSError):
                 continue  # a damaged entry is replaced by the next build
@@ -63,6 +66,12 @@ class Wheelhouse:
 
 def _stem(member: LockedPackage, python: str) -> str:
     return f"{member.name}-{value_digest([member.artifact.digest, member.subfolder, python])[:12]}"
+
+
+def _is_of_the_release(wheel: Path, member: LockedPackage) -> bool:
+    """Tell whether the version is right. One from git's tags can change while the source stays the same."""
+    _, version = name_and_version(wheel.name)
+    return member.version == "0" or Version(version).public == Version(member.version).public
 
 
 def _serves(built: Plan, wanted: Plan, target: Target) -> bool:

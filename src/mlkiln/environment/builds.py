@@ -49,7 +49,7 @@ def plan_builds(
     plans = {}
     for name, reference in environment.compiled.items():
         options = converted(toolchain, PlanOptions, package=reference, python=environment.python, glibc=glibc)
-        plans[name] = plan_package(options, supplier, hints=environment.hints, dependencies=dependencies)
+        plans[name] = plan_package(options, supplier, hints=environment.hints, dependencies=dependencies, name=name)
     return plans
 
 

@@ -21,8 +21,11 @@ class SourcePackage:
     artifact: Artifact
     subfolder: str = ""
     builds_with: tuple[str, ...] = ()
+    edits_with: tuple[str, ...] = ()  # further tools, for installing it as editable
     is_pure: bool
     has_kernels: bool = False
+    is_version_known: bool = True
+    states_its_requirements: bool = True  # else its build works them out
 
 
 class PackageIndex(Protocol):
@@ -35,8 +38,20 @@ class PackageIndex(Protocol):
     def files(self, requirements: Sequence[str]) -> list[list[str] | Unavailable]:
         """For each requirement, list the files that meet it, newest first, or say why there are none."""
 
-    def source(self, reference: str) -> SourcePackage:
-        """Read the source of a release, a folder, an archive or a repository."""
+    def pages_of(self, names: Sequence[str]) -> list[list[Link]]:
+        """For each project, list all of its wheels and sdists."""
+
+    def requires_python(self, link: Link) -> str:
+        """Return a file's Requires-Python, which not every page states."""
+
+    def python_release(self, python: str, glibc: str) -> str:
+        """Return the patch release of a Python that an environment gets."""
+
+    def wheel(self, location: str) -> tuple[Artifact, Metadata]:
+        """Read the wheel at a path or a URL."""
+
+    def source(self, reference: str, name: str = "") -> SourcePackage:
+        """Read the source of a release, a folder, an archive or a repository. `name` is what the list calls it."""
 
     def links(self, url: str) -> list[Link]:
         """List the files on one page, or raise Unavailable."""

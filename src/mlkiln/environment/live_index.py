@@ -2,22 +2,28 @@
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 from packaging.requirements import Requirement
 from packaging.version import InvalidVersion, Version
 
+from mlkiln.base.artifact import Artifact
+from mlkiln.base.distributions import wheel_metadata
 from mlkiln.base.errors import Unavailable
 from mlkiln.base.resolution import Link, Metadata, Query, Resolution
 from mlkiln.environment.index import SourcePackage
 from mlkiln.fetch import pypi
-from mlkiln.fetch.releases import releases
+from mlkiln.fetch.download import local_path
+from mlkiln.fetch.releases import project_files, releases
 from mlkiln.fetch.resolver import Resolver
 from mlkiln.fetch.supplier import Supplier
+from mlkiln.lock.solve import HOST_PACKAGES
 from mlkiln.machine.model import Target
-from mlkiln.package.locate import open_project
+from mlkiln.package.locate import open_project, with_what_it_reads_above
 from mlkiln.plan.hints import Hint
-from mlkiln.plan.render import artifact_of
+from mlkiln.plan.render import artifact_of, local_artifact
 from mlkiln.project.inference import Inference
+from mlkiln.project.reference import file_name, parse_source_url
 from mlkiln.recipe.model import Source
 
 _PAGES_AT_ONCE = 8
@@ -29,8 +35,6 @@ class LiveIndex:
         self._supplier = supplier
         self._target = target
         self._hints = hints
-        self._files: dict[str, list[str] | Unavailable] = {}
-        self._pages: dict[str, list[Link] | Unavailable] = {}
         self._sources: dict[str, SourcePackage] = {}
 
     def resolve(self, query: Query, earlier: Resolution | None = None) -> Resolution:
@@ -40,27 +44,51 @@ class LiveIndex:
         return self._resolver.users_of(name, query)
 
     def files(self, requirements: Sequence[str]) -> list[list[str] | Unavailable]:
-        unknown = sorted(set(requirements) - self._files.keys())
         with ThreadPoolExecutor(_PAGES_AT_ONCE) as pool:
-            self._files.update(zip(unknown, pool.map(self._look_up, unknown), strict=True))
-        return [self._files[requirement] for requirement in requirements]
+            return list(pool.map(self._look_up, requirements))
 
-    def source(self, reference: str) -> SourcePackage:
+    def pages_of(self, names: Sequence[str]) -> list[list[Link]]:
+        distinct = sorted(set(names))
+        with ThreadPoolExecutor(_PAGES_AT_ONCE) as pool:
+            pages = dict(zip(distinct, pool.map(self._page_of, distinct), strict=True))
+        return [pages[name] for name in names]
+
+    def requires_python(self, link: Link) -> str:
+        if link.requires_python or not link.file.endswith(".whl"):
+            return link.requires_python
+        if link.url.startswith("file:"):
+            return wheel_metadata(local_path(link.url)).requires_python
+        if link.sha256 or not link.file.endswith("-any.whl"):
+            return ""
+        # A page with no hashes is a plain listing of a folder, which states nothing else either.
+        wheel = self._supplier.pin_file(Artifact(kind="pypi", file=link.file, found_at=link.url), fresh=True)
+        return wheel_metadata(self._supplier.get(wheel)).requires_python
+
+    def python_release(self, python: str, glibc: str) -> str:
+        packages = self._supplier.solve_conda([f"python {python}.*", *HOST_PACKAGES], glibc)
+        return next(package.version for package in packages if package.name == "python")
+
+    def wheel(self, location: str) -> tuple[Artifact, Metadata]:
+        address = parse_source_url(location)
+        if location.startswith("/"):
+            artifact = local_artifact(Path(location))
+        elif location.startswith("file:"):
+            artifact = local_artifact(local_path(address.url))
+        else:
+            remote = Artifact(kind="url", file=file_name(location), url=address.url, sha256=address.sha256)
+            artifact = self._supplier.pin_file(remote, fresh=True)
+        return artifact, wheel_metadata(self._supplier.get(artifact))
+
+    def source(self, reference: str, name: str = "") -> SourcePackage:
         if reference not in self._sources:
-            with open_project(reference, self._target, self._supplier, hints=self._hints) as inference:
-                self._sources[reference] = self._described(reference, inference)
+            whole = with_what_it_reads_above(reference)
+            opened = open_project(whole, self._target, self._supplier, hints=self._hints, name=name, fresh=True)
+            with opened as inference:
+                self._sources[reference] = self._described(whole, inference)
         return self._sources[reference]
 
     def links(self, url: str) -> list[Link]:
-        if url not in self._pages:
-            try:
-                self._pages[url] = pypi.links_on(url, self._supplier.site)
-            except Unavailable as error:
-                self._pages[url] = error
-        page = self._pages[url]
-        if isinstance(page, Unavailable):
-            raise page
-        return page
+        return pypi.links_on(url, self._supplier.site)
 
     def mirrored(self, url: str) -> str:
         return self._supplier.site.settings.rewritten(url)
@@ -71,24 +99,30 @@ class LiveIndex:
         except Unavailable as error:
             return error
 
+    def _page_of(self, name: str) -> list[Link]:
+        return [link for _, link in project_files(name, self._supplier.site)]
+
     def _described(self, reference: str, inference: Inference) -> SourcePackage:
         project = inference.project
         artifact = artifact_of(Source(**inference.source))
         if artifact.kind == "git":
             artifact = self._supplier.pin_commit(artifact)
         try:
-            version = str(Version(project.version))
+            version = str(Version(inference.version))
         except InvalidVersion:
-            version = "0"
+            version = ""
         requires = [*map(str, project.requires), *inference.also_runs_with]
         if inference.framework:
             requires.append(inference.framework.package)
         return SourcePackage(
             reference=reference,
-            metadata=Metadata(project.name, version, tuple(requires)),
+            metadata=Metadata(project.name, version or "0", tuple(requires), project.requires_python),
             artifact=artifact,
             subfolder=project.subfolder,
             builds_with=tuple(map(str, inference.build_tools)),
-            is_pure=project.is_pure and inference.framework is None,
+            edits_with=tuple(inference.editable_tools),
+            is_pure=inference.is_pure,
             has_kernels=inference.uses_cuda,
+            is_version_known=bool(version),
+            states_its_requirements=project.states_its_requirements,
         )

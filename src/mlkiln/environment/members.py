@@ -1,18 +1,18 @@
 """Describes each resolved package for the plan: its file, its route and the reason for both."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from urllib.parse import urlsplit
+
+from packaging.requirements import Requirement
 
 from mlkiln.base.artifact import Artifact
-from mlkiln.base.credentials import public_url
-from mlkiln.base.errors import Unavailable
-from mlkiln.base.requirements import applies
 from mlkiln.base.resolution import Link, Resolved
 from mlkiln.base.wheel_tags import best_wheel
+from mlkiln.environment.hashes import hashes_of, may_match, with_checked_hashes
 from mlkiln.environment.index import SourcePackage
 from mlkiln.environment.request import Request
 from mlkiln.environment.resolver import Solution
-from mlkiln.environment.spec import NamedRequirement
+from mlkiln.environment.spec import Hashes
 from mlkiln.fetch.download import local_path
 from mlkiln.fetch.supplier import Supplier
 from mlkiln.frameworks.builds import build_of
@@ -24,50 +24,57 @@ from mlkiln.plan.render import local_artifact
 
 @dataclass(frozen=True)
 class Members:
-    request: Request
     solution: Solution
     supplier: Supplier
+
+    @property
+    def request(self) -> Request:
+        return self.solution.request
 
     def describe(self, package: Resolved, source: SourcePackage | None) -> LockedPackage:
         """Describe a package that is built from `source`, or else comes as a wheel."""
         name = package.name
-        direct = self.request.direct.get(name)
-        lines = []
-        for line in self.request.spec.requirements:
-            if line.name == name and applies(line.requirement, self.solution.python):
-                lines.append(line)
-        if source is None:
-            artifact = self.wheel_of(package)
-            reason = self._reason_for_wheel(package, artifact)
-        elif source.is_pure:
-            artifact, reason = source.artifact, "Its source is pure Python."
+        direct = self.request.direct_package(name)
+        hashes = hashes_of(name, self.request)
+        if source:
+            artifact, reason = source.artifact, self._reason_for_source(source)
         else:
-            artifact, reason = source.artifact, "It has no wheel for the target, so it is compiled."
+            artifact = direct.artifact if direct else self.wheel_of(package, hashes)
+            reason = self._reason_for_wheel(package, artifact)
         remarks = self._remarks(package)
+        is_notable = bool(remarks) or name in self.solution.held_back or name in self.solution.only_wheels
+        if name in self.solution.added:
+            remarks.append(self.solution.added[name])
+            is_notable = is_notable or name != "setuptools"  # nearly every environment has that
         return LockedPackage(
             name=name,
             version=package.version,
             route="built" if source else "index",
             reason=" ".join([reason, *remarks]),
-            artifact=self._with_checked_hashes(artifact, lines),
-            is_requested=bool(lines or direct),
-            is_notable=bool(remarks) or name in self.solution.held_back or name in self.solution.only_wheels,
+            artifact=with_checked_hashes(artifact, hashes, self.supplier),
+            is_requested=name in self.request.names,
+            is_notable=is_notable,
+            is_direct=direct is not None,
+            asked_as=self._asked_as(name) if source else "",
             subfolder=source.subfolder if source else "",
             is_editable=bool(direct and direct.stays_editable),
             uploaded=package.uploaded,
             is_compiled=source is not None and not source.is_pure,
         )
 
-    def wheel_of(self, package: Resolved) -> Artifact:
-        links = {link.file: link for link in package.wheels}
+    def wheel_of(self, package: Resolved, hashes: Sequence[Hashes] = ()) -> Artifact:
+        # As in pip, a file whose hash is listed wins over a better one whose hash is not.
+        allowed = [link for link in package.wheels if may_match(link.sha256, hashes)] or package.wheels
+        links = {link.file: link for link in allowed}
         best = best_wheel(links, self.solution.python, self.solution.glibc)
-        link = links.get(best or "", package.wheels[0])
+        link = links.get(best or "", allowed[0])
         wheel = Artifact(kind="pypi", file=link.file, sha256=link.sha256, name=package.name, version=package.version)
-        if not self._needs_its_location(package, link):
+        if not self._is_of_a_frameworks_index(link):
             return wheel.model_copy(update={"found_at": link.url})
         if link.url.startswith("file:"):
             return local_artifact(local_path(link.url))
-        return wheel.model_copy(update={"kind": "url", "url": self.supplier.site.settings.original(link.url)})
+        url = self.supplier.site.settings.original(link.url)
+        return wheel.model_copy(update={"kind": "url", "url": url})
 
     def official_build(self, package: Resolved) -> OfficialBuild | None:
         """Return the tables' row for a framework's wheel."""
@@ -77,19 +84,32 @@ class Members:
                 return build_of(selection.framework, release, variant or None)
         return None
 
-    def _needs_its_location(self, package: Resolved, link: Link) -> bool:
-        """Tell whether another site's indexes may lack this file, so that the lock must say where it is."""
-        if package.name in self.request.direct:
-            return True
-        pages = []
-        for option in self.request.spec.indexes:
-            if option.name != "index-url":
-                pages.append(self.supplier.site.settings.rewritten(option.url))
-        is_a_variant = "+" in package.version
-        if link.url.startswith("file:"):
-            return link.url.startswith(tuple(pages)) or (is_a_variant and bool(self.request.mirrors))
-        hosts = {urlsplit(public_url(page)).netloc for page in pages}
-        return is_a_variant or urlsplit(link.url).netloc in hosts
+    def _is_of_a_frameworks_index(self, link: Link) -> bool:
+        """Tell whether the lock must say where the file is, since no index that pip is set up with lists it."""
+        return any(link.file == own.file for selection in self.solution.selections for own in selection.links)
+
+    def _asked_as(self, name: str) -> str:
+        """Join the extras and the versions that the list asks of a source, which only its wheel can be held against."""
+        wanted = Requirement(name)
+        for line in (*self.request.spec.requirements, *self.request.spec.constraints):
+            if line.name == name:
+                wanted.extras |= line.requirement.extras
+                wanted.specifier &= line.requirement.specifier
+        for package in self.request.direct:
+            if package.name == name:
+                wanted.extras |= set(package.reference.extras)
+        return str(wanted) if wanted.extras or wanted.specifier else ""
+
+    def _reason_for_source(self, source: SourcePackage) -> str:
+        if source.is_pure:
+            reason = "Its source is pure Python."
+        elif self.request.spec.formats.needs_source(source.metadata.name):
+            reason = "--no-binary asks that it is compiled."
+        else:
+            reason = "It has no wheel for the target, so it is compiled."
+        if not source.states_its_requirements:
+            reason += " Building it may show further requirements."
+        return reason
 
     def _reason_for_wheel(self, package: Resolved, wheel: Artifact) -> str:
         if not best_wheel([wheel.file], self.solution.python, self.request.glibc):
@@ -111,15 +131,3 @@ class Members:
             if constraint.name == package.name:
                 return [f"Held to {constraint.requirement}. {constraint.why}"]
         return []
-
-    def _with_checked_hashes(self, artifact: Artifact, lines: list[NamedRequirement]) -> Artifact:
-        for line in lines:
-            if not line.hashes:
-                continue
-            artifact = self.supplier.pin_file(artifact)
-            if artifact.sha256 not in line.hashes:
-                raise Unavailable(
-                    f"{line.line}: {artifact.file} has none of these hashes. Its sha256 is {artifact.sha256}.",
-                    "If that is the right file, add its hash to the line.",
-                )
-        return artifact

@@ -2,13 +2,14 @@
 
 import logging
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from mlkiln.base.artifact import Artifact
 from mlkiln.base.errors import NoSolution
 from mlkiln.base.resolution import Conflict, Query
 from mlkiln.environment.families import preferred_variant
+from mlkiln.environment.hashes import refuse_unhashed
 from mlkiln.environment.index import PackageIndex, SourcePackage
 from mlkiln.environment.live_index import LiveIndex
 from mlkiln.environment.members import Members
@@ -19,7 +20,7 @@ from mlkiln.environment.resolver import Solution, source_of
 from mlkiln.environment.spec import EnvironmentSpec
 from mlkiln.fetch.resolver import open_resolver
 from mlkiln.fetch.supplier import Supplier
-from mlkiln.lock.environment import Environment
+from mlkiln.lock.environment import Environment, LockedPackage
 from mlkiln.machine.model import Target
 from mlkiln.options import EnvironmentOptions
 from mlkiln.plan.hints import Hint
@@ -44,27 +45,35 @@ def make_environment_plan(
         request = make_request(spec, target, options, hints, supplier, index)
         log.info("Choosing releases for the target")
         solution = resolve_environment(request, index)
-        return _plan_of(request, solution, index, Members(request, solution, supplier))
+        return _plan_of(solution, index, Members(solution, supplier))
 
 
-def _plan_of(request: Request, solution: Solution, index: PackageIndex, members: Members) -> EnvironmentPlan:
+def _plan_of(solution: Solution, index: PackageIndex, members: Members) -> EnvironmentPlan:
+    request = solution.request
     described = []
     sources = {}
+    build_tools = {}
     for package in solution.packages.values():
         source = source_of(package, request, index)
-        described.append(members.describe(package, source))
+        member = members.describe(package, source)
         if source:
             sources[package.name] = source
+        if source and source.is_pure:
+            tools = {tool.file: tool for tool in _build_tools(member, source, index, members)}
+            member = member.model_copy(update={"build_tools": tuple(tools)})
+            build_tools.update(tools)
+        described.append(member)
+    refuse_unhashed(described, request)
     return EnvironmentPlan(
         environment=_name_of(request.spec.files[0]),
         target=request.target,
         python=solution.python,
         glibc=request.glibc,
         private_glibc=None if solution.glibc == request.glibc else solution.glibc,
-        hints=_hints_in_use(request, solution, sources),
+        hints=_hints_in_use(request, solution),
         members=tuple(described),
         programs=tuple(request.spec.programs),
-        build_tools=_build_tools(sources, request, solution, index, members),
+        build_tools=tuple(build_tools.values()),
         compiled={name: source.reference for name, source in sources.items() if not source.is_pure},
         warnings=(*request.spec.warnings, *_framework_warnings(request, solution, members)),
     )
@@ -74,32 +83,33 @@ def _name_of(file: Path) -> str:
     return "-".join(re.findall(r"[A-Za-z0-9]+", file.stem)) or "environment"
 
 
-def _hints_in_use(request: Request, solution: Solution, sources: Mapping[str, SourcePackage]) -> tuple[Hint, ...]:
+def _hints_in_use(request: Request, solution: Solution) -> tuple[Hint, ...]:
     """Leave out the hints about packages that the environment no longer has."""
     hints = []
     for hint in request.hints:
-        is_about_a_source = hint.kind != "released-by" and hint.package in sources
-        if is_about_a_source or hint in solution.held_back.values():
+        if hint.kind == "released-by":
+            is_in_use = hint in solution.held_back.values()
+        else:
+            is_in_use = hint.subject in solution.packages
+        if is_in_use:
             hints.append(hint)
     return tuple(hints)
 
 
-def _build_tools(
-    sources: Mapping[str, SourcePackage], request: Request, solution: Solution, index: PackageIndex, members: Members
-) -> tuple[Artifact, ...]:
-    """Resolve the packages that turn the pure sources into wheels."""
-    requirements: set[str] = set()
-    for source in sources.values():
-        if source.is_pure:
-            requirements.update(source.builds_with)
+def _build_tools(member: LockedPackage, source: SourcePackage, index: PackageIndex, members: Members) -> list[Artifact]:
+    """Resolve the packages that turn a pure source into a wheel. As in pip, each source has its own."""
+    requirements = list(source.builds_with)
+    if member.is_editable:
+        requirements += source.edits_with
     if not requirements:
-        return ()
-    query = Query(python=solution.python, glibc=request.glibc, requirements=sorted(requirements), only_wheels=[":all:"])
+        return []
+    solution = members.solution
+    query = Query(python=solution.python, glibc=members.request.glibc, requirements=requirements, only_wheels=[":all:"])
     try:
         packages = index.resolve(query).packages
     except Conflict as conflict:
-        raise NoSolution(f"The sources of the list cannot be built with one set of tools:\n  {conflict}") from None
-    return tuple(members.wheel_of(package) for package in packages.values())
+        raise NoSolution(f"The tools that build {member.name} cannot be had:\n  {conflict}") from None
+    return [members.wheel_of(package) for package in packages.values()]
 
 
 def _framework_warnings(request: Request, solution: Solution, members: Members) -> list[str]:

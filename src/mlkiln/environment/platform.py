@@ -11,7 +11,7 @@ from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 
 from mlkiln.base.errors import MlkilnError, NoSolution, Unavailable
-from mlkiln.base.requirements import newest_patch, without_variant
+from mlkiln.base.requirements import name_and_version, newest_patch, supports_python, without_variant
 from mlkiln.base.versions import at_least, major_minor, numbers, release_of
 from mlkiln.base.wheel_tags import best_wheel
 from mlkiln.catalog.model import load_catalog
@@ -72,6 +72,8 @@ def rank_pythons(request: Request, lines: Sequence[NamedRequirement], index: Pac
             continue
         wheels = wheels_of(index, str(line.requirement))
         served = [python for python in pythons if best_wheel(wheels, python, PRIVATE_GLIBC)]
+        for python in _ruled_out_by_requires_python(line, pythons, index):
+            lines_without_wheel[python] += len(lines)  # that is worse than any number of compilations
         for python in set(pythons) - set(served):
             lines_without_wheel[python] += 1
         # A framework's support of its newest Python is often partial: its compiler has lagged by a release or two.
@@ -85,9 +87,22 @@ def rank_pythons(request: Request, lines: Sequence[NamedRequirement], index: Pac
     return sorted(pythons, key=drawbacks)
 
 
+def _ruled_out_by_requires_python(line: NamedRequirement, pythons: Sequence[str], index: PackageIndex) -> list[str]:
+    (links,) = index.pages_of([line.name])
+    ranges = set()
+    for link in links:
+        if line.requirement.specifier.contains(name_and_version(link.file)[1], prereleases=True):
+            ranges.add(link.requires_python)
+    return [python for python in pythons if ranges and not any(supports_python(each, python) for each in ranges)]
+
+
 def refuse_missing_packages(spec: EnvironmentSpec, index: PackageIndex) -> None:
     """Add a problem for each line that no index can meet on Linux, which uv would report only one at a time."""
-    lines = [line for line in spec.requirements if not line.variant and line.holds_for_every_python]
+    direct = {reference.name for reference in spec.references}
+    lines = []
+    for line in spec.requirements:
+        if not line.variant and line.holds_for_every_python and line.name not in direct:
+            lines.append(line)
     answers = index.files([plain_requirement(line.requirement) for line in lines])
     for line, files in zip(lines, answers, strict=True):
         if isinstance(files, Unavailable):
@@ -141,7 +156,7 @@ def _solve_on_any_glibc(request: Request, index: PackageIndex, python: str) -> S
 def _compiles_what_has_wheels(solution: Solution, index: PackageIndex) -> bool:
     """Tell whether another Python might spare a compilation."""
     for package in solution.packages.values():
-        if not package.wheels and wheels_of(index, f"{package.name}=={package.version}"):
+        if not package.wheels and not package.url and wheels_of(index, f"{package.name}=={package.version}"):
             return True
     return False
 

@@ -1,29 +1,37 @@
 """The whole input of resolving an environment. The same request and the same index give the same plan."""
 
+import copy
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from packaging.utils import canonicalize_name
-
+from mlkiln.base.artifact import Artifact
+from mlkiln.base.requirements import applies, marker_holds
+from mlkiln.base.resolution import Metadata
 from mlkiln.environment.index import SourcePackage
-from mlkiln.environment.spec import DirectReference, EnvironmentSpec
+from mlkiln.environment.spec import DirectReference, EnvironmentSpec, NamedRequirement
 from mlkiln.machine.model import Target
 from mlkiln.plan.hints import Hint
 
 
 @dataclass(frozen=True)
 class DirectPackage:
-    """A package at a path or a URL, once its name is known."""
+    """A package at a path or a URL, once it has been read."""
 
     reference: DirectReference
+    metadata: Metadata
+    artifact: Artifact
     source: SourcePackage | None = None  # None for a wheel
+
+    @property
+    def name(self) -> str:
+        return self.metadata.name
 
     @property
     def stays_editable(self) -> bool:
         """Only a local folder of pure Python can be installed as editable."""
         if not self.reference.is_editable or self.source is None:
             return False
-        return self.source.is_pure and self.source.artifact.path is not None
+        return self.source.is_pure and self.artifact.path is not None and self.artifact.path.is_dir()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,12 +39,43 @@ class Request:
     spec: EnvironmentSpec
     target: Target
     glibc: str  # the older of the target's and this machine's, where the environment is checked
-    direct: Mapping[str, DirectPackage] = field(default_factory=dict)  # by name
+    direct: Sequence[DirectPackage] = ()
     mirrors: Mapping[str, str] = field(default_factory=dict)  # of their own indexes, by the frameworks' names
     hints: Sequence[Hint] = ()
 
     @property
     def names(self) -> set[str]:
-        """The packages that the list names."""
+        """The packages that the list asks for."""
         names = {requirement.name for requirement in self.spec.requirements}
-        return names | set(map(canonicalize_name, self.direct))
+        return names | {package.name for package in self.direct if not package.reference.is_constraint}
+
+    @property
+    def depends_on_the_patch_release(self) -> bool:
+        markers = [str(line.requirement.marker) for line in (*self.spec.requirements, *self.spec.constraints)]
+        markers += [package.reference.marker for package in self.direct]
+        return any("python_full_version" in marker or "implementation_version" in marker for marker in markers)
+
+    def direct_package(self, name: str) -> DirectPackage | None:
+        """Return the package that a path or a URL gives. One that is editable wins, as in pip."""
+        packages = [package for package in self.direct if package.name == name]
+        return max(packages, key=lambda package: package.reference.is_editable, default=None)
+
+    def for_python(self, python: str) -> "Request":
+        """Return the request with only those lines whose markers hold, and without the markers."""
+        spec = replace(
+            self.spec,
+            requirements=_applying(self.spec.requirements, python),
+            constraints=_applying(self.spec.constraints, python),
+        )
+        direct = [package for package in self.direct if marker_holds(package.reference.marker, python)]
+        return replace(self, spec=spec, direct=direct)
+
+
+def _applying(lines: Sequence[NamedRequirement], python: str) -> list[NamedRequirement]:
+    kept = []
+    for line in lines:
+        if applies(line.requirement, python):
+            requirement = copy.copy(line.requirement)
+            requirement.marker = None
+            kept.append(replace(line, requirement=requirement))
+    return kept

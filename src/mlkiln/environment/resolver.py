@@ -7,16 +7,29 @@ is asked again with whatever they add, until none has anything to add.
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
+
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 from mlkiln.base.errors import NoSolution
-from mlkiln.base.resolution import Conflict, Link, Metadata, Provided, Query, Resolution, Resolved, UnknownRequirements
-from mlkiln.base.versions import at_least
+from mlkiln.base.resolution import (
+    Conflict,
+    Edge,
+    Link,
+    Metadata,
+    Query,
+    Resolution,
+    Resolved,
+    UnknownRequirements,
+)
+from mlkiln.base.versions import at_least, major_minor
 from mlkiln.base.wheel_tags import best_wheel
+from mlkiln.environment.as_pip import asked_for_prereleases, pins_of_yanked_releases, releases_for_older_pythons
 from mlkiln.environment.constraints import Constraint, compiled_before_numpy_2, date_hints, implied_constraints
 from mlkiln.environment.families import chosen_frameworks
 from mlkiln.environment.framework_builds import Selection, select_builds
 from mlkiln.environment.index import PackageIndex, SourcePackage, wheels_of
+from mlkiln.environment.query import first_query, require_fit
 from mlkiln.environment.request import Request
 from mlkiln.frameworks.model import Framework
 from mlkiln.machine.system import PRIVATE_GLIBC
@@ -28,10 +41,12 @@ _NUMPY_1 = "numpy<2"
 
 @dataclass(frozen=True, kw_only=True)
 class Solution:
+    request: Request  # with only the lines that hold for this Python
     python: str
     glibc: str
     packages: Mapping[str, Resolved]
     constraints: Sequence[Constraint]  # that mlkiln added
+    added: Mapping[str, str]  # packages that nothing declares, each with a sentence that says why it is there
     only_wheels: frozenset[str]  # packages that were held to a release with a wheel
     held_back: Mapping[str, Hint]  # packages that were taken as of a date, with the hint that asked for it
     selections: Sequence[Selection]
@@ -47,29 +62,37 @@ class Unsolvable(NoSolution):
 
 def solve(request: Request, index: PackageIndex, python: str, glibc: str) -> Solution:
     """Return the releases to install, or raise Unsolvable."""
-    return _Search(request, index, python, glibc).run()
+    if request.depends_on_the_patch_release:
+        python = index.python_release(python, request.glibc)
+    return _Search(request.for_python(python), index, python, glibc).run()
 
 
 def source_of(package: Resolved, request: Request, index: PackageIndex) -> SourcePackage | None:
     """Return the source that a resolved package is to be built from, or None if it comes as a wheel."""
-    if package.name in request.direct:
-        return request.direct[package.name].source
+    direct = request.direct_package(package.name)
+    if direct:
+        return direct.source
     if package.wheels:
         return None
-    return index.source(f"{package.name}=={package.version}")
+    return index.source(f"{package.name}=={package.version}", package.name)
 
 
 class _Search:
     def __init__(self, request: Request, index: PackageIndex, python: str, glibc: str) -> None:
         self._request = request
         self._index = index
-        self._first_query = _first_query(request, index, python, glibc)
+        self._python = major_minor(python)
+        self._first_query = first_query(request, python, glibc)
         self._constraints: dict[str, Constraint] = {}
         self._selections: dict[str, Selection] = {}
         self._held_back: dict[str, Hint] = {}
         self._sdists: list[Metadata] = []
         self._only_wheels: set[str] = set()
         self._to_compile: set[str] = set()
+        self._added: dict[str, str] = {}  # the reason, by requirement
+        self._prereleases_of: set[str] = set()
+        self._tried_pins: set[Edge] = set()
+        self._has_tried_setuptools = False
         self._last_answer: Resolution | None = None
 
     def run(self) -> Solution:
@@ -77,25 +100,31 @@ class _Search:
             if self._request.names.intersection(framework.family):
                 self._select(framework)
         rules = (
+            self._check_direct_packages,
             self._select_indirect_frameworks,
+            self._agree_with_pip,
+            self._add_undeclared_imports,
             self._apply_date_hints,
             self._add_implied_constraints,
             self._prefer_wheels,
             self._tie_clients,
             self._limit_numpy_by_date,
+            self._add_setuptools,
         )
         try:
-            packages = self._resolve(self._query)
+            packages = self._answer()
             # A rule returns whether it has changed the question.
             while any(rule(packages) for rule in rules):
-                packages = self._resolve(self._query)
+                packages = self._answer()
         except Conflict as conflict:
             raise Unsolvable(self._refusal(conflict), list(self._selections.values())) from None
         return Solution(
-            python=self._first_query.python,
+            request=self._request,
+            python=self._python,
             glibc=self._first_query.glibc,
             packages=packages,
             constraints=list(self._constraints.values()),
+            added={canonicalize_name(Requirement(line).name): why for line, why in self._added.items()},
             only_wheels=frozenset(self._only_wheels),
             held_back=self._held_back,
             selections=list(self._selections.values()),
@@ -108,8 +137,10 @@ class _Search:
             links += selection.links
         return replace(
             self._first_query,
+            requirements=[*self._first_query.requirements, *self._added],
             constraints=[*self._first_query.constraints, *self._constraints],
-            only_wheels=sorted(self._only_wheels),
+            only_wheels=[*self._first_query.only_wheels, *sorted(self._only_wheels)],
+            prereleases_of=sorted(self._prereleases_of),
             released_by={name: hint.day for name, hint in self._held_back.items()},
             sdists=tuple(self._sdists),
             links=links,
@@ -124,10 +155,28 @@ class _Search:
                 release = (unknown.name, unknown.version)
                 if any((sdist.name, sdist.version) == release for sdist in self._sdists):
                     raise Conflict(f"The source of {unknown.name} {unknown.version} cannot be read.") from None
-                source = self._index.source(f"{unknown.name}=={unknown.version}")
+                source = self._index.source(f"{unknown.name}=={unknown.version}", unknown.name)
                 self._sdists.append(Metadata(*release, source.metadata.requires))
             else:
                 return self._last_answer.packages
+
+    def _answer(self) -> dict[str, Resolved]:
+        try:
+            return self._resolve(self._query)
+        except Conflict as conflict:
+            if not self._admit_yanked(conflict.edges, {}):
+                raise
+        return self._resolve(self._query)
+
+    def _trial(self, query: Query) -> dict[str, Resolved]:
+        """Return the answer to another question, which is empty if there is none, and keep nothing of it."""
+        earlier = self._last_answer
+        try:
+            return self._resolve(query)
+        except Conflict:
+            return {}
+        finally:
+            self._last_answer = earlier
 
     def _add(self, constraint: Constraint) -> None:
         self._constraints.setdefault(constraint.requirement, constraint)
@@ -152,6 +201,66 @@ class _Search:
                 return True
         return False
 
+    def _check_direct_packages(self, packages: Mapping[str, Resolved]) -> bool:
+        for package in packages.values():
+            direct = self._request.direct_package(package.name)
+            if direct:
+                require_fit(direct, self._python, self._first_query.glibc)
+            elif package.url:
+                raise Conflict(f"A package requires {package.name} from {package.url}. Add that line to the list.")
+        return False
+
+    def _agree_with_pip(self, packages: Mapping[str, Resolved]) -> bool:
+        before = self._query
+        edges = self._last_answer.edges if self._last_answer else ()
+        of_indexes = [package for package in packages.values() if not package.url]
+        for constraint in releases_for_older_pythons(of_indexes, self._first_query.python, self._index):
+            self._add(constraint)
+        self._prereleases_of |= asked_for_prereleases(edges, packages)
+        if self._query == before and not self._admit_yanked(edges, packages):
+            return False
+        self._last_answer = None  # or uv would keep what the rejected releases had asked for
+        return True
+
+    def _admit_yanked(self, edges: Sequence[Edge], packages: Mapping[str, Resolved]) -> bool:
+        """Pin a yanked release if that lets the package that pins it be taken. uv takes one only then."""
+        for edge in pins_of_yanked_releases(edges, packages, self._index):
+            if edge in self._tried_pins:
+                continue
+            self._tried_pins.add(edge)
+            pin = f"{edge.name}=={edge.pin}"
+            self._last_answer = None
+            if edge.is_of_one_of(self._trial(replace(self._query, constraints=[*self._query.constraints, pin]))):
+                self._add(Constraint(pin, f"That release is yanked, but {edge.user} {edge.users_version} pins it."))
+                return True
+        return False
+
+    def _add_undeclared_imports(self, packages: Mapping[str, Resolved]) -> bool:
+        count = len(self._added)
+        for hint in self._request.hints:
+            if hint.kind == "imports" and hint.package in packages:
+                for requirement in hint.requirements:
+                    self._added.setdefault(requirement, f"{hint.package} imports it without saying so.")
+        return len(self._added) > count
+
+    def _add_setuptools(self, packages: Mapping[str, Resolved]) -> bool:
+        """Add a setuptools that has pkg_resources, if it can be had and no other release changes for it."""
+        spec = self._request.spec
+        if self._has_tried_setuptools or spec.requires_hashes or spec.formats.needs_source("setuptools"):
+            return False
+        self._has_tried_setuptools = True
+        is_right = "setuptools" in packages and Constraint(WITH_PKG_RESOURCES, "").is_met_by(packages)
+        if is_right or "setuptools" in self._request.names:
+            return False
+        answer = self._trial(replace(self._query, requirements=[*self._query.requirements, WITH_PKG_RESOURCES]))
+        for name, package in packages.items():
+            if name != "setuptools" and (name not in answer or answer[name].version != package.version):
+                return False
+        if not answer or not answer["setuptools"].wheels:
+            return False
+        self._added[WITH_PKG_RESOURCES] = "Many packages import it, or its pkg_resources, without saying so."
+        return True
+
     def _apply_date_hints(self, packages: Mapping[str, Resolved]) -> bool:
         has_changed = False
         for hint in date_hints(self._request.hints, packages):
@@ -172,7 +281,8 @@ class _Search:
         """Take a release with a wheel for the target rather than a newer one that must be compiled."""
         candidates = []
         for package in packages.values():
-            if not package.wheels and package.name not in self._to_compile and self._may_have_a_wheel(package):
+            is_settled = package.wheels or package.url or package.name in self._to_compile
+            if not is_settled and self._may_have_a_wheel(package):
                 candidates.append(package)
         if len(candidates) > 1 and self._hold_to_wheels({package.name for package in candidates}):
             return True
@@ -185,23 +295,25 @@ class _Search:
         return False
 
     def _may_have_a_wheel(self, package: Resolved) -> bool:
+        if self._request.spec.formats.needs_source(package.name):
+            return False
         release = f"{package.name}=={package.version}"
-        if wheels_of(self._index, release):
+        if self._request.spec.prefers_wheels or wheels_of(self._index, release):
             return True
         # An older wheel of a pure source, or of one with kernels, would be from another age.
-        source = self._index.source(release)
+        source = self._index.source(release, package.name)
         return not (source.is_pure or source.has_kernels)
 
     def _has_wheel_for_private_glibc(self, package: Resolved) -> bool:
         if at_least(self._first_query.glibc, PRIVATE_GLIBC):
             return False
         wheels = wheels_of(self._index, f"{package.name}=={package.version}")
-        return best_wheel(wheels, self._first_query.python, PRIVATE_GLIBC) is not None
+        return best_wheel(wheels, self._python, PRIVATE_GLIBC) is not None
 
     def _hold_to_wheels(self, names: set[str]) -> bool:
         """Admit only wheels of these packages, if the request can still be met then."""
         try:
-            self._resolve(replace(self._query, only_wheels=sorted(self._only_wheels | names)))
+            self._resolve(replace(self._query, only_wheels=[*self._query.only_wheels, *sorted(names)]))
         except Conflict:
             return False
         self._only_wheels |= names
@@ -248,33 +360,7 @@ class _Search:
                 by_reason.setdefault(constraint.why, []).append(constraint.requirement)
         suggestions = [f"mlkiln asked for {', '.join(added)}. {why}" for why, added in by_reason.items()]
         return NoSolution(
-            f"No set of releases meets the list on the target, with Python {self._first_query.python}:\n  {conflict}",
+            f"No set of releases meets the list on the target, with Python {self._python}:\n  {conflict}",
             *suggestions,
             "Loosen the pins that it names.",
         )
-
-
-def _first_query(request: Request, index: PackageIndex, python: str, glibc: str) -> Query:
-    """Return the question as the list itself puts it."""
-    requirements = [str(line.requirement) for line in request.spec.requirements]
-    if "setuptools" not in request.names:  # many releases import it without saying so
-        requirements.append(WITH_PKG_RESOURCES)
-    provided = []
-    for name, package in request.direct.items():
-        reference = package.reference
-        if package.source:
-            provided.append(Provided(package.source.metadata, reference.extras))
-            continue
-        if reference.location.startswith("/"):
-            url = Path(reference.location).as_uri()
-        else:
-            url = index.mirrored(reference.location)
-        requirements.append(f"{name}[{','.join(reference.extras)}] @ {url}")
-    return Query(
-        python=python,
-        glibc=glibc,
-        requirements=requirements,
-        provided=provided,
-        constraints=[str(line.requirement) for line in request.spec.constraints],
-        prereleases=request.spec.prereleases,
-    )

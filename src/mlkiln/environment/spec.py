@@ -1,5 +1,6 @@
 """What a list of packages asks for, whatever its format."""
 
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -9,6 +10,27 @@ from packaging.utils import canonicalize_name
 
 from mlkiln.base.credentials import without_credentials
 from mlkiln.base.errors import BadInput, MlkilnError
+from mlkiln.base.requirements import marker_holds
+from mlkiln.catalog.model import load_catalog
+from mlkiln.environment.format_control import FormatControl
+
+# pip's options that have no value, and the fields of EnvironmentSpec that they set.
+PIP_SWITCHES = {
+    "no-index": "no_index",
+    "pre": "prereleases",
+    "prefer-binary": "prefers_wheels",
+    "require-hashes": "requires_hashes",
+}
+
+
+def pythons_for(marker: str) -> list[str]:
+    """List mlkiln's Pythons of which some patch release may meet the marker."""
+    pythons = []
+    for python in load_catalog().host.python:
+        patches = [python, f"{python}.0", *re.findall(rf"{re.escape(python)}\.\d+", marker)]
+        if any(marker_holds(marker, release) for release in patches):
+            pythons.append(python)
+    return pythons
 
 
 @dataclass(frozen=True)
@@ -22,12 +44,24 @@ class Line:
 
 
 @dataclass(frozen=True)
+class Hashes:
+    """A file must have one of these."""
+
+    line: Line
+    allowed: frozenset[str]  # each as ALGORITHM:DIGITS
+
+    @property
+    def algorithms(self) -> set[str]:
+        return {value.partition(":")[0] for value in self.allowed}
+
+
+@dataclass(frozen=True)
 class NamedRequirement:
     """A package of an index."""
 
     line: Line
     requirement: Requirement
-    hashes: tuple[str, ...] = ()
+    hashes: Hashes | None = None
     may_be_conda_only: bool = False  # it may turn out to be a program or a library, and no Python package
 
     @property
@@ -63,6 +97,9 @@ class DirectReference:
     extras: tuple[str, ...] = ()
     marker: str = ""
     is_editable: bool = False
+    name: str = ""  # normalised, if the line states it
+    hashes: tuple[Hashes, ...] = ()  # those of --hash, and the one in the URL
+    is_constraint: bool = False  # it says where the package is, in case something requires it
 
 
 @dataclass(frozen=True)
@@ -77,6 +114,7 @@ class EnvironmentSpec:
     """The readers of the formats fill it. They collect the problems, so that one error can name all bad lines."""
 
     files: list[Path] = field(default_factory=list)  # the list, then the files that it includes
+    included: set[tuple[Path, bool]] = field(default_factory=set)  # each file, and whether it was read as constraints
     requirements: list[NamedRequirement] = field(default_factory=list)
     references: list[DirectReference] = field(default_factory=list)
     constraints: list[NamedRequirement] = field(default_factory=list)
@@ -86,6 +124,9 @@ class EnvironmentSpec:
     variant: str | None = None  # the build of its framework to prefer, such as `cu113` or `cpu`
     no_index: bool = False
     prereleases: bool = False
+    prefers_wheels: bool = False
+    requires_hashes: bool = False
+    formats: FormatControl = field(default_factory=FormatControl)
     trusted_hosts: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     problems: list[MlkilnError] = field(default_factory=list)
@@ -93,6 +134,10 @@ class EnvironmentSpec:
     @property
     def is_empty(self) -> bool:
         return not (self.requirements or self.references or self.programs or self.problems)
+
+    def switch_on(self, option: str) -> None:
+        """Apply one of pip's options that have no value."""
+        setattr(self, PIP_SWITCHES[option], True)
 
     def warn(self, line: Line, words: str) -> None:
         self.warnings.append(f"{line}: {words}.")

@@ -96,6 +96,22 @@ class Downloader:
         if not url.startswith("file:"):
             self._unless_failing(url, attempt, lambda: 0)
 
+    def validators(self, url: str) -> str:
+        """Return what the server says of a file's present state, or an empty string if it says nothing of use."""
+
+        def attempt() -> str:
+            _, response = self._get(url, {})
+            response.close()
+            _check_status(url, response)
+            headers = response.headers
+            if "ETag" not in headers and "Last-Modified" not in headers:
+                return ""
+            return " ".join(headers.get(name, "") for name in ("ETag", "Last-Modified", "Content-Length"))
+
+        if url.startswith(("file:", "/")):
+            return ""
+        return self._unless_failing(url, attempt, lambda: 0)
+
     def _unless_failing(self, url: str, attempt: Callable[[], T], received: Callable[[], int]) -> T:
         """Run `attempt` with retries, unless the server has been given up. `received` counts the bytes so far."""
         server = _checked_server(url)

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from mlkiln.base.artifact import Artifact
-from mlkiln.base.credentials import without_credentials
+from mlkiln.base.credentials import public_url, without_credentials
 from mlkiln.base.errors import Unavailable
 from mlkiln.base.files import file_digest
 from mlkiln.base.paths import Home
+from mlkiln.base.variables import unset_variables
 from mlkiln.fetch import git, pypi
 from mlkiln.fetch.site import Site
 
@@ -29,6 +30,9 @@ class Origins:
         """
         if artifact.kind == "local":
             raise Unavailable("it was a local file on the machine where the lock was made")
+        unset = unset_variables(artifact.url)
+        if unset:
+            raise Unavailable(f"its URL needs the variable {unset[0]}", f"Set {unset[0]}, and run the command again.")
         if artifact.kind == "git":
             git.archive_commit(artifact.url, artifact.commit, destination, self._site)
             _verify(artifact, destination, "the checkout")
@@ -44,6 +48,13 @@ class Origins:
         except Unavailable as error:  # from looking up the URLs
             problems.append(error)
         raise _failure(artifact, problems)
+
+    def state_of(self, artifact: Artifact) -> str:
+        """Return a text that changes when the file does, or an empty string if its server gives none."""
+        for url in self._urls(artifact):
+            validators = self._site.downloader(artifact.kind).validators(url)
+            return validators and f"{public_url(url)} {validators}"
+        return ""
 
     def _download(self, artifact: Artifact, url: str, destination: Path) -> None:
         """Download the file, and once more from the start if its checksum is wrong.

@@ -5,6 +5,7 @@ import re
 import tempfile
 from collections.abc import Iterator, Mapping
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
 from packaging.utils import canonicalize_name
 
@@ -12,10 +13,13 @@ from mlkiln.base.errors import Unavailable
 from mlkiln.base.resolution import Link
 from mlkiln.fetch.download import Downloader, local_path
 from mlkiln.fetch.site import Site
+from mlkiln.fetch.tool_settings import is_on
+
+_PAGES: WeakKeyDictionary[Site, dict[str, list[Link] | Unavailable]] = WeakKeyDictionary()
 
 
 def uses_no_index(settings: Mapping[str, str]) -> bool:
-    return settings.get("no-index", "").lower() in ("1", "true", "yes", "on")
+    return is_on(settings, "no-index")
 
 
 def file_urls(file: str, site: Site) -> Iterator[str]:
@@ -25,7 +29,17 @@ def file_urls(file: str, site: Site) -> Iterator[str]:
 
 
 def links_on(page: str, site: Site) -> list[Link]:
-    return _links(page, site.downloader("pypi"))
+    """List the files on one page. Each page is asked for once in a run."""
+    pages = _PAGES.setdefault(site, {})
+    if page not in pages:
+        try:
+            pages[page] = _links(page, site.downloader("pypi"))
+        except Unavailable as error:
+            pages[page] = error
+    links = pages[page]
+    if isinstance(links, Unavailable):
+        raise links
+    return links
 
 
 def listed_files(project: str, site: Site) -> Iterator[Link]:
@@ -69,7 +83,7 @@ def _pages(project: str, settings: dict[str, str]) -> list[str]:
     if uses_no_index(settings):
         return pages
     indexes = [settings.get("index-url") or _default_index(), *settings.get("extra-index-url", "").split()]
-    for index in indexes:
+    for index in dict.fromkeys(indexes):
         pages.append(f"{index.rstrip('/')}/{project}/")
     return pages
 
@@ -111,5 +125,7 @@ def _anchors(url: str, copy: Path) -> list[Link]:
         if not url.startswith("file:") and anchor.is_file:
             continue  # a page from the network may not name a local file
         sha256 = anchor.hash if anchor.hash_name == "sha256" else None
-        links.append(Link(anchor.url_without_fragment, sha256, anchor.is_yanked, anchor.requires_python or ""))
+        has_metadata = bool(anchor.dist_info_metadata)
+        requires_python = anchor.requires_python or ""
+        links.append(Link(anchor.url_without_fragment, sha256, anchor.is_yanked, requires_python, has_metadata))
     return links

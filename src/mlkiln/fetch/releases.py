@@ -4,13 +4,12 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from packaging.requirements import Requirement
-from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.utils import canonicalize_name
 from packaging.version import Version
 
 from mlkiln.base.artifact import Artifact
 from mlkiln.base.errors import Unavailable
-from mlkiln.base.requirements import name_and_version, newest_patch
+from mlkiln.base.requirements import name_and_version, supports_python
 from mlkiln.base.resolution import Link
 from mlkiln.fetch import pypi
 from mlkiln.fetch.site import Site
@@ -24,7 +23,7 @@ def releases(wanted: Requirement, site: Site) -> Releases:
     As in pip, a yanked release is taken only if the requirement pins it.
     """
     name = canonicalize_name(wanted.name)
-    found = list(_files(name, site))
+    found = list(project_files(name, site))
     if not found:
         raise Unavailable(f"No index that pip is configured with has {name}.", "Check the spelling.")
     is_pinned = _is_pinned(wanted)
@@ -46,7 +45,7 @@ def _version_of(file: tuple[Artifact, Link]) -> Version:
     return Version(artifact.version)
 
 
-def _files(name: str, site: Site) -> Iterator[tuple[Artifact, Link]]:
+def project_files(name: str, site: Site) -> Iterator[tuple[Artifact, Link]]:
     """Yield the project's wheels and sdists. An index that fails is an error only if no other has any."""
     has_any = False
     try:
@@ -55,7 +54,8 @@ def _files(name: str, site: Site) -> Iterator[tuple[Artifact, Link]]:
                 its_name, version = name_and_version(link.file)
                 if its_name == name:
                     has_any = True
-                    yield Artifact(kind="pypi", file=link.file, sha256=link.sha256, name=name, version=version), link
+                    artifact = Artifact(kind="pypi", file=link.file, sha256=link.sha256, name=name, version=version)
+                    yield artifact.model_copy(update={"found_at": link.url}), link
     except Unavailable as error:
         if not has_any and error.http_status != 404:
             raise
@@ -73,18 +73,9 @@ def newest_sdist(python: str | None) -> Callable[[Releases], Artifact]:
                 "Give its repository, as in --package git+https://HOST/PATH@TAG, or a folder with its source.",
             )
         for sdist, link in sdists:
-            if _supports(link.requires_python, python):
+            if python is None or supports_python(link.requires_python, python):
                 return sdist
         newest, _ = sdists[0]
         return newest
 
     return choose
-
-
-def _supports(requires_python: str, python: str | None) -> bool:
-    if not python:
-        return True
-    try:
-        return SpecifierSet(requires_python).contains(newest_patch(python))
-    except InvalidSpecifier:
-        return True

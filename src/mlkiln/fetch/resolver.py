@@ -14,31 +14,38 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+from mlkiln.base import process
 from mlkiln.base.artifact import Artifact
 from mlkiln.base.credentials import without_credentials
-from mlkiln.base.errors import Unavailable
 from mlkiln.base.files import write_text
 from mlkiln.base.paths import Home
 from mlkiln.base.requirements import newest_patch
 from mlkiln.base.resolution import (
-    Conflict,
     Link,
     Metadata,
     Provided,
     Query,
     Resolution,
     Resolved,
-    UnknownRequirements,
 )
 from mlkiln.base.versions import numbers
 from mlkiln.base.wheel_tags import best_wheel
 from mlkiln.fetch import pypi
-from mlkiln.fetch.download import NETWORK_HINT, local_path
+from mlkiln.fetch.download import local_path
+from mlkiln.fetch.route import with_login
 from mlkiln.fetch.site import Site
 from mlkiln.fetch.uv import run_uv
+from mlkiln.fetch.uv_report import LOG_THE_SEARCH, edges_in, failure_in
 
 _ANSWER = "pylock.toml"
 _LINKS = "links.html"
+# uv downloads each file that has no hash, only to write one into its answer. This hash spares that.
+_NO_HASH = "0" * 64
+# uv asks a Python about itself in isolated mode, and runs a package's back end without that. Only the first may work.
+_RUNS_NO_PACKAGE = "import os, sys; sys.flags.isolated or os._exit(1)\n"
 _KNOWN_GLIBC_MINORS = (17, 28, *range(31, 41))  # those that uv's --python-platform takes
 
 
@@ -55,69 +62,82 @@ class Resolver:
         answer.unlink(missing_ok=True)
         if earlier:
             write_text(answer, earlier.pylock)
-        self._compile(query, "--format=pylock.toml", f"--output-file={_ANSWER}")
+        finished = self._compile(query, "--format=pylock.toml", f"--output-file={_ANSWER}")
         pylock = answer.read_text("utf-8")
         packages = {}
         for entry in tomllib.loads(pylock).get("packages", []):
             packages[entry["name"]] = self._resolved(entry)
-        return Resolution(packages, pylock)
+        return Resolution(packages, pylock, edges_in(finished.stderr))
 
     def users_of(self, name: str, query: Query) -> list[str]:
         """List the packages that require `name`. uv tells that only in its requirements format."""
-        listing = self._compile(query, "--annotation-style=line")
+        listing = self._compile(query, "--annotation-style=line").stdout
         users = re.search(rf"^{re.escape(name)}==.*# via (.*)", listing, re.MULTILINE)
         if users is None:
             return []
         return users[1].split(", ")
 
-    def _compile(self, query: Query, *output_flags: str) -> str:
+    def _compile(self, query: Query, *output_flags: str) -> process.Finished:
         self._write_inputs(query)
         args = ["pip", "compile", "wanted.txt", *output_flags, *self._flags(query)]
         with self.site.pypi_route.environment("SSL_CERT_FILE") as route:
-            answer = run_uv(*args, cache=self.cache, env=route | self._index_variables(query), cwd=self.scratch)
+            env = route | self._index_variables() | LOG_THE_SEARCH
+            answer = run_uv(*args, cache=self.cache, env=env, cwd=self.scratch)
         if answer.status:
-            raise _failure(without_credentials(answer.stderr))
-        return answer.stdout
+            raise failure_in(without_credentials(answer.stderr))
+        return answer
 
     def _write_inputs(self, query: Query) -> None:
         requirements = list(query.requirements)
+        constraints = [*query.constraints, *(f"{name}>=0a0" for name in query.prereleases_of)]
+        overrides = []
         for provided in query.provided:
-            requirements.append(_stand_in_requirement(provided, self.scratch))
+            stand_in = _stand_in_requirement(provided, self.scratch)
+            if provided.is_required:
+                requirements.append(stand_in)
+            else:
+                constraints.append(stand_in)
+            if not provided.is_version_known:
+                overrides.append(stand_in)
+                constraints = [line for line in constraints if _name_in(line) != provided.metadata.name]
         write_text(self.scratch / "wanted.txt", "\n".join(requirements) + "\n")
-        write_text(self.scratch / "limits.txt", "\n".join(query.constraints) + "\n")
+        write_text(self.scratch / "limits.txt", "\n".join(constraints) + "\n")
+        write_text(self.scratch / "overrides.txt", "\n".join(overrides) + "\n")
         write_text(self.scratch / "uv.toml", "".join(map(_dependency_metadata, query.sdists)))
-        write_text(self.scratch / _LINKS, "".join(map(_anchor, query.links)))
+        write_text(self.scratch / _LINKS, "".join(map(self._anchor, (*query.links, *self._remote_links()))))
 
     def _flags(self, query: Query) -> list[str]:
         glibc_minor = max(minor for minor in _KNOWN_GLIBC_MINORS if minor <= numbers(query.glibc)[1])
         flags = [
             "--config-file=uv.toml",
             "--constraints=limits.txt",
-            # This Python has no build back end, and uv may not add one, so no package's code is run.
+            "--overrides=overrides.txt",
             "--python=python/bin/python",
             "--no-build-isolation",
             f"--python-version={newest_patch(query.python)}",
             f"--python-platform=x86_64-manylinux_2_{glibc_minor}",
             "--index-strategy=unsafe-best-match",  # as pip does, take the best release of all indexes
         ]
-        for name in query.only_wheels:
+        provided = [package.metadata.name for package in query.provided]  # their stand-ins are wheels
+        for name in (*query.only_wheels, *provided):
             flags.append(f"--only-binary={name}")
+        for name in query.only_sources:
+            if name not in provided:
+                flags.append(f"--no-binary={name}")
         for name, day in query.released_by.items():
             flags.append(f"--exclude-newer-package={name}={day}")
         if pypi.uses_no_index(self.site.pip):
             flags.append("--no-index")
-        if query.prereleases:
-            flags.append("--prerelease=allow")
+        flags.append("--prerelease=allow" if query.prereleases else "--prerelease=if-necessary-or-explicit")
         if self.offline:
             flags.append("--offline")
         return flags
 
-    def _index_variables(self, query: Query) -> dict[str, str]:
+    def _index_variables(self) -> dict[str, str]:
         """Translate pip's settings, which uv does not read, into variables: other users can see a command line."""
         pip = self.site.pip
-        find_links = self._existing("find-links")
-        if query.links:
-            find_links.append(str(self.scratch / _LINKS))
+        find_links = [place for place in self._existing("find-links") if not place.startswith("http")]
+        find_links.append((self.scratch / _LINKS).as_uri())
         timeout = float(pip.get("default-timeout") or pip.get("timeout") or 30)
         values = {
             "UV_DEFAULT_INDEX": pip.get("index-url", ""),
@@ -133,6 +153,32 @@ class Resolver:
             values["UV_KEYRING_PROVIDER"] = "subprocess"
         return {name: value for name, value in values.items() if value}
 
+    def _remote_links(self) -> list[Link]:
+        """Read the find-links pages on the network, so that their files get the same care as those of a query."""
+        links = []
+        for place in self.site.pip.get("find-links", "").split():
+            if not place.startswith("http"):
+                continue
+            if place.endswith((".whl", ".tar.gz", ".zip")):
+                links.append(Link(place))
+            else:
+                links += pypi.links_on(place, self.site)
+        return links
+
+    def _anchor(self, link: Link) -> str:
+        url = self.site.settings.rewritten(link.url)
+        if url.startswith("http"):
+            url = with_login(url, self.site.pypi_route.login(url))
+        attributes = {"href": f"{url}#sha256={link.sha256 or _NO_HASH}"}
+        if link.requires_python:
+            attributes["data-requires-python"] = link.requires_python
+        if link.is_yanked:
+            attributes["data-yanked"] = ""
+        if link.has_metadata:
+            attributes["data-core-metadata"] = "true"
+        written = " ".join(f'{name}="{html.escape(value)}"' for name, value in attributes.items())
+        return f"<a {written}>{html.escape(link.file)}</a>\n"
+
     def _existing(self, setting: str) -> list[str]:
         """List a setting's places. pip passes over a local one that is absent, where uv would fail."""
         places = self.site.pip.get(setting, "").split()
@@ -140,16 +186,17 @@ class Resolver:
 
     def _resolved(self, package: dict[str, Any]) -> Resolved:
         entries = package.get("wheels", [])
-        if "archive" in package:
-            entries = [package["archive"]]
         wheels = []
         for entry in entries:
             url = entry.get("url") or Path(os.path.normpath(self.scratch / entry["path"])).as_uri()
-            wheels.append(Link(url, entry.get("hashes", {}).get("sha256")))
+            sha256 = entry.get("hashes", {}).get("sha256")
+            wheels.append(Link(url, None if sha256 == _NO_HASH else sha256))
         uploaded = ""
         if entries:
             uploaded = str(entries[0].get("upload-time", ""))
-        return Resolved(package["name"], package.get("version", "0"), tuple(wheels), uploaded)
+        place = package.get("archive") or package.get("vcs") or package.get("directory") or {}
+        url = place.get("url") or place.get("path", "")
+        return Resolved(package["name"], package.get("version", "0"), tuple(wheels), uploaded, url)
 
 
 @contextmanager
@@ -157,6 +204,7 @@ def open_resolver(site: Site, home: Home, *, offline: bool) -> Iterator[Resolver
     home.indexes.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=home.indexes) as scratch:
         venv.create(Path(scratch, "python"), symlinks=True)
+        write_text(next(Path(scratch).glob("python/lib/*/site-packages")) / "guard.pth", _RUNS_NO_PACKAGE)
         yield Resolver(site, home.uv_cache, Path(scratch), offline)
 
 
@@ -191,6 +239,10 @@ def resolve_portable_wheels(resolver: Resolver, query: Query) -> list[Artifact]:
         query = replace(query, constraints=[*query.constraints, *unportable])
 
 
+def _name_in(requirement: str) -> str:
+    return canonicalize_name(Requirement(requirement).name)
+
+
 def _extras_in(requirements: Sequence[str]) -> list[str]:
     return sorted(set(re.findall(r"""extra == ["']([^"']+)""", "\n".join(requirements))))
 
@@ -219,25 +271,3 @@ def _dependency_metadata(sdist: Metadata) -> str:
     }
     lines = [f"{key} = {json.dumps(value)}\n" for key, value in values.items()]
     return "[[dependency-metadata]]\n" + "".join(lines)
-
-
-def _anchor(link: Link) -> str:
-    url = link.url
-    if link.sha256:
-        url += f"#sha256={link.sha256}"
-    return f'<a href="{html.escape(url)}">{html.escape(link.file)}</a>\n'
-
-
-def _failure(stderr: str) -> Exception:
-    """Turn uv's report into an exception. uv has no other form for its errors; nothing else reads that text."""
-    text = re.sub(r"^(warning:|Using) .*\n", "", stderr, flags=re.MULTILINE).strip()
-    sdist = re.search(r"Failed to (?:download and )?build `([\w.-]+)==([^`]+)`", text)
-    if sdist:
-        return UnknownRequirements(sdist[1], sdist[2])
-    if "No solution found" not in text:
-        return Unavailable(f"The package index could not be read: {text[-2000:]}", NETWORK_HINT)
-    lines = []
-    for line in text.splitlines()[1:]:
-        if line.strip():
-            lines.append(line.strip().removeprefix("cause: ")[:600])
-    return Conflict("\n  ".join(lines[-12:]))

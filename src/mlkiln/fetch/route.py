@@ -11,7 +11,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from urllib.parse import unquote, urlsplit
+from urllib.parse import quote, unquote, urlsplit
 
 from mlkiln.base.errors import BadInput
 
@@ -142,6 +142,13 @@ def login_header(login: str | None, name: str = "Authorization") -> dict[str, st
         return {}
     encoded = base64.b64encode(login.encode(errors="surrogateescape")).decode()
     return {name: f"Basic {encoded}"}
+
+
+def with_login(url: str, login: str | None) -> str:
+    if not login:
+        return url
+    user, _, password = login.partition(":")
+    return without_login(url).replace("://", f"://{quote(user, safe='')}:{quote(password, safe='')}@", 1)
 
 
 def without_login(url: str) -> str:

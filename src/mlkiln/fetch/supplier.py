@@ -5,6 +5,7 @@ import logging
 import os
 import shutil
 import tempfile
+import uuid
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
@@ -16,15 +17,17 @@ from mlkiln.base.artifact import Artifact
 from mlkiln.base.credentials import public_url, without_credentials
 from mlkiln.base.errors import MissingInputs, Unavailable
 from mlkiln.base.exclusive import exclusive
-from mlkiln.base.files import file_digest, remove, replacing, value_digest, write_text
+from mlkiln.base.files import file_digest, remove, replacing, starts_with, value_digest, write_text
 from mlkiln.base.paths import Home
 from mlkiln.base.resolution import Conflict, Metadata, Provided, Query
 from mlkiln.base.settings import load_settings
+from mlkiln.fetch.tool_settings import pip_settings
 from mlkiln.options import Options, SupplyOptions, converted
 
 if TYPE_CHECKING:
     from packaging.requirements import Requirement
 
+    from mlkiln.fetch.indexes import ListedIndexes
     from mlkiln.fetch.origins import Origins
     from mlkiln.fetch.releases import Releases
     from mlkiln.fetch.site import Site
@@ -46,6 +49,7 @@ class Supplier:
     offline: bool = False
     refresh: bool = False
     pip: Mapping[str, str] | None = field(default=None, repr=False)
+    _run: str = field(default_factory=lambda: uuid.uuid4().hex, repr=False)
     _verified: set[Path] = field(default_factory=set, init=False)
 
     def ensure(self, artifacts: Iterable[Artifact]) -> None:
@@ -65,7 +69,7 @@ class Supplier:
 
         def obtain_one(artifact: Artifact) -> Artifact:
             with missing.noted():
-                artifact = self.pin_file(artifact)
+                artifact = self.pin_file(artifact, fresh=True)
                 self.get(artifact)
             return artifact
 
@@ -83,6 +87,12 @@ class Supplier:
     def with_pip_settings(self, pip: Mapping[str, str]) -> "Supplier":
         """Return a supplier that goes by these settings in place of pip's own."""
         return replace(self, pip=pip)
+
+    def with_indexes(self, listed: "ListedIndexes") -> "Supplier":
+        """Return a supplier that also looks in the places that a lock's list has named."""
+        if self.offline:
+            return self
+        return self.with_pip_settings(listed.added_to(self.site.pip, self.site.settings.rewritten))
 
     def has(self, artifact: Artifact) -> bool:
         return artifact.path is not None or (self.home.downloads / stored_name(artifact)).is_file()
@@ -143,22 +153,30 @@ class Supplier:
                     wheels = resolve_portable_wheels(resolver, query)
                 except Conflict as conflict:
                     raise Unavailable(f"{question}: {conflict}") from None
-            return [self.pin_file(wheel) for wheel in wheels]
+            return [self.pin_file(wheel, fresh=True) for wheel in wheels]
 
-        return self._answer(question, solve)
+        return self._answer(question, solve, origin=self._indexes)
 
-    def find_release(self, question: str, wanted: "Requirement", choose: "Callable[[Releases], Artifact]") -> Artifact:
-        """Choose one file of a release. Nothing is downloaded, so its sha256 is known only if the index states it."""
+    def find_release(
+        self, question: str, wanted: "Requirement", choose: "Callable[[Releases], Artifact]", *, fresh: bool = False
+    ) -> Artifact:
+        """Choose one file of a release. Nothing is downloaded, so its sha256 is known only if the index states it.
+
+        With `fresh`, the index is asked even if it has answered before.
+        """
 
         def find() -> list[Artifact]:
             from mlkiln.fetch.releases import releases
 
             return [choose(releases(wanted, self.site))]
 
-        return self._answer(question, find)[0]
+        return self._answer(question, find, origin=self._indexes, anew=fresh and not self.offline)[0]
 
-    def pin_file(self, artifact: Artifact) -> Artifact:
-        """Return the artifact with a checksum. If nobody has stated one, the file is pinned as it first arrives."""
+    def pin_file(self, artifact: Artifact, *, fresh: bool = False) -> Artifact:
+        """Return the artifact with a checksum. If nobody has stated one, the file is pinned as it first arrives.
+
+        With `fresh`, it is fetched again unless its server says that it is the same.
+        """
 
         def download() -> list[Artifact]:
             with tempfile.TemporaryDirectory(dir=self.home.indexes) as folder:
@@ -169,7 +187,11 @@ class Supplier:
         if artifact.sha256:
             return artifact
         name = public_url(artifact.url) or artifact.file
-        found = self._answer(f"the checksum of {name}", download)[0]
+        origin = self._indexes if artifact.kind == "pypi" else ""
+        if fresh and not self.offline:
+            # A file whose server cannot tell is fetched once in each run.
+            origin = self._origins.state_of(artifact) or self._run
+        found = self._answer(f"the checksum of {name}", download, origin=origin)[0]
         return artifact.model_copy(update={"sha256": found.sha256})
 
     def commit_of(self, url: str, revision: str) -> str:
@@ -184,6 +206,15 @@ class Supplier:
             return [Artifact(kind="git", file=f"{commit}.tar", commit=commit)]
 
         return self._answer(f"{revision} of {public_url(url)}", ask, anew=not self.offline)[0].commit
+
+    def version_at(self, url: str, commit: str) -> str:
+        """Return the version that the repository's tags give a commit. Tags come and go, so each run asks."""
+        from mlkiln.fetch import git
+
+        def ask() -> list[Artifact]:
+            return [Artifact(kind="git", file=f"{commit}.tar", version=git.describe(url, commit, self.site))]
+
+        return self._answer(f"the version of git commit {commit}", ask, origin=self._run)[0].version
 
     def pin_commit(self, artifact: Artifact) -> Artifact:
         """Return a git source with the checksum of its archive."""
@@ -213,6 +244,18 @@ class Supplier:
 
         return Origins(self.site, self.home)
 
+    @cached_property
+    def _indexes(self) -> str:
+        """The indexes that are in use, as a text. A login is no part of it, since tokens are renewed."""
+        pip = self.pip
+        if pip is None:
+            pip = pip_settings()
+            pip["index-url"] = load_settings().pypi_mirror or pip.get("index-url", "")
+        places = []
+        for setting in ("index-url", "extra-index-url", "find-links", "no-index"):
+            places.append(sorted(map(without_credentials, pip.get(setting, "").split())))
+        return repr(places)
+
     def _keep(self, artifact: Artifact, file: Path) -> Artifact:
         """Move a new file among the downloads, and return the artifact with its checksum."""
         pinned = artifact.model_copy(update={"sha256": file_digest(file)})
@@ -220,15 +263,21 @@ class Supplier:
             file.rename(draft)
         return pinned
 
-    def _answer(self, question: str, ask: Callable[[], list[Artifact]], *, anew: bool = False) -> list[Artifact]:
+    def _answer(
+        self, question: str, ask: Callable[[], list[Artifact]], *, origin: str = "", anew: bool = False
+    ) -> list[Artifact]:
         """Return the stored answer to a question, or call `ask` and store what it returns.
 
         Answers are kept, so that a new release in a registry does not restart a half-done build. The question's text
-        is the key: rewording one loses the answers that users have stored.
+        is the key: rewording one loses the answers that users have stored. An answer from another `origin` is used only
+        offline, where a home may have been carried to a machine with other settings.
         """
         key = value_digest(question)[:16]
         path = self.home.answers / f"{key}.json"
+        origin_file = path.with_suffix(".origin")
         with exclusive(self.home, f"answer-{key}"):
+            if origin and not self.offline and not starts_with(origin_file, value_digest(origin).encode()):
+                anew = True
             if not (self.refresh or anew):
                 kept = _read_answer(path)
                 if kept is not None:
@@ -238,7 +287,10 @@ class Supplier:
             log.info("Resolving %s", question)
             self.home.indexes.mkdir(parents=True, exist_ok=True)
             answer = ask()
+            remove(origin_file)
             write_text(path, json.dumps([artifact.model_dump(exclude_defaults=True) for artifact in answer]))
+            if origin:
+                write_text(origin_file, value_digest(origin))
             return answer
 
     def _obtain(self, artifact: Artifact, path: Path) -> None:

@@ -5,7 +5,7 @@ import logging
 import os
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -110,13 +110,18 @@ def pip_settings() -> dict[str, str]:
         except (configparser.Error, UnicodeDecodeError):
             log.warning("These pip settings are ignored: %s is not an INI file", path)
     pairs = []
-    for section in ("global", "install", "download"):
+    for section in ("global", "install"):
         if parser.has_section(section):
             pairs += parser.items(section)
     for name, value in os.environ.items():
         if name.startswith("PIP_"):
             pairs.append((name.removeprefix("PIP_"), value))
     return {_long_option(name): value for name, value in pairs if value}
+
+
+def is_on(settings: Mapping[str, str], switch: str) -> bool:
+    """Tell whether one of pip's switches is set, by any of the words that pip takes for yes."""
+    return settings.get(switch, "").lower() in ("y", "yes", "t", "true", "on", "1")
 
 
 def _long_option(name: str) -> str:

@@ -9,22 +9,25 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mlkiln.base.distributions import Distribution, installed_in
-from mlkiln.base.errors import StepFailed
-from mlkiln.base.files import write_text
+from mlkiln.base.errors import BadInput, StepFailed
+from mlkiln.base.exclusive import using
+from mlkiln.base.files import file_digest, write_text
 from mlkiln.base.invocation import invocation
 from mlkiln.cache.wheelhouse import Wheelhouse
 from mlkiln.fetch.installer import Installer
 from mlkiln.fetch.supplier import Supplier
 from mlkiln.install.added_packages import carry_over
-from mlkiln.install.lessons import older_dependencies, undeclared_requirements
+from mlkiln.install.lessons import older_dependencies, require_all_requirements
 from mlkiln.install.native import install_driver_stub, install_libraries, install_programs
+from mlkiln.install.origin import record_origin
 from mlkiln.install.prefix import Installation, new_version
 from mlkiln.install.private_glibc import install_private_glibc
 from mlkiln.install.python import install_python
 from mlkiln.install.sources import SourceBuilder
+from mlkiln.install.unchanged import version_holding
 from mlkiln.lock.environment import ENVIRONMENT_LOCK, EnvironmentLock, LockedPackage
 from mlkiln.options import ToolchainOptions
-from mlkiln.plan.hints import InstructiveFailure
+from mlkiln.plan.hints import InstructiveFailure, undeclared_import
 from mlkiln.verify.environment import EnvironmentChecks, check_environment
 from mlkiln.verify.results import CheckResult
 
@@ -43,16 +46,22 @@ def install_environment(
     lock: EnvironmentLock, prefix: Path, supplier: Supplier, wheelhouse: Wheelhouse, toolchain: ToolchainOptions
 ) -> InstalledEnvironment:
     """Raises InstructiveFailure if another plan may work."""
+    unchanged = _if_unchanged(lock, prefix, supplier)
+    if unchanged:
+        return unchanged
     with new_version(prefix, (), lock.python, supplier.home) as (installation, added):
         root = installation.root
         supplier.obtain(lock.artifacts)
         log.info("Installing Python %s and %d packages", lock.python, len(lock.members))
         installer = _install_wheels(root, lock, supplier)
-        with tempfile.TemporaryDirectory(dir=root) as scratch:
+        supplier.home.indexes.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=supplier.home.indexes) as scratch:
             builder = SourceBuilder(
                 lock=lock, environment=root / "env", scratch=Path(scratch), supplier=supplier, toolchain=toolchain
             )
             lock, built = _install_sources(lock, installer, builder, wheelhouse)
+            for name, distribution in installed_in(installer.site).items():
+                record_origin(distribution, lock.member(name))
             for name in lock.libraries:
                 install_libraries(root, installed_in(installer.site)[name], lock, supplier)
             carry_over(_not_in_the_list(added, lock), installer.site)
@@ -60,14 +69,30 @@ def install_environment(
             write_text(root / ENVIRONMENT_LOCK, lock.text_in(root))
 
             started = time.monotonic()
-            _require_all_requirements(lock, installer.site)
-            checks = check_environment(root, lock, supplier.home)
+            require_all_requirements(lock, installed_in(installer.site))
+            checks = check_environment(root, lock, supplier.home, offline=supplier.offline, installing=True)
             seconds_checking = time.monotonic() - started
             if checks.failed:
                 raise _failure(checks, lock, installer.site)
             for member, wheel in built:
                 wheelhouse.keep(member, wheel, lock.python)
     return InstalledEnvironment(installation, lock, checks.results, seconds_checking)
+
+
+def _if_unchanged(lock: EnvironmentLock, prefix: Path, supplier: Supplier) -> InstalledEnvironment | None:
+    """Return the current version if it holds just this lock, and still passes its checks."""
+    held = version_holding(lock, prefix)
+    if held is None:
+        return None
+    root, own_lock = held
+    started = time.monotonic()
+    with using(supplier.home):
+        checks = check_environment(root, own_lock, supplier.home, offline=supplier.offline, installing=True)
+    if checks.failed:
+        return None
+    log.info("%s holds these packages already.", prefix)
+    installation = Installation(prefix.resolve(), root)
+    return InstalledEnvironment(installation, own_lock, checks.results, time.monotonic() - started)
 
 
 def _install_wheels(root: Path, lock: EnvironmentLock, supplier: Supplier) -> Installer:
@@ -80,6 +105,10 @@ def _install_wheels(root: Path, lock: EnvironmentLock, supplier: Supplier) -> In
     if "stubs" in lock.packages:
         install_driver_stub(root, lock, supplier)
     installer.install([supplier.get(member.artifact) for member in lock.members if member.is_wheel])
+    for member in lock.members:
+        path = member.artifact.path
+        if member.is_wheel and path and file_digest(path) != member.artifact.sha256:
+            raise BadInput(f"{path} was changed while it was being installed.", "Run the command again.")
     installer.add_pip(root / "python")
     return installer
 
@@ -93,7 +122,7 @@ def _install_sources(
     sources = [member for member in lock.members if not member.is_wheel]
     for member in sorted(sources, key=lambda member: not member.is_pure):  # the quick ones fail first
         if member.is_editable:
-            builder.install_editable(member)
+            installer.install([builder.wheel_of(member)])
             continue
         wheel = wheelhouse.find(member, member.build.plan if member.build else None, lock.target, lock.python)
         if wheel:
@@ -129,13 +158,6 @@ def _with_installed_versions(lock: EnvironmentLock, site: Path) -> EnvironmentLo
     return lock.model_copy(update={"members": tuple(members)})
 
 
-def _require_all_requirements(lock: EnvironmentLock, site: Path) -> None:
-    hints = undeclared_requirements(lock, installed_in(site))
-    if hints:
-        failure = StepFailed("\n".join(hint.in_words() for hint in hints), "Add that to the list.")
-        raise InstructiveFailure(failure, hints)
-
-
 def _failure(checks: EnvironmentChecks, lock: EnvironmentLock, site: Path) -> StepFailed:
     lines = ["The environment failed these checks, and was not put in use:"]
     for check in checks.failed:
@@ -147,8 +169,11 @@ def _failure(checks: EnvironmentChecks, lock: EnvironmentLock, site: Path) -> St
     )
     installed = installed_in(site)
     hints = []
+    missing_modules = {check.name: check.missing_module for check in checks.failed}
     for member in checks.failed_imports:
-        hint = older_dependencies(member, lock, installed)
+        hint = undeclared_import(member.name, member.version, missing_modules.get(f"imports-{member.name}", ""))
+        if hint is None or hint in lock.hints:
+            hint = older_dependencies(member, lock, installed)
         if hint:
             hints.append(hint)
     if hints:

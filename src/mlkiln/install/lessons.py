@@ -1,33 +1,94 @@
 """Turns what an installed environment shows into hints for the next attempt."""
 
-from collections.abc import Mapping
+import zipfile
+from collections.abc import Iterator, Mapping
 from datetime import date, timedelta
+from pathlib import Path
 
+from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from mlkiln.base.distributions import Distribution, required_by
+from mlkiln.base.errors import NoSolution, StepFailed
+from mlkiln.base.requirements import name_and_version
 from mlkiln.frameworks.library import framework_of
 from mlkiln.lock.environment import EnvironmentLock, LockedPackage
-from mlkiln.plan.hints import Hint
+from mlkiln.plan.hints import Hint, InstructiveFailure
 
+_LOCK_AFTER_INSTALLING = "Install the list once without --lock, and keep that installation's lock."
 _RELEASED_TOGETHER = timedelta(days=30)
 _NEVER_HELD_BACK = ("certifi",)  # an old list of certificate authorities is a danger, and mends no import
 
 
-def undeclared_requirements(lock: EnvironmentLock, installed: Mapping[str, Distribution]) -> list[Hint]:
-    """Find the unmet requirements of the wheels that were built. A setup.py may work them out as it runs."""
+def require_as_planned(wheel: Path, member: LockedPackage) -> None:
+    """Raise a hint if a source's wheel shows that reading the source gave a wrong picture."""
+    name, _ = name_and_version(wheel.name)
+    if name != member.name:
+        hint = Hint(kind="is-named", package=member.name, version=member.version, requirements=(name,))
+    elif member.is_pure and _holds_machine_code(wheel):
+        hint = Hint(kind="compiles", package=member.name, version=member.version, requirements=())
+    else:
+        return
+    failure = StepFailed(f"{wheel.name} is not the wheel that was planned. {hint.in_words()}", _LOCK_AFTER_INSTALLING)
+    raise InstructiveFailure(failure, [hint])
+
+
+def _holds_machine_code(wheel: Path) -> bool:
+    with zipfile.ZipFile(wheel) as archive:
+        for name in archive.namelist():
+            with archive.open(name) as file:
+                if file.read(4) == b"\x7fELF":
+                    return True
+    return False
+
+
+def require_all_requirements(lock: EnvironmentLock, installed: Mapping[str, Distribution]) -> None:
+    """Hold the wheels that were built against the list and the other packages. A setup.py may work out its metadata."""
+    unmet: dict[str, list[str]] = {}
+    for user, requirement in _requirements_in(lock, installed):
+        needed = lock.member(canonicalize_name(requirement.name))
+        if needed and _meets(needed, requirement):
+            continue
+        if user and not user.is_wheel:
+            requirement.marker = None
+            unmet.setdefault(user.name, []).append(str(requirement))
+        elif needed and not needed.is_wheel:
+            raise NoSolution(
+                f"{user.name if user else 'The list'} requires {requirement}, "
+                f"but the source of {needed.name} turned out to be version {needed.version}.",
+                "Take another source of it, or loosen that requirement.",
+            )
     hints = []
     for member in lock.members:
-        if member.is_wheel or member.name not in installed:
-            continue
-        unmet = []
-        for requirement in installed[member.name].requires(lock.python):
-            other = installed.get(canonicalize_name(requirement.name))
-            if other is None or not requirement.specifier.contains(other.version, prereleases=True):
-                unmet.append(str(requirement))
-        if unmet:
-            hints.append(Hint(kind="runs-with", package=member.name, version=member.version, requirements=tuple(unmet)))
-    return hints
+        if member.name in unmet:
+            requirements = tuple(dict.fromkeys(unmet[member.name]))
+            hints.append(Hint(kind="runs-with", package=member.name, version=member.version, requirements=requirements))
+    if hints:
+        failure = StepFailed("\n".join(hint.in_words() for hint in hints), "Add that to the list.")
+        raise InstructiveFailure(failure, hints)
+
+
+def _meets(member: LockedPackage, requirement: Requirement) -> bool:
+    if requirement.url:
+        return member.is_direct or member.artifact.kind != "pypi"
+    return requirement.specifier.contains(member.version, prereleases=True)
+
+
+def _requirements_in(
+    lock: EnvironmentLock, installed: Mapping[str, Distribution]
+) -> Iterator[tuple[LockedPackage | None, Requirement]]:
+    """Yield each requirement in force, those of extras too, with the member that has it. None stands for the list."""
+    pending: list[tuple[LockedPackage | None, Requirement]] = []
+    for listed in lock.members:
+        pending.append((None, Requirement(listed.asked_as or listed.name)))
+    seen = set()
+    while pending:
+        user, requirement = pending.pop(0)
+        yield user, requirement
+        member = lock.member(canonicalize_name(requirement.name))
+        if member and member.name in installed and (member.name, frozenset(requirement.extras)) not in seen:
+            seen.add((member.name, frozenset(requirement.extras)))
+            pending += [(member, own) for own in installed[member.name].requires(lock.python, requirement.extras)]
 
 
 def older_dependencies(

@@ -2,18 +2,17 @@
 
 import logging
 import shutil
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
 from mlkiln.base.errors import StepFailed
-from mlkiln.base.source_folder import copy_source
 from mlkiln.building.tree import Tree
-from mlkiln.fetch.archives import only_folder, unpack
-from mlkiln.fetch.installer import link_wheels
 from mlkiln.fetch.supplier import Supplier
 from mlkiln.fetch.toolchain import licenses
-from mlkiln.fetch.uv import run_uv_offline
 from mlkiln.frameworks.installed import local_wheel
+from mlkiln.install.lessons import require_as_planned
+from mlkiln.install.pure_build import PureBuild
 from mlkiln.lock.environment import EnvironmentLock, LockedPackage
 from mlkiln.lock.model import Lock
 from mlkiln.lock.replay import with_local_toolkit
@@ -23,9 +22,6 @@ from mlkiln.pipeline.request import BuildRequest
 from mlkiln.verify.results import IMPORTS
 
 log = logging.getLogger(__name__)
-
-# A source that seemed pure must fall back on its pure form or fail, and not compile for this machine.
-_NO_COMPILER = {"CC": "false", "CXX": "false"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,39 +34,15 @@ class SourceBuilder:
 
     def wheel_of(self, member: LockedPackage) -> Path:
         if member.build:
-            return self._compile(member, member.build)
-        return self._build_pure(member)
-
-    def install_editable(self, member: LockedPackage) -> None:
-        folder = member.artifact.local_path / member.subfolder
-        flags = ["--no-deps", "--link-mode=copy"]
-        if (folder / "setup.py").exists():
-            # As `setup.py develop` did: a paper's code counts on its whole folder being importable.
-            flags.append("--config-settings=editable_mode=compat")
-        self._run_back_end(member, "pip", "install", *flags, "--editable", folder)
-
-    def _build_pure(self, member: LockedPackage) -> Path:
-        origin = self.supplier.get(member.artifact)
-        folder = self.scratch / member.name
-        if origin.is_dir():
-            copy_source(origin, folder)
+            wheel = self._compile(member, member.build)
         else:
-            unpack(origin, folder)
-            folder = only_folder(folder)
-        output = self.scratch / f"{member.name}.wheel"
-        self._run_back_end(
-            member, "build", "--wheel", "--link-mode=copy", folder / member.subfolder, f"--out-dir={output}"
-        )
-        return next(output.glob("*.whl"))
-
-    def _run_back_end(self, member: LockedPackage, *args: str | Path) -> None:
-        """Have uv run the project's back end, with only the locked build tools to choose from."""
-        log.info("Building %s", member.name)
-        tools = self.scratch / "tools.index"
-        link_wheels(tools, map(self.supplier.get, self.lock.packages.get("build", ())))
-        flags = ("--no-index", f"--find-links={tools}", f"--python={self.environment / 'bin/python'}")
-        env = {**_NO_COMPILER, "SETUPTOOLS_SCM_PRETEND_VERSION": member.version}
-        run_uv_offline(f"build {member.name}", *args, *flags, cache=self.supplier.home.uv_cache, env=env)
+            scratch = Path(tempfile.mkdtemp(dir=self.scratch))
+            python = self.environment.parent / "python"
+            wheel = PureBuild(
+                member=member, lock=self.lock, python=python, scratch=scratch, supplier=self.supplier
+            ).wheel()
+        require_as_planned(wheel, member)
+        return wheel
 
     def _compile(self, member: LockedPackage, build: Lock) -> Path:
         supplier = self.supplier

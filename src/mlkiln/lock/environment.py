@@ -12,7 +12,9 @@ from mlkiln.base.files import starts_with
 from mlkiln.base.invocation import invocation
 from mlkiln.base.model import Model
 from mlkiln.base.validation import load
+from mlkiln.base.variables import expand_variables
 from mlkiln.base.versions import Version
+from mlkiln.fetch.indexes import ListedIndexes
 from mlkiln.lock.fit import clashing_target_flags, require_glibc_here
 from mlkiln.lock.model import Lock, lock_text
 from mlkiln.machine.model import Target
@@ -34,6 +36,9 @@ class LockedPackage(Model):
     artifact: Artifact  # its wheel or its source, by name and sha256, and by URL if no index lists it
     is_requested: bool = False  # whether the list names it
     is_notable: bool = False  # whether it is a framework, or mlkiln held it to an older release
+    is_direct: bool = False  # whether a path or a URL gave it
+    asked_as: str = ""  # of a source, the extras and versions that the list asks for
+    build_tools: tuple[FileName, ...] | None = None  # which files of the role `build` its build gets; by default all
     subfolder: Inside = ""  # the project's folder in its source
     local: str = ""  # the path of a local file or folder, from the lock's own folder
     is_editable: bool = False  # whether it is imported from that folder, which may then change
@@ -64,6 +69,7 @@ class Environment(Model):
     glibc: Version  # the oldest glibc that it runs on
     private_glibc: Version | None = None  # the glibc that it carries for its own Python
     hints: tuple[Hint, ...] = ()  # what failed attempts taught; see [Hints](#hints)
+    listed: ListedIndexes = ListedIndexes()  # the list's own `indexes`, `find_links` and `trusted_hosts`
     members: tuple[LockedPackage, ...]  # its Python packages
 
     @property
@@ -136,7 +142,9 @@ class EnvironmentLock(Environment):
                     artifact = artifact.model_copy(update={"sha256": None})
                 member = member.model_copy(update={"artifact": artifact, "local": local})
             members.append(member)
-        return lock_text(self.model_copy(update={"members": tuple(members)}))
+        return lock_text(
+            self.model_copy(update={"members": tuple(members), "listed": self.listed.as_stored_in(folder)})
+        )
 
 
 def is_environment_lock(path: Path) -> bool:
@@ -157,7 +165,13 @@ def read_environment_lock(path: Path) -> EnvironmentLock:
     lacks_checksum = any(file.sha256 is None and file.kind != "local" for file in lock.all_artifacts)
     if lacks_checksum or not roles <= lock.packages.keys():
         raise BadInput(f"{path} is cut short, or lacks a sha256.", "Get a whole copy of it.")
-    return lock
+    members = tuple(map(_with_variables, lock.members))
+    return lock.model_copy(update={"members": members, "listed": lock.listed.as_read_from(path.resolve().parent)})
+
+
+def _with_variables(member: LockedPackage) -> LockedPackage:
+    artifact = member.artifact.model_copy(update={"url": expand_variables(member.artifact.url)})
+    return member.model_copy(update={"artifact": artifact})
 
 
 def replay_environment_lock(path: Path, options: TargetOptions) -> EnvironmentLock:

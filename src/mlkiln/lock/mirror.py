@@ -17,6 +17,8 @@ def fill_mirror(lock: Lock | EnvironmentLock, mirror: Path, supplier: Supplier) 
 
     One folder can serve many locks. Files that it already has are checked and left alone.
     """
+    if isinstance(lock, EnvironmentLock):
+        supplier = supplier.with_indexes(lock.listed)
     missing = MissingInputs()
     carried: dict[Path, Artifact] = {}
     for artifact in lock.all_artifacts:

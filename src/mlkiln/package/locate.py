@@ -5,10 +5,10 @@ import re
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote, urlsplit
+from urllib.parse import quote, unquote, urlsplit
 
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
@@ -43,6 +43,7 @@ class _Location:
     source: dict[str, Any]  # as a recipe names it
     path: Path  # the folder or the archive on this machine
     subfolder: str = ""
+    repository: str = ""  # with its login
 
     @property
     def likely_name(self) -> str:
@@ -52,31 +53,76 @@ class _Location:
 
 @contextmanager
 def open_project(
-    reference: str, target: Target, supplier: Supplier, *, settings: Sequence[str] = (), hints: Sequence[Hint] = ()
+    reference: str,
+    target: Target,
+    supplier: Supplier,
+    *,
+    settings: Sequence[str] = (),
+    hints: Sequence[Hint] = (),
+    name: str = "",
+    fresh: bool = False,
 ) -> Iterator[Inference]:
     """Yield what can be inferred from the source. An archive stays unpacked for as long as this lasts.
 
-    A well-known package that has no kernels for the target's cards is refused as early as possible.
+    `name` is used if the project states none that can be read. With `fresh`, an index is asked even if it has answered
+    before. A well-known package that has no kernels for the target's cards is refused as early as possible.
     """
     reference = reference.strip()
-    location = _locate(reference, target, supplier)
+    location = _locate(reference, target, supplier, fresh)
+    name = name or location.likely_name
     with tempfile.TemporaryDirectory() as scratch:
         top = location.path
         if not top.is_dir():
             unpack(location.path, Path(scratch))
             top = only_folder(Path(scratch))
-        project = Project(top, location.subfolder, location.likely_name)
+        project = Project(top, location.subfolder, name)
         _require_a_project(project, reference)
-        own_hints = [hint for hint in hints if hint.package == project.name]
+        for hint in hints:
+            if hint.kind == "is-named" and hint.package == project.name:
+                project = replace(project, real_name=hint.subject)
+        own_hints = [hint for hint in hints if hint.subject == project.name]
+        git_version = _git_version(location, supplier) if project.has_version_from_git else ""
         inference = Inference(
             project,
             location.source,
             settings,
             also_builds_with=hinted_requirements(own_hints, "builds-with"),
             also_runs_with=hinted_requirements(own_hints, "runs-with"),
+            also_imports=hinted_requirements(own_hints, "imports"),
+            runs_a_compiler=any(hint.kind == "compiles" for hint in own_hints),
+            git_version=git_version,
         )
         refuse_old_cards(inference.known, project.version, target)
         yield inference
+
+
+def with_what_it_reads_above(reference: str) -> str:
+    """Widen a folder to one that holds what its build scripts name as ../PATH, since it is built from a copy."""
+    folder = Path(reference)
+    if not reference.startswith("/") or not folder.is_dir():
+        return reference
+    project = Project(folder)
+    levels = 0
+    for script in BUILD_SCRIPTS:
+        for steps, rest in re.findall(r"""["'= ]((?:\.\./)+)([\w.-]+)""", project.text(script)):
+            if os.path.exists(folder / steps / rest):
+                levels = max(levels, steps.count("../"))
+    if not levels or levels > len(folder.parents):
+        return reference
+    top = folder.parents[levels - 1]
+    if Path.home().is_relative_to(top):  # that holds far more than a project
+        return reference
+    return f"{top.as_uri()}#subdirectory={quote(str(folder.relative_to(top)))}"
+
+
+def _git_version(location: _Location, supplier: Supplier) -> str:
+    from mlkiln.fetch import git
+
+    if location.repository:
+        return supplier.version_at(location.repository, location.source["commit"])
+    if location.path.is_dir():
+        return git.describe_folder(location.path)
+    return ""
 
 
 def refuse_old_cards(known: KnownPackage | None, version: str, target: Target) -> None:
@@ -94,7 +140,7 @@ def refuse_old_cards(known: KnownPackage | None, version: str, target: Target) -
     )
 
 
-def _locate(text: str, target: Target, supplier: Supplier) -> _Location:
+def _locate(text: str, target: Target, supplier: Supplier, fresh: bool) -> _Location:
     text = _NAME_BEFORE_A_URL.sub("", text)
     if (is_url(text) or _SSH_ADDRESS.match(text)) and not os.path.exists(text):
         return _from_url(text, supplier)
@@ -111,14 +157,14 @@ def _locate(text: str, target: Target, supplier: Supplier) -> _Location:
         return _Location({"path": str(path.resolve())}, path.resolve())
     requirements = parse_requirements([text])
     if requirements and not is_archive(text):
-        return _from_index(requirements[0], target, supplier)
+        return _from_index(requirements[0], target, supplier, fresh)
     nearest = ""
     if "/" not in text:
         nearest = did_you_mean(text, [re.sub(r"(?<![=<>!~])=(?!=)| +(?=\d)", "==", text)])
     raise BadInput(f"There is no file or folder {text!r}, and it is not a requirement.", nearest, _WHAT_IT_TAKES)
 
 
-def _from_index(requirement: Requirement, target: Target, supplier: Supplier) -> _Location:
+def _from_index(requirement: Requirement, target: Target, supplier: Supplier, fresh: bool) -> _Location:
     name = canonicalize_name(requirement.name)
     for clause in requirement.specifier:
         if clause.operator == "==":
@@ -128,9 +174,9 @@ def _from_index(requirement: Requirement, target: Target, supplier: Supplier) ->
     if target.python:
         python = major_minor(target.python)
         question += f" for Python {python}"
-    sdist = supplier.find_release(question, requirement, newest_sdist(python))
+    sdist = supplier.find_release(question, requirement, newest_sdist(python), fresh=fresh)
     refuse_old_cards(known_package(name, release_of(sdist.version)), sdist.version, target)
-    sdist = supplier.pin_file(sdist)
+    sdist = supplier.pin_file(sdist, fresh=True)
     return _Location({"pypi": sdist.file, "sha256": sdist.sha256}, supplier.get(sdist))
 
 
@@ -142,14 +188,15 @@ def _from_url(text: str, supplier: Supplier) -> _Location:
             return _Location({"path": str(path)}, path, source.subfolder)
     if source.is_archive:
         archive = supplier.pin_file(
-            Artifact(kind="url", file=file_name(source.url), url=source.url, sha256=source.sha256)
+            Artifact(kind="url", file=file_name(source.url), url=source.url, sha256=source.sha256), fresh=True
         )
         pinned = {"url": public_url(source.url), "sha256": archive.sha256}
         return _Location(pinned, supplier.get(archive), source.subfolder)
     repository, revision = source.repository_and_revision()
     commit = supplier.commit_of(repository, revision)
     checkout = supplier.pin_commit(Artifact(kind="git", file=f"{commit}.tar", url=repository, commit=commit))
-    return _Location({"git": public_url(repository), "commit": commit}, supplier.get(checkout), source.subfolder)
+    pinned = {"git": public_url(repository), "commit": commit}
+    return _Location(pinned, supplier.get(checkout), source.subfolder, repository)
 
 
 def _require_a_project(project: Project, reference: str) -> None:

@@ -40,15 +40,20 @@ def plan_package(
     dependencies: Mapping[str, Dependency] | None = None,
     failed_gccs: tuple[str, ...] = (),
     fetches: bool = False,
+    name: str = "",
 ) -> Plan:
-    """`dependencies` are the frameworks of an environment that is being put together, by their names."""
+    """`dependencies` are the frameworks of an environment that is being put together, by their names.
+
+    `name` is what that environment calls the package.
+    """
     folder = options.against_build
     built = finished_plan(folder) if folder else None
     target = built.target if built else target_of_build(options, load_catalog())
     on_gpu = "cuda" not in re.findall(r"\w+", " ".join(as_list(options.without)).lower())
     # A build for the CPU is not refused for the target's cards.
     judged_for = target if on_gpu else target.model_copy(update={"gpus": ()})
-    with open_project(str(options.package), judged_for, supplier, settings=as_list(options.set), hints=hints) as found:
+    settings = as_list(options.set)
+    with open_project(str(options.package), judged_for, supplier, settings=settings, hints=hints, name=name) as found:
         project = found.project
         context = _own_context(project, target)
         dependency = None
@@ -68,7 +73,7 @@ def plan_package(
             plan = plan_here([loaded], options, target, failed_gccs, dependency)
         if options.save_recipe:
             _save_recipe(options.save_recipe, found, context)
-        return _as_inferred(plan, [hint for hint in hints if hint.package == project.name])
+        return _as_inferred(plan, [hint for hint in hints if hint.subject == project.name])
 
 
 def _own_context(project: Project, target: Target) -> BuildContext:

@@ -5,16 +5,26 @@ from typing import Literal
 
 from mlkiln.base.errors import StepFailed
 from mlkiln.base.model import Model
+from mlkiln.catalog.modules import package_with
 
-HintKind = Literal["builds-with", "runs-with", "released-by"]
+HintKind = Literal["builds-with", "runs-with", "imports", "is-named", "compiles", "released-by"]
 
 
 class Hint(Model):
-    kind: HintKind  # a package that its build needs, one that its wheel requires, or a date for its dependencies
+    kind: HintKind  # what was learnt
     package: str  # the one whose failure showed it
     version: str  # that package's release
-    requirements: tuple[str, ...]  # what it needs; for `released-by`, the names of the packages that are held back
+    requirements: tuple[str, ...]  # what it needs; its real name; or the names of the packages that are held back
     day: str = ""  # for `released-by`, the last day on which those may have been released
+
+    @property
+    def subject(self) -> str:
+        """The name that the package has once the hint is followed."""
+        return self.requirements[0] if self.kind == "is-named" else self.package
+
+    @property
+    def is_a_guess(self) -> bool:
+        return self.kind in ("released-by", "compiles")
 
     def repeats(self, other: "Hint") -> bool:
         """Tell whether an attempt with the other hint has tried this one. A release goes back in time only once."""
@@ -29,6 +39,12 @@ class Hint(Model):
             return f"{release} also needs {requirements} to build, which only running its build script showed."
         if self.kind == "runs-with":
             return f"{release} also requires {requirements}, which only building it showed."
+        if self.kind == "imports":
+            return f"{release} imports {requirements} without saying so, so that is added."
+        if self.kind == "is-named":
+            return f"The project in {self.package} is named {requirements}, which only building it showed."
+        if self.kind == "compiles":
+            return f"{release} seems to run a compiler of its own, so it is built with the target's toolchain."
         return f"{release} failed to import, so its dependencies are taken as released by {self.day}: {requirements}."
 
 
@@ -47,3 +63,11 @@ def hinted_requirements(hints: Iterable[Hint], kind: HintKind) -> list[str]:
         if hint.kind == kind:
             requirements += hint.requirements
     return requirements
+
+
+def undeclared_import(name: str, version: str, module: str) -> Hint | None:
+    """Return the hint for a release that failed for want of a module, if it is known which package has that."""
+    package = package_with(module)
+    if package is None or package == name:
+        return None
+    return Hint(kind="imports", package=name, version=version, requirements=(package,))

@@ -15,33 +15,35 @@ from mlkiln.base.errors import BadInput
 from mlkiln.base.requirements import applies, parse_requirements
 from mlkiln.base.versions import all_of, release_of, within
 from mlkiln.catalog.model import load_catalog
+from mlkiln.catalog.modules import package_with
 from mlkiln.catalog.packages import KnownPackage, known_package
 from mlkiln.frameworks.library import extensible_frameworks
 from mlkiln.frameworks.model import Framework, RemovedApi
 from mlkiln.project.metadata import Project
 from mlkiln.recipe.merge import merge
 
-# What a setup.py imports, and the package that has it.
-BUILD_TOOLS = {
-    "Cython": "cython",
-    "cffi": "cffi",
-    "jinja2": "jinja2",
-    "nanobind": "nanobind",
-    "numpy": "numpy",
-    "packaging": "packaging",
-    "psutil": "psutil",
-    "pybind11": "pybind11",
-    "requests": "requests",
-    "setuptools_scm": "setuptools_scm",
-    "skbuild": "scikit-build",
-    "yaml": "pyyaml",
+# A setup.py that imports one of these modules gets its package unasked.
+_BUILD_MODULES = {
+    "Cython",
+    "cffi",
+    "jinja2",
+    "nanobind",
+    "numpy",
+    "packaging",
+    "psutil",
+    "pybind11",
+    "requests",
+    "setuptools_scm",
+    "skbuild",
+    "yaml",
 }
 # setuptools takes these in place of Python's own. Without the macro, glibc 2.17 hides PRId64 from C++.
 SETUPTOOLS_FLAGS = "-O2 -DNDEBUG -D__STDC_FORMAT_MACROS"
 WITH_PKG_RESOURCES = "setuptools<81"  # as the warning of 80.9 advises
 
 _CUSTOMARY_SWITCH = re.compile(r"(\w+_)?(FORCE|USE|WITH|ENABLE|BUILD)_CUDA(_EXT)?|CUDA|\w+_FORCE_BUILD", re.IGNORECASE)
-_LEFT_BY_AN_EARLIER_BUILD = ("build/lib.*", "build/temp.*", "build/bdist.*", "_skbuild", "**/*.cpython-*.so")
+LEFT_BY_AN_EARLIER_BUILD = ("build/lib", "build/lib.*", "build/temp.*", "build/bdist.*", "_skbuild")
+_COMPILED_IN_PLACE = "**/*.cpython-*.so"
 _CUDA_HEADERS = {"cuda.h", "cuda_runtime.h", "cuda_runtime_api.h"}
 _UNKNOWN_PACKAGE = KnownPackage(name="")
 
@@ -74,6 +76,22 @@ class Inference:
     settings: Sequence[str] = ()  # NAME=VALUE
     also_builds_with: Sequence[str] = ()  # requirements that only running its back end has shown
     also_runs_with: Sequence[str] = ()
+    also_imports: Sequence[str] = ()  # that it does not declare at all
+    runs_a_compiler: bool = False  # though reading its source does not show that
+    git_version: str = ""  # for a project that takes its version from git
+
+    @property
+    def version(self) -> str:
+        return self.project.version or self.git_version
+
+    @property
+    def is_pure(self) -> bool:
+        return self.project.is_pure and self.framework is None and not self.runs_a_compiler
+
+    @property
+    def editable_tools(self) -> list[str]:
+        """What its back end needs besides `build_tools`, to install it as editable."""
+        return ["editables"] if self.project.backend.startswith(("hatchling", "pdm")) else []
 
     @cached_property
     def known(self) -> KnownPackage | None:
@@ -97,10 +115,13 @@ class Inference:
     @property
     def build_tools(self) -> list[Requirement]:
         """What a build with no compiler needs."""
-        tools = self._imported_tools()
+        requirements = self.project.build_requires
+        requirements += parse_requirements([*self._imported_tools(), *self.also_builds_with])
         if self._uses_setuptools:
-            tools += [WITH_PKG_RESOURCES, "wheel"]
-        return [*self.project.build_requires, *parse_requirements(tools)]
+            requirements += parse_requirements(["setuptools", "wheel"])
+            if _admits_a_limit(requirements, "setuptools", WITH_PKG_RESOURCES.removeprefix("setuptools")):
+                requirements.append(Requirement(WITH_PKG_RESOURCES))
+        return requirements
 
     def required_releases(self, framework: Framework, python: str) -> SpecifierSet:
         """Return what it requires of the framework at run time. A pin for the build alone is its authors' choice."""
@@ -128,7 +149,7 @@ class Inference:
         provided_packages = [provided.framework.package] if provided else []
         values: dict[str, Any] = {
             "format": 1,
-            "version": release_of(project.version) or "0",
+            "version": release_of(self.version) or "0",
             "driver": "pep517",
             "against": provided and provided.requirement,
             "accepts": {"python": context.pythons, "sm": self._row.sm, "cuda": self._cuda_range(provided)},
@@ -164,11 +185,6 @@ class Inference:
             return self.known.device_code
         return bool(self.project.cuda_files) or not self.uses_cuda
 
-    @property
-    def _has_version_from_git(self) -> bool:
-        scripts = self.project.text("pyproject.toml") + self.project.text("setup.py")
-        return bool(re.search("setuptools[-_]scm|hatch-vcs", scripts)) and not self.project.version
-
     def _finds_by_cmake(self, framework: Framework) -> bool:
         pattern = rf"find_package\s*\(\s*{framework.for_extensions.cmake_package}\b"
         return re.search(pattern, self.project.cmake_text) is not None
@@ -183,7 +199,7 @@ class Inference:
                     break
 
     def _imported_tools(self) -> list[str]:
-        return [BUILD_TOOLS[module] for module in sorted(self.project.setup_imports & BUILD_TOOLS.keys())]
+        return [str(package_with(module)) for module in sorted(self.project.setup_imports & _BUILD_MODULES)]
 
     def _features(self) -> dict[str, Any]:
         if not self.uses_cuda:
@@ -203,7 +219,7 @@ class Inference:
         if "path" not in self.source:
             return []
         prefix = f"{self.project.subfolder}/" if self.project.subfolder else ""
-        return [prefix + pattern for pattern in _LEFT_BY_AN_EARLIER_BUILD]
+        return [prefix + pattern for pattern in (*LEFT_BY_AN_EARLIER_BUILD, _COMPILED_IN_PLACE)]
 
     def _builds_with(self, provided: ProvidedFramework | None) -> list[Requirement]:
         project = self.project
@@ -241,7 +257,8 @@ class Inference:
             needed.append("packaging")
         if self.project.imports("pkg_resources"):
             needed.append(WITH_PKG_RESOURCES)
-        return [requirement for requirement in needed if requirement not in names]
+        needed += self.also_imports
+        return [requirement for requirement in dict.fromkeys(needed) if requirement not in names]
 
     def _variables(self) -> dict[str, str]:
         env = {}
@@ -250,8 +267,8 @@ class Inference:
         for switch in self.project.switches:
             if switch.name.endswith("_FORCE_BUILD"):
                 env[switch.name] = switch.value
-        if self._has_version_from_git:
-            env["SETUPTOOLS_SCM_PRETEND_VERSION"] = "0.0.0"
+        if self.project.has_version_from_git:
+            env["SETUPTOOLS_SCM_PRETEND_VERSION"] = self.git_version or "0.0.0"
         return env
 
     def _with_cuda(self, provided: ProvidedFramework | None) -> dict[str, Any]:
@@ -319,7 +336,7 @@ class Inference:
                         f"It needs {package} {api.versions}."
                     )
         is_version_given = any("SETUPTOOLS_SCM_PRETEND" in setting for setting in self.settings)
-        if self._has_version_from_git and not is_version_given:
+        if self.project.has_version_from_git and not self.git_version and not is_version_given:
             yield "Its version comes from git, so it is 0.0.0. --set SETUPTOOLS_SCM_PRETEND_VERSION=V gives another."
 
     def _estimate(self, *, includes_a_framework: bool) -> dict[str, float]:

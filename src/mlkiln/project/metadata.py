@@ -32,6 +32,7 @@ _VARIABLE = r"""(?:getenv|environ\.get|environ)\s*[(\[]\s*["'](\w+)["']"""
 _COMPARED_WITH = r"""[^=]*==\s*["'](1|true|on|yes)["']"""
 # A name that mentions CUDA, a GPU or building, but does not look like that of a path, a version or a list.
 _SWITCH_NAME = r"(?!.*(HOME|PATH|ROOT|DIR|ARCH|VERSION|FLAGS|VISIBLE)).*(CUDA|GPU|FORCE_BUILD)"
+_CALLS_A_COMPILER = r"""["'](gcc|g\+\+|cc|c\+\+|nvcc|make)["' ]"""  # the first word of a command
 _NOT_SHIPPED = {"test", "tests", "testing", "examples", "example", "docs", "doc", "benchmark", "benchmarks", "scripts"}
 
 
@@ -49,6 +50,7 @@ class Project:
     top: Path
     subfolder: str = ""
     fallback_name: str = "package"
+    real_name: str = ""  # as its back end has shown
 
     @property
     def folder(self) -> Path:
@@ -91,7 +93,7 @@ class Project:
 
     @property
     def name(self) -> str:
-        declared = self._declared("name", header="Name", argument="name", section="metadata")
+        declared = self.real_name or self._declared("name", header="Name", argument="name", section="metadata")
         words = re.findall(r"[A-Za-z0-9]+", declared or self.fallback_name)
         return canonicalize_name("-".join(words) or "package")
 
@@ -106,12 +108,13 @@ class Project:
         )
 
     def _declared(self, key: str, *, header: str, argument: str, section: str) -> str:
-        """Return a field from the first of pyproject.toml, PKG-INFO, setup.py and setup.cfg that states it."""
+        """Return a field from the first of pyproject.toml, PKG-INFO, setup.py, setup.cfg and Poetry that has it."""
         values = (
             self.pyproject.get("project", {}).get(key),
             self._pkg_info.get(header),
             self._setup_script.arguments.get(argument),
             self._setup_cfg.get(section, argument, fallback=None),
+            self.pyproject.get("tool", {}).get("poetry", {}).get(key),
         )
         for value in values:
             # With a colon it only says where the value is, as `attr: demo.__version__` does.
@@ -136,6 +139,25 @@ class Project:
             requirements += _requirements_of_extra(extra, extra_lines)
         return requirements
 
+    @property
+    def states_its_requirements(self) -> bool:
+        """Tell whether `requires` is all that its wheel will require."""
+        project = self.pyproject.get("project")
+        if self._recorded_requirements() or (project and "dependencies" not in project.get("dynamic", ())):
+            return True
+        if project or "setuptools" not in self.backend:
+            return False
+        return "install_requires" in self._setup_script.arguments or "install_requires" not in self.text("setup.py")
+
+    @property
+    def has_version_from_git(self) -> bool:
+        scripts = self.text("pyproject.toml") + self.text("setup.py")
+        return bool(re.search("setuptools[-_]scm|hatch-vcs", scripts)) and not self.version
+
+    @property
+    def has_code_to_compile(self) -> bool:
+        return any(path.suffix in COMPILED + _OTHER_COMPILED for path in self._shipped)
+
     def _recorded_requirements(self) -> list[str]:
         """List the requirements that an sdist recorded when its author ran setup.py."""
         recorded: list[str] | None = self._pkg_info.get_all("Requires-Dist")
@@ -152,13 +174,14 @@ class Project:
     @property
     def is_pure(self) -> bool:
         """Tell whether its wheel takes no compiler."""
-        has_code_to_compile = any(path.suffix in COMPILED + _OTHER_COMPILED for path in self._shipped)
-        return not (self._may_run_a_compiler() and has_code_to_compile)
+        return not (self._may_run_a_compiler() and self.has_code_to_compile)
 
     def _may_run_a_compiler(self) -> bool:
         if re.search("scikit_build|mesonpy|maturin", self.backend) or self.backend_path:
             return True
         if re.search("Extension|ext_modules|cffi_modules|cythonize|cmake", self.text("setup.py"), re.IGNORECASE):
+            return True
+        if re.search(_CALLS_A_COMPILER, self.text("setup.py")):
             return True
         return "ext-modules" in self.text("pyproject.toml")
 

@@ -30,11 +30,13 @@ class SetupScript:
     @cached_property
     def arguments(self) -> dict[str, Any]:
         """Return those arguments of `setup(...)` that are literals, or names of literals."""
-        assigned = {}
+        assigned: dict[str, ast.expr] = {}
         keywords = []
         for node in self._nodes:
             if isinstance(node, ast.Assign):
-                assigned[ast.unparse(node.targets[0])] = node.value
+                name = ast.unparse(node.targets[0])
+                # Of a name that is assigned twice, only running the script tells the value.
+                assigned[name] = node.targets[0] if name in assigned else node.value
             elif isinstance(node, ast.Call) and ast.unparse(node.func).endswith("setup"):
                 keywords += node.keywords
 

@@ -29,7 +29,7 @@ def stored_hints(lock: Path | None) -> tuple[Hint, ...]:
 def with_retries(attempt: Callable[[Sequence[Hint]], T], hints: Sequence[Hint]) -> T:
     """Call `attempt` with more hints after each failure that has new ones."""
     known = list(hints)
-    # Older dependencies are only a guess. If it does not help, the user should see the failure that prompted it.
+    # If a guess does not help, the user should see the failure that prompted it.
     before_guessing: MlkilnError | None = None
     attempts = 0
     while True:
@@ -42,7 +42,7 @@ def with_retries(attempt: Callable[[Sequence[Hint]], T], hints: Sequence[Hint]) 
                 raise (before_guessing or failure) from None
             for hint in news:
                 log.warning("%s Trying again.", hint.in_words())
-                if hint.kind == "released-by":
+                if hint.is_a_guess:
                     before_guessing = before_guessing or failure
             known += news
 

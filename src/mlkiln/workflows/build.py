@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from mlkiln.audit.official import advice_not_to_build, offer_for_plan
-from mlkiln.base.errors import BadInput, MissingInputs, did_you_mean
+from mlkiln.base.errors import BadInput, MissingInputs, StepFailed, did_you_mean
 from mlkiln.base.exclusive import using
 from mlkiln.base.invocation import invocation
 from mlkiln.building import preflight
@@ -23,7 +23,7 @@ from mlkiln.pipeline.build import build_locked
 from mlkiln.pipeline.logs import captured_log
 from mlkiln.pipeline.request import BuildRequest
 from mlkiln.plan.cost import cost_of
-from mlkiln.plan.hints import Hint
+from mlkiln.plan.hints import Hint, InstructiveFailure, undeclared_import
 from mlkiln.plan.model import Plan
 from mlkiln.plan.summary import plan_text
 from mlkiln.report.publish import BuildResult
@@ -96,7 +96,18 @@ def _attempt(options: BuildOptions, shares: int | None, hints: Sequence[Hint]) -
             shares=shares,
             earlier_log=earlier_log.getvalue(),
         )
-        return build_locked(lock, supplier, request)
+        result = build_locked(lock, supplier, request)
+    if is_open_to_hints(options):
+        _learn_undeclared_imports(result, lock.plan)
+    return result
+
+
+def _learn_undeclared_imports(result: BuildResult, plan: Plan) -> None:
+    """Raise a hint if a check has failed for want of a well-known package that has not been added yet."""
+    for check in result.failed_checks:
+        hint = undeclared_import(plan.recipe, plan.version, check.missing_module)
+        if hint and hint not in plan.hints:
+            raise InstructiveFailure(StepFailed(f"The check {check.name} failed: {check.message}"), [hint])
 
 
 def _fetch_locked(lock: Lock, options: BuildOptions, supplier: Supplier) -> None:

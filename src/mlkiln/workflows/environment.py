@@ -12,10 +12,11 @@ from mlkiln.building.preflight import check_home
 from mlkiln.cache.wheelhouse import Wheelhouse
 from mlkiln.catalog.model import load_catalog
 from mlkiln.environment.builds import long_builds, plan_builds, with_routes
+from mlkiln.environment.indexes import with_the_lists_indexes
 from mlkiln.environment.lock import make_environment_lock
 from mlkiln.environment.offline import keep_for_offline_use, kept_lock
 from mlkiln.environment.plan import EnvironmentPlan, make_environment_plan
-from mlkiln.environment.reading import read_spec, with_the_lists_indexes
+from mlkiln.environment.reading import read_spec
 from mlkiln.environment.spec import EnvironmentSpec
 from mlkiln.fetch.supplier import Supplier, supplier_for
 from mlkiln.frameworks.dependency import expected_dependency
@@ -62,11 +63,15 @@ def lock_environment(options: EnvironmentOptions, out: Path) -> tuple[Environmen
     """Write the lock, and return it with the plan's warnings."""
     refuse_folder(out)
     supplier = supplier_for(options)
+
+    def attempt(hints: Sequence[Hint]) -> tuple[EnvironmentLock, tuple[str, ...]]:
+        planned = _plan(options, hints, supplier)
+        return make_environment_lock(planned.plan, options, planned.supplier), planned.plan.warnings
+
     with using(supplier.home):
-        planned = _plan(options, stored_hints(options.hints), supplier)
-        lock = make_environment_lock(planned.plan, options, planned.supplier)
+        lock, warnings = with_retries(attempt, stored_hints(options.hints))
     write_named(out, lock.text_in(out.resolve().parent))
-    return lock, planned.plan.warnings
+    return lock, warnings
 
 
 def install_list(options: InstallCommandOptions, prefix: Path) -> tuple[InstalledEnvironment, tuple[str, ...]]:
@@ -76,7 +81,8 @@ def install_list(options: InstallCommandOptions, prefix: Path) -> tuple[Installe
     if options.lock and (options.requirements or options.hints):
         raise BadInput("--lock goes with neither --requirements nor --hints.", "A lock is installed as it was made.")
     if options.lock:
-        return _install(replay_environment_lock(options.lock, options), prefix, options, supplier), ()
+        lock = replay_environment_lock(options.lock, options)
+        return _install(lock, prefix, options, supplier.with_indexes(lock.listed)), ()
     if supplier.offline:
         lock = kept_lock(_read(options, supplier), target_of_build(options, load_catalog()), supplier.home)
         return _install(lock, prefix, options, supplier), ()
@@ -127,8 +133,9 @@ def _read(options: EnvironmentOptions, supplier: Supplier) -> EnvironmentSpec:
 def _plan(options: EnvironmentOptions, hints: Sequence[Hint], supplier: Supplier) -> _Planned:
     spec = _read(options, supplier)
     target = target_of_build(options, load_catalog())
-    supplier = with_the_lists_indexes(supplier, spec)
-    return _Planned(spec, make_environment_plan(spec, target, options, hints, supplier), supplier)
+    supplier, listed = with_the_lists_indexes(supplier, spec)
+    plan = make_environment_plan(spec, target, options, hints, supplier)
+    return _Planned(spec, plan.model_copy(update={"listed": listed}), supplier)
 
 
 def _install(

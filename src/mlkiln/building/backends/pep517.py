@@ -16,10 +16,9 @@ from mlkiln.building.steps import Step
 from mlkiln.building.tree import Tree
 from mlkiln.building.wheel.metadata import dist_info
 from mlkiln.building.workspace import Workspace
+from mlkiln.catalog.modules import package_with
 from mlkiln.fetch.archives import unpack
-from mlkiln.frameworks.library import extensible_frameworks
 from mlkiln.plan.hints import Hint, HintKind, InstructiveFailure
-from mlkiln.project.inference import BUILD_TOOLS
 from mlkiln.project.metadata import Project
 
 
@@ -36,7 +35,7 @@ def configure(workspace: Workspace) -> None:
     step = _step(workspace, "requirements", "get_requires_for_build_wheel", answer)
     outcome = workspace.journal.attempt(step)
     if outcome.status:
-        package = _package_with(missing_module(outcome.output, outcome.offset))
+        package = package_with(missing_module(outcome.output, outcome.offset))
         if package:
             _require([package], "builds-with", workspace)
         raise step_failure(step.name, outcome.status, outcome.output, outcome.offset)
@@ -80,14 +79,6 @@ def switches_in_words(workspace: Workspace) -> list[str]:
 
 def _project(workspace: Workspace) -> Project:
     return Project(workspace.tree.src, workspace.plan.settings.project)
-
-
-def _package_with(module: str) -> str | None:
-    """Return the package that has a module, if that is known. A guess from the name could fetch a stranger's."""
-    for framework in extensible_frameworks():
-        if module == framework.package:
-            return framework.package
-    return BUILD_TOOLS.get(module)
 
 
 def _require(lines: Iterable[str], kind: HintKind, workspace: Workspace) -> None:

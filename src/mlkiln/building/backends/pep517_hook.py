@@ -48,8 +48,8 @@ def main(call: dict[str, Any]) -> None:
     os.listdir = in_order(os.listdir)
     sys.path[:1] = map(os.path.abspath, call["path"])  # the project's `backend-path`, in place of this script's folder
     backend = load_backend(call["backend"])
-    if call["hook"] == "build_wheel":
-        backend.build_wheel(call["output"], call["settings"])
+    if call["hook"] in ("build_wheel", "build_editable"):
+        getattr(backend, call["hook"])(call["output"], call["settings"])
         return
     requirements = []
     if hasattr(backend, call["hook"]):  # it is optional

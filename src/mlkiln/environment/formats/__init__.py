@@ -10,8 +10,10 @@ from mlkiln.environment.formats.requirements import RequirementsReader
 from mlkiln.environment.spec import EnvironmentSpec
 
 
-def read_list(path: Path) -> EnvironmentSpec:
-    spec = EnvironmentSpec(files=[path])
+def read_list(path: Path, spec: EnvironmentSpec | None = None) -> EnvironmentSpec:
+    """`spec` holds the settings that the list starts from."""
+    spec = spec or EnvironmentSpec()
+    spec.files.insert(0, path)
     text = read_text(path)
     if path.suffix == ".toml":
         read_pyproject(path, text, spec)

@@ -15,12 +15,14 @@ from packaging.utils import canonicalize_name, parse_wheel_filename
 from mlkiln.base.versions import major_minor, release_of
 from mlkiln.catalog.environments import load_environment_data, why_left_out
 from mlkiln.environment.formats.conda_spec import add_conda_spec
-from mlkiln.environment.spec import DirectReference, EnvironmentSpec, Line, NamedRequirement
+from mlkiln.environment.spec import DirectReference, EnvironmentSpec, Hashes, Line, NamedRequirement, pythons_for
 from mlkiln.project.reference import is_package_file, is_url
 
 _NAME_AT_LOCATION = re.compile(r"(?P<name>[\w.-]+)(?P<extras>\[.*?\])? *@ *(?P<location>.+)")
 _SSH_ADDRESS = re.compile(r"git@|[\w.-]+@[\w.-]+:[^/]")
-_TRAILING_EXTRAS = re.compile(r"\[([\w, -]*)\]$")
+_EXTRAS_OF_A_LOCATION = re.compile(r"\[[\w, .-]*\](?=$|&)")
+_HASH_IN_A_URL = re.compile(r"[#&](md5|sha1|sha224|sha256|sha384|sha512)=([^&]*)")
+_OTHER_VERSION_CONTROL = ("hg+", "svn+", "bzr+")
 _FROM_CONDA_LIST = re.compile(r"[\w.-]+=[^=\s]+=\S+")
 _VERSION_WITHOUT_SIGN = re.compile(r"^([\w.-]+(?:\[.*?\])?)(?: *= *| +)(?=\d)")
 
@@ -31,43 +33,63 @@ class PackageReader:
     line: Line
     as_constraint: bool
 
-    def read(self, text: str, *, hashes: tuple[str, ...] = (), is_editable: bool = False) -> None:
+    def read(self, text: str, *, hashes: Hashes | None = None, is_editable: bool = False) -> None:
         named = _NAME_AT_LOCATION.fullmatch(text)
+        reference = DirectReference(
+            self.line,
+            text,
+            is_editable=is_editable,
+            hashes=(hashes,) if hashes else (),
+            is_constraint=self.as_constraint,
+        )
         if named and not _SSH_ADDRESS.match(text):
-            self._read_reference(named["location"], named["name"], named["extras"], is_editable=is_editable)
+            reference = replace(reference, name=canonicalize_name(named["name"]), extras=_extras_in(named["extras"]))
+            self._read_reference(reference, named["location"])
         elif is_editable or _is_location(text.partition(";")[0].strip()):
-            self._read_reference(text, "", None, is_editable=is_editable)
+            self._read_reference(reference, text)
         else:
             self._read_requirement(text, hashes)
 
-    def _read_reference(self, text: str, name: str, extras_of_name: str | None, *, is_editable: bool) -> None:
-        location, _, marker = text.partition(";")
-        location = location.strip()
+    def _read_reference(self, reference: DirectReference, text: str) -> None:
+        location, _, marker = map(str.strip, text.partition(";"))
         if marker and not _is_marker(marker):
             self.spec.refuse(self.line, "what follows the ; is not an environment marker.")
             return
-        extras: tuple[str, ...] = ()
-        brackets = _TRAILING_EXTRAS.search(extras_of_name or location)
+        if not pythons_for(marker):
+            return
+        # They stand at the end of a path, or after #egg=NAME.
+        brackets = _EXTRAS_OF_A_LOCATION.search(location)
         if brackets:
-            location = location.removesuffix(brackets[0])
-            extras = tuple(re.findall(r"[\w-]+", brackets[1]))
-        reference = DirectReference(self.line, location, extras, marker, is_editable)
-        if is_url(location) and not location.startswith("file:"):
+            location = location.replace(brackets[0], "")
+            reference = replace(reference, extras=(*reference.extras, *_extras_in(brackets[0])))
+        in_url = _HASH_IN_A_URL.search(location)
+        if in_url:
+            stated = Hashes(self.line, frozenset([f"{in_url[1]}:{in_url[2].lower()}"]))
+            reference = replace(reference, hashes=(*reference.hashes, stated))
+        reference = replace(reference, location=location, marker=marker)
+        if location.startswith(_OTHER_VERSION_CONTROL):
+            self.spec.refuse(self.line, "mlkiln reads only git's repositories.", "Check it out, and list the folder.")
+        elif is_url(location) and not location.startswith("file:"):
             self.spec.references.append(reference)
         else:
-            self._add_local(reference, name)
+            self._add_local(reference)
 
-    def _add_local(self, reference: DirectReference, name: str) -> None:
+    def _add_local(self, reference: DirectReference) -> None:
+        subfolder = ""
         if reference.location.startswith("file:"):
             written = unquote(urlsplit(reference.location).path)
+            subfolder = "".join(re.findall(r"[#&]subdirectory=([^&]*)", reference.location))
         else:
-            written = reference.location.replace("\\", "/")
+            written = reference.location.replace("\\", "/").partition("#egg=")[0]
         path = (self.line.file.parent / os.path.expanduser(written)).absolute()
         if os.path.exists(path):
-            self.spec.references.append(replace(reference, location=str(path.resolve())))
-        elif name and _is_condas_build_folder(path):
-            self.spec.warn(self.line, f"taken as {name}: that path is only where conda once built it")
-            self._read_requirement(name, ())
+            location = str(path.resolve())
+            if subfolder:
+                location = f"{path.resolve().as_uri()}#subdirectory={subfolder}"
+            self.spec.references.append(replace(reference, location=location))
+        elif reference.name and _is_condas_build_folder(path):
+            self.spec.warn(self.line, f"taken as {reference.name}: that path is only where conda once built it")
+            self._read_requirement(reference.name, None)
         else:
             self._refuse_missing(path)
 
@@ -86,7 +108,7 @@ class PackageReader:
             pin += f" for Python 3.{python[1]}"
         self.spec.refuse(self.line, problem, f"By its name it is {pin}: write that.")
 
-    def _read_requirement(self, text: str, hashes: tuple[str, ...]) -> None:
+    def _read_requirement(self, text: str, hashes: Hashes | None) -> None:
         if _FROM_CONDA_LIST.fullmatch(text):
             self.spec.warn(self.line, "read as a conda spec")
             add_conda_spec(self.line, text, self.spec)
@@ -112,6 +134,9 @@ class PackageReader:
 
     def _add(self, requirement: NamedRequirement) -> None:
         if self.as_constraint:
+            if requirement.requirement.extras:
+                requirement.requirement.extras = set()
+                self.spec.warn(self.line, "a constraint adds no extras")
             self.spec.constraints.append(requirement)
         else:
             self.spec.requirements.append(requirement)
@@ -130,9 +155,13 @@ class PackageReader:
         why = why_left_out(canonicalize_name(requirement.name), load_environment_data().left_out)
         if requirement.name in sys.stdlib_module_names:
             why = "it is part of Python"
-        if why and not requirement.marker and not self.as_constraint:
+        if why and not self.as_constraint and pythons_for(str(requirement.marker or "")):
             self.spec.warn(self.line, f"left out, as {why}")
         return bool(why)
+
+
+def _extras_in(brackets: str | None) -> tuple[str, ...]:
+    return tuple(re.findall(r"[\w.-]+", brackets or ""))
 
 
 def _is_location(text: str) -> bool:

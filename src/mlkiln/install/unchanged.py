@@ -1,0 +1,54 @@
+"""Tells whether an installation already holds what a lock asks for, so that no second copy of it is made."""
+
+import os
+from pathlib import Path
+
+from mlkiln.base.distributions import installed_in, site_packages
+from mlkiln.base.errors import BadInput
+from mlkiln.lock.environment import ENVIRONMENT_LOCK, EnvironmentLock, read_environment_lock
+from mlkiln.project.metadata import BUILD_SCRIPTS
+
+
+def version_holding(lock: EnvironmentLock, prefix: Path) -> tuple[Path, EnvironmentLock] | None:
+    """Return the current version and its lock, if it was made from the same inputs and its files are unchanged."""
+    root = (prefix / "current").resolve()
+    if not (root / ENVIRONMENT_LOCK).is_file():
+        return None
+    try:
+        installed = read_environment_lock(root / ENVIRONMENT_LOCK)
+    except BadInput:
+        return None
+    if _inputs(installed, root) != _inputs(lock, root) or not _is_intact(root, installed):
+        return None
+    return root, installed
+
+
+def _inputs(lock: EnvironmentLock, root: Path) -> list[object]:
+    inputs: list[object] = [lock.environment, lock.target, lock.python, lock.glibc]
+    for files in (lock.packages, lock.libraries):
+        inputs.append({role: [file.sha256 for file in artifacts] for role, artifacts in files.items()})
+    for member in lock.members:
+        content: object = member.artifact.sha256
+        if member.is_editable:
+            content = (member.artifact.path or root / member.local).resolve()
+        build = member.build.tree_key if member.build else None
+        inputs.append((member.name, content, member.subfolder, member.is_requested, member.is_direct, build))
+    return inputs
+
+
+def _is_intact(root: Path, lock: EnvironmentLock) -> bool:
+    """Tell whether all files are there, and older than the lock, which an install writes after them."""
+    written = (root / ENVIRONMENT_LOCK).stat().st_mtime_ns
+    site = site_packages(root / "env", lock.python)
+    installed = installed_in(site)
+    for member in lock.members:
+        if member.name not in installed:
+            return False
+        files = [f"{site}/{file}" for file in installed[member.name].files() if not file.endswith(".pyc")]
+        if member.is_editable:  # what it requires, and its programs, are stated in these
+            folder = root / member.local / member.subfolder
+            files += [str(folder / name) for name in BUILD_SCRIPTS if (folder / name).exists()]
+        for file in files:
+            if not os.path.lexists(file) or os.lstat(file).st_mtime_ns > written:
+                return False
+    return True

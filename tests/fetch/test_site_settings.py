@@ -49,6 +49,11 @@ def add_wheel(server):
         (".condarc", "custom_channels: {conda-forge: 'URL/site/conda-forge'}"),
         (".condarc", "custom_multichannels: {conda-forge: ['URL/site/conda-forge']}"),
         (".conda/condarc.d/site.yml", "channels: [defaults, 'URL/site/conda-forge/', 'URL/other']"),
+        (".condarc", "default_channels: ['URL/site/main', 'URL/site/conda-forge']"),
+        (".condarc", "channels: [lab]\ncustom_multichannels: {lab: ['URL/site/main', 'URL/site/conda-forge']}"),
+        (".condarc", "channels: ['URL/site/conda-forge/linux-64/', 'URL/site/conda-forge/noarch']"),
+        (".condarc", "channels: [conda-forge/linux-64]\nchannel_alias: URL/site"),
+        (".condarc", "channels: [site/conda-forge]\nchannel_alias: URL"),
         (".config/conda/.condarc", "channel_alias: URL/${FOLDER}"),
         (".mambarc", "mirrored_channels: {conda-forge: ['URL/empty', 'URL/site/conda-forge']}"),
         (".config/mlkiln/settings.yaml", "conda_mirror: URL/${FOLDER}/conda-forge"),
@@ -157,11 +162,17 @@ def test_mlkilns_settings_reach_pip_and_rattler(supplier, secure, user, authorit
     assert len(proxy.requests) >= len(secure.requests)
 
 
-def test_a_host_that_pip_trusts_is_trusted_for_pypi_files_only(supplier, secure, monkeypatch):
+def test_a_host_that_pip_trusts_is_trusted_for_its_files_and_urls(supplier, secure, monkeypatch):
     add_wheel(secure)
     monkeypatch.setenv("PIP_INDEX_URL", f"{secure.url}/simple")
     monkeypatch.setenv("PIP_TRUSTED_HOST", "127.0.0.1")
     assert supplier.get(Artifact(kind="pypi", file="tiny-1.0-py3-none-any.whl", sha256=sha256(WHEEL))).exists()
+    assert supplier.get(source_on(secure)).read_bytes() == b"source"
+
+
+@pytest.mark.parametrize("trusted", ["other.invalid", "127.0.0.1:1", "*"])
+def test_no_other_host_is_trusted_for_a_source(trusted, supplier, secure, monkeypatch):
+    monkeypatch.setenv("PIP_TRUSTED_HOST", trusted)
     with pytest.raises(Unavailable, match="certificate is not trusted") as caught:
         supplier.get(source_on(secure))
     assert "SSL_CERT_FILE" in caught.value.suggestions[0]

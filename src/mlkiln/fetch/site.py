@@ -22,6 +22,7 @@ log = logging.getLogger(__name__)
 CHANNEL = "conda-forge"
 
 _BUNDLE_VARIABLES = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE")
+_PLATFORM_FOLDER = re.compile(r"/(linux-64|noarch)$")  # a channel's URL may end in one
 _NO = ("false", "no", "off", "0", "n", "none", "<false>")
 _YES = ("true", "yes", "on", "1", "y", "truststore", "<system>", "")
 
@@ -61,10 +62,12 @@ class Site:
             self._conda_forge_in("mirrored_channels"),
             self._conda_forge_in("custom_multichannels"),
             _channels_below(self._conda_forge_in("custom_channels")),
-            [url for url in _urls(self.conda.get("channels")) if CHANNEL in url.rpartition("/")[2]],
+            self._conda_forge_among(self.conda.get("channels")),
             _channels_below(_urls(self.conda.get("channel_alias"))),
+            self._conda_forge_among(self.conda.get("default_channels")),
+            *map(self._conda_forge_among, _mapping(self.conda.get("custom_multichannels")).values()),
         )
-        configured = [urls for urls in candidates if urls]
+        configured = [list(dict.fromkeys(urls)) for urls in candidates if urls]
         public = public_channel()
         for urls in configured:
             # Miniforge ships a list that starts with the public channel. It must not hide the user's own mirror.
@@ -87,8 +90,7 @@ class Site:
         urls = []
         for key in ("index-url", "extra-index-url", "find-links"):
             urls += self.pip.get(key, "").split()
-        unverified = self.pip.get("trusted-host", "").split()
-        return self._route(self._pip_proxies, self._pip_bundle, unverified, logins=urls)
+        return self._route(self._pip_proxies, self._pip_bundle, self._trusted_hosts, logins=urls)
 
     @cached_property
     def debian_route(self) -> Route:
@@ -110,7 +112,9 @@ class Site:
         """Return the route for sources. They have no tool of their own, so they borrow conda's and pip's settings."""
         proxies = self._pip_proxies | self._conda_proxies | _environment_proxies()
         bundles = self._conda_bundle | self._pip_bundle | {"GIT_SSL_CAINFO": os.environ.get("GIT_SSL_CAINFO")}
-        return self._route(proxies, bundles)
+        # pip trusts a host for the URLs of a list too. It takes `*` for a host's name, and not for all hosts.
+        unverified = [host for host in self._trusted_hosts if host != "*"]
+        return self._route(proxies, bundles, unverified)
 
     def downloader(self, kind: str) -> Downloader:
         """Return the one downloader for a kind of artifact. What it learns of a server holds for the whole run."""
@@ -165,6 +169,22 @@ class Site:
     def _conda_forge_in(self, key: str) -> list[str]:
         """List the URLs for conda-forge in a setting of conda that maps channels to places."""
         return _urls(_mapping(self.conda.get(key)).get(CHANNEL))
+
+    def _conda_forge_among(self, channels: object) -> list[str]:
+        """List conda-forge's mirrors in a list of channels. A name such as `site/conda-forge` is below the alias."""
+        urls = []
+        for channel in _urls(channels):
+            if CHANNEL not in channel.rpartition("/")[2]:
+                continue
+            if "://" in channel:
+                urls.append(channel)
+            else:
+                urls += [f"{alias}/{channel}" for alias in _urls(self.conda.get("channel_alias"))]
+        return urls
+
+    @property
+    def _trusted_hosts(self) -> list[str]:
+        return self.pip.get("trusted-host", "").split()
 
     @property
     def _ssl_verify(self) -> str:
@@ -258,10 +278,10 @@ def _urls(value: object) -> list[str]:
     entries = value if isinstance(value, list) else [value]
     urls = []
     for entry in entries:
-        url = os.path.expandvars(str(entry)).strip()
+        url = os.path.expanduser(os.path.expandvars(str(entry)).strip())
         if "/" not in url:
             continue  # a bare channel name, or no value
         if url.startswith("/"):
             url = f"file://{url}"
-        urls.append(url.rstrip("/"))
+        urls.append(_PLATFORM_FOLDER.sub("", url.rstrip("/")))
     return urls

@@ -50,6 +50,7 @@ renamed:
   opencv: opencv-python
   py-opencv: opencv-python
   yaml: pyyaml
+# From the packages' recipes, and https://github.com/conda/grayskull/blob/main/grayskull/strategy/config.yaml.
 renamed_by_conda:
   matplotlib-base: matplotlib
   seaborn-base: seaborn
@@ -68,6 +69,45 @@ renamed_by_conda:
   python-xxhash: xxhash
   python-tzdata: tzdata
   python-fastjsonschema: fastjsonschema
+  pytorch-cpu: torch
+  torchvision-cpu: torchvision
+  tensorflow-base: tensorflow
+  keras-base: keras
+  keras-gpu: keras
+  py-xgboost-cpu: xgboost
+  py-xgboost-gpu: xgboost
+  dask-core: dask
+  ray-core: ray
+  ray-default: ray[default]
+  ray-tune: ray[tune]
+  pysoundfile: soundfile
+  cython-blis: blis
+  docker-py: docker
+  redis-py: redis
+  h3-py: h3
+  ortools-python: ortools
+  python-annoy: annoy
+  python-build: build
+  python-duckdb: duckdb
+  python-flair: flair
+  python-flatbuffers: flatbuffers
+  python-installer: installer
+  python-kaleido: kaleido
+  python-kubernetes: kubernetes
+  python-lmdb: lmdb
+  python-sounddevice: sounddevice
+# Projects of PyPI that look like a metapackage, or like a part of one, on conda-forge.
+named_as_on_pypi: [setuptools, tensorflow, tensorflow-cpu, tensorflow-gpu, faiss-cpu, faiss-gpu, flit-core]
+# conda has GPU builds under these names, and PyPI has none.
+gpu_builds:
+  # https://github.com/jax-ml/jax/blob/main/docs/installation.md
+  jaxlib: "For the GPU, list jax[cuda12] for pip in its place."
+  # https://github.com/microsoft/onnxruntime/blob/main/setup.py
+  onnxruntime: "For the GPU, list onnxruntime-gpu for pip in its place."
+# Channels that repackage public projects. A package of any other may be the channel's own.
+general_channels: [conda-forge, defaults, main, free, anaconda]
+# Build strings of conda-forge's `python` that are not the usual CPython: https://github.com/conda-forge/python-feedstock
+other_pythons: 'pypy|graalpy|cp3\d+t'
 
 # Lines that are left out, by the reason.
 left_out:
@@ -77,10 +117,11 @@ left_out:
   it is no package of the index: pkg-resources|conda|conda-package-handling|libmambapy|mkl-(fft|random|service)
 left_out_of_conda:
   the environment brings its own: >-
-    pip|wheel|setuptools|python-abi|-libgcc-mutex|-openmp-mutex|ca-certificates|libgcc(-ng)?|libstdcxx(-ng)?|libgomp|
+    pip|wheel|python-abi|-libgcc-mutex|-openmp-mutex|ca-certificates|libgcc(-ng)?|libstdcxx(-ng)?|libgomp|
     ld-impl-linux-64|openssl|readline|ncurses|sqlite|tk|xz|zlib|libffi|tzdata|yaml
   the wheels bring their own: >-
-    blas|mkl|mkl-include|intel-openmp|nomkl|numpy-base|pytorch-mutex|torchtriton|cudnn|nccl|cuda-.*|libcu.*|libnpp.*|
-    libnvj.*|cuda|cudatoolkit-dev
+    blas|mkl|mkl-include|intel-openmp|nomkl|numpy-base|pytorch-mutex|torchtriton|cudnn|nccl|libnpp.*|libnvj.*|cuda|
+    cudatoolkit-dev|cuda-(?!(python|bindings|core|pathfinder)$).*|libcu(blas|dnn|fft|file|rand|solver|sparse|tensor).*
+  it only steers conda's choice of builds: -.*
 # An export lists every library of the other system. Only these of them are programs that code calls.
 programs: [ffmpeg, git, graphviz, sox, openmpi, mpich]

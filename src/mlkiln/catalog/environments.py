@@ -40,6 +40,10 @@ class EnvironmentData(Model):
     libraries: tuple[SuppliedLibrary, ...]
     renamed: dict[str, str]
     renamed_by_conda: dict[str, str]
+    named_as_on_pypi: tuple[str, ...]
+    gpu_builds: dict[str, str]  # how to get one, by the package whose wheel has none
+    general_channels: tuple[str, ...]
+    other_pythons: str  # a regular expression
     left_out: dict[str, str]  # a regular expression, by the reason
     left_out_of_conda: dict[str, str]
     programs: tuple[str, ...]

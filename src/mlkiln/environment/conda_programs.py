@@ -1,31 +1,136 @@
 """Tells the programs and libraries of a conda environment from its Python packages, by asking conda-forge."""
 
-from mlkiln.environment.families import is_in_a_family
-from mlkiln.environment.spec import EnvironmentSpec, NamedRequirement
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from packaging.requirements import Requirement
+
+from mlkiln.environment.formats.conda_spec import (
+    CondaRequirement,
+    add_program,
+    asks_for_more_than_a_release,
+    leave_out_exported_library,
+    names_another_channel,
+    plain_name,
+)
+from mlkiln.environment.spec import EnvironmentSpec
 from mlkiln.fetch.supplier import Supplier
+
+if TYPE_CHECKING:
+    from mlkiln.fetch.conda import Contents
+
+# conda-forge often splits a project into its code, under such a name, and a package that adds optional dependencies.
+_SUFFIXES_OF_A_PART = ("-base", "-core")
 
 
 def move_conda_programs(spec: EnvironmentSpec, supplier: Supplier) -> None:
     """Take conda's programs and libraries from conda-forge. PyPI's package of the same name is somebody else's."""
-    doubtful = [line for line in spec.requirements if line.may_be_conda_only and not is_in_a_family(line.name)]
+    lines = [line for line in spec.requirements if isinstance(line, CondaRequirement)]
+    doubtful = [line for line in lines if _is_doubtful(line, lines)]
     if not doubtful:
         return
     from mlkiln.fetch import conda
 
     names: set[str] = set()
     for line in doubtful:
-        names |= _conda_spellings(line)
-    is_for_python = conda.are_for_python(sorted(names), supplier.home.indexes / "conda", supplier.site)
+        names.update(_spellings(line.written.name), _spellings(_whole_of(line.written.name)))
+    channel = conda.contents_of(sorted(names), supplier.home.indexes / "conda", supplier.site)
     for line in doubtful:
-        name = min(_conda_spellings(line) & is_for_python.keys(), default=None)
-        if name is None:
-            spec.warn(line.line, "taken from PyPI, as conda-forge does not have it")
-        elif not is_for_python[name]:
-            versions = str(line.requirement.specifier).replace("==", "")
-            spec.requirements.remove(line)
-            spec.programs.append(f"{name} {versions}".strip())
-            spec.warn(line.line, "taken from conda-forge")
+        contents = _look_up(line.written.name, channel)
+        if contents is None:
+            _sort_unknown_package(line, channel, spec)
+        elif contents.is_for_python or not line.may_be_conda_only:
+            _sort_python_package(line, contents, channel, spec)
+        elif line.is_exported:
+            _withdraw(line, spec)
+            leave_out_exported_library(line.line, spec)
+        else:
+            _withdraw(line, spec)
+            add_program(line.line, replace(line.written, name=contents.name), spec)
 
 
-def _conda_spellings(line: NamedRequirement) -> set[str]:
-    return {line.requirement.name, line.requirement.name.replace("-", "_")}
+def _is_doubtful(line: CondaRequirement, lines: Sequence[CondaRequirement]) -> bool:
+    if line.has_known_name:
+        return False
+    name = line.written.name
+    if line.may_be_conda_only or names_another_channel(line.written) or _whole_of(name) != name:
+        return True
+    # A metapackage is named after its project, as nbconvert-pandoc is, and an export lists both.
+    return any(name.startswith(f"{_whole_of(other.written.name)}-") for other in lines)
+
+
+def _sort_unknown_package(line: CondaRequirement, channel: Mapping[str, "Contents"], spec: EnvironmentSpec) -> None:
+    whole = _look_up(_whole_of(line.written.name), channel)
+    if line.may_be_conda_only and line.is_exported and whole and not whole.is_for_python:  # such as ninja-base
+        _withdraw(line, spec)
+        leave_out_exported_library(line.line, spec)
+    elif line.may_be_conda_only and line.written.names_one_build:
+        _withdraw(line, spec)
+        spec.warn(line.line, "left out, as conda-forge does not have it and its build is not for Python")
+    elif names_another_channel(line.written):
+        _withdraw(line, spec)
+        spec.refuse(
+            line.line,
+            "mlkiln reads no other conda channel than conda-forge, which does not have this.",
+            f"If PyPI's {line.name} is the same project, list it for pip.",
+        )
+    else:
+        spec.warn(line.line, "taken from PyPI, as conda-forge does not have it")
+
+
+def _sort_python_package(
+    line: CondaRequirement, contents: "Contents", channel: Mapping[str, "Contents"], spec: EnvironmentSpec
+) -> None:
+    """Find the project's name on PyPI, where conda's may be one that only conda has."""
+    name = plain_name(contents.name)
+    whole = _look_up(_whole_of(name), channel)
+    if whole and contents.name in whole.parts:
+        requirement = Requirement(f"{plain_name(whole.name)}{line.requirement.specifier}")
+        spec.requirements[spec.requirements.index(line)] = replace(line, requirement=requirement)
+        spec.warn(line.line, f"taken as PyPI's {requirement}")
+    elif contents.stands_for and not any(name in plain_name(part) for part in contents.stands_for):
+        _withdraw(line, spec)
+        _report_alias(line, contents, spec)
+    elif line.may_be_conda_only and not line.refusal and asks_for_more_than_a_release(line.written):
+        spec.warn(line.line, f"taken as PyPI's {line.requirement}")
+
+
+def _report_alias(line: CondaRequirement, contents: "Contents", spec: EnvironmentSpec) -> None:
+    """Deal with a name that only picks other conda packages. An export lists those too."""
+    listed = {other.written.name for other in spec.requirements if isinstance(other, CondaRequirement)}
+    packages = ", ".join(contents.stands_for)
+    if listed.issuperset(contents.stands_for):
+        spec.warn(line.line, f"left out, as it is only conda's name for a build of {packages}")
+    else:
+        spec.refuse(
+            line.line,
+            f"this is only conda's name for a build of {packages}.",
+            "List that project for pip, by its name on PyPI.",
+        )
+
+
+def _withdraw(line: CondaRequirement, spec: EnvironmentSpec) -> None:
+    """Stop asking PyPI for a package."""
+    spec.requirements.remove(line)
+    if line.refusal:
+        spec.problems.remove(line.refusal)
+
+
+def _look_up(name: str, channel: Mapping[str, "Contents"]) -> "Contents | None":
+    for spelling in _spellings(name):
+        if spelling in channel:
+            return channel[spelling]
+    return None
+
+
+def _spellings(name: str) -> list[str]:
+    return [name, plain_name(name), name.replace("-", "_")]
+
+
+def _whole_of(name: str) -> str:
+    """Return the name of the package that this may be a part of, or else the name itself."""
+    for suffix in _SUFFIXES_OF_A_PART:
+        if name.endswith(suffix):
+            return name.removesuffix(suffix)
+    return name

@@ -1,4 +1,4 @@
-"""Solves and installs conda-forge's packages through py-rattler. No other module imports rattler."""
+"""Solves and installs conda-forge's packages through py-rattler."""
 
 import asyncio
 import glob
@@ -6,8 +6,8 @@ import os
 import tempfile
 from collections.abc import Callable, Coroutine, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, contextmanager, nullcontext
-from dataclasses import replace
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -29,6 +29,7 @@ Records = list[rattler.RepoDataRecord]
 Question = Callable[[str, rattler.Gateway], Records]  # is put to the channel at that URL
 
 INDEX_SECONDS = 600  # for one request; a mirror's whole index can be 300 MB
+_METAPACKAGE_BYTES = 1_000_000  # room for a recipe and its licences
 _SUBDIRS = (rattler.Platform("linux-64"), rattler.Platform("noarch"))
 
 
@@ -68,20 +69,75 @@ def _artifact(record: rattler.RepoDataRecord) -> Artifact:
     )
 
 
-def are_for_python(names: Sequence[str], cache: Path, site: Site) -> dict[str, bool]:
-    """Tell for each package whether its newest build depends on Python. Those that the channel lacks are left out."""
+@dataclass(frozen=True)
+class Contents:
+    """What the newest build of a package is, going by its dependencies."""
 
+    name: str
+    needs_python: bool
+    parts: tuple[str, ...]  # the packages that it holds to its own version
+    stands_for: tuple[str, ...] = ()  # for a metapackage, those of its parts that are for Python
+
+    @property
+    def is_for_python(self) -> bool:
+        return self.needs_python or bool(self.stands_for)
+
+
+def contents_of(names: Sequence[str], cache: Path, site: Site) -> dict[str, Contents]:
+    """Describe these packages. Those that the channel lacks are left out."""
+    newest = _newest_records(names, cache, site)
+    parts: set[str] = set()
+    for record in newest.values():
+        if _is_metapackage(record):
+            parts.update(_parts(record))
+    records = newest | _newest_records(sorted(parts - newest.keys()), cache, site)
+    for_python = {name for name, record in records.items() if _needs_python(record)}
+    contents = {}
+    for name, record in newest.items():
+        stands_for: tuple[str, ...] = ()
+        if _is_metapackage(record):
+            stands_for = tuple(part for part in _parts(record) if part in for_python)
+        contents[name] = Contents(name, name in for_python, _parts(record), stands_for)
+    return contents
+
+
+def _newest_records(names: Sequence[str], cache: Path, site: Site) -> dict[str, rattler.RepoDataRecord]:
     def question(url: str, gateway: rattler.Gateway) -> Records:
         records: Records = []
         for found in _run(gateway.query([url], _SUBDIRS, names, recursive=False)):
             records += found
         return records
 
+    if not names:
+        return {}
     oldest_first = sorted(_ask(question, names, "", cache, site), key=lambda record: record.version)
-    needs_python = {}
-    for record in oldest_first:
-        needs_python[record.name.normalized] = any(spec.split()[0] == "python" for spec in record.depends)
-    return needs_python
+    return {record.name.normalized: record for record in oldest_first}
+
+
+def _needs_python(record: rattler.RepoDataRecord) -> bool:
+    """Tell a package that installs into Python from one that only has scripts, as glib has."""
+    dependencies = {spec.split()[0] for spec in record.depends}
+    if "python" not in dependencies:
+        return False
+    return not record.noarch.none or "python_abi" in dependencies or "py" in record.build
+
+
+def _is_metapackage(record: rattler.RepoDataRecord) -> bool:
+    """Tell a package that holds no code, and only depends on others. The index does not say so, but its size does."""
+    return not _needs_python(record) and (record.size or 0) < _METAPACKAGE_BYTES
+
+
+def _parts(record: rattler.RepoDataRecord) -> tuple[str, ...]:
+    parts = []
+    for dependency in record.depends:
+        name, *constraints = dependency.split()
+        if not constraints:
+            continue
+        with suppress(exceptions.InvalidVersionSpecError, exceptions.VersionBumpError):
+            versions = rattler.VersionSpec(constraints[0])
+            if versions.matches(record.version) and not versions.matches(record.version.bump_last()):
+                parts.append(name)
+    return tuple(parts)
 
 
 def _ask(question: Question, specs: Sequence[str], what_for: str, cache: Path, site: Site) -> Records:

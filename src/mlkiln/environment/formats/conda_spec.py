@@ -4,112 +4,210 @@ import re
 from dataclasses import dataclass
 
 from packaging.requirements import InvalidRequirement, Requirement
-from packaging.specifiers import SpecifierSet
 
-from mlkiln.base.versions import cuda_tag, major_minor, release_of
+from mlkiln.base.errors import BadInput
+from mlkiln.base.requirements import newest_patch
+from mlkiln.base.versions import cuda_tag, major_minor
 from mlkiln.catalog.environments import load_environment_data, why_left_out
+from mlkiln.catalog.model import load_catalog
+from mlkiln.environment.families import chosen_frameworks, is_in_a_family
+from mlkiln.environment.formats.conda_versions import pip_specifier
+from mlkiln.environment.formats.match_spec import HOW_TO_WRITE, MatchSpec, admits, parse_match_spec
 from mlkiln.environment.spec import EnvironmentSpec, Line, NamedRequirement
 
-_CHANNEL = r"(?:[\w./-]+::)?"
-# As `conda env export` writes it. Of two = signs, the second starts the build string.
-_EXPORTED = re.compile(_CHANNEL + r"([\w.+-]+)==?([^=\s]+)=(\S+)")
-_WRITTEN = re.compile(_CHANNEL + r"([\w.+-]+)\s*((?:[<>=!~]*\s*[\d*][\w.*+!]*[,|]?\s*?)*)(?:[= ]\s*([\w.*+]+))?")
-_HOW_TO_WRITE = "Write each like numpy=1.26 or numpy>=1.24,<2."
+_INSTALLED_BY_PIP = "pypi_0"  # the build string that `conda list` makes up for such a package
+_CUDA_IN_A_BUILD = re.compile(r"cu(?:da)?_?(?P<major>1\d|[89])\.?(?P<minor>\d)")
+_ONE_PYTHON = re.compile(r"(?<![^,|(])(?:==)?(?P<series>\d+\.\d+)[^,|)]*")
 
 
-@dataclass(frozen=True)
-class _CondaSpec:
-    name: str
-    release: str | None  # the version that it starts with
-    specifier: str  # as pip writes it
-    build: str
+@dataclass(frozen=True, kw_only=True)
+class CondaRequirement(NamedRequirement):
+    """What to take from PyPI for a conda spec, unless conda-forge shows that it is no Python package."""
 
-    @property
-    def is_python_package(self) -> bool:
-        return self.build.startswith("py") or re.search(r"py\d", self.build) is not None
+    written: MatchSpec
+    has_known_name: bool  # the catalog says what PyPI calls it
+    is_exported: bool  # conda wrote the line, and nobody may have asked for the package
+    build_variant: str | None = None  # the framework's build that its build string names
+    refusal: BadInput | None = None  # why PyPI cannot supply it. It is among the list's problems.
 
 
-def add_conda_spec(line: Line, text: str, spec: EnvironmentSpec) -> None:
-    parsed = _parse(text.strip())
-    if parsed is None:
-        spec.refuse(line, "mlkiln cannot read this spec.", _HOW_TO_WRITE)
-        return
+def add_conda_spec(line: Line, text: str, spec: EnvironmentSpec, *, in_an_export: bool = False) -> None:
+    """Add a spec, or the URL of a conda package. One that names a whole build string counts as exported anyway."""
+    try:
+        written = parse_match_spec(text.strip())
+        if written.build == _INSTALLED_BY_PIP:
+            _add_pips_package(line, written, spec)
+        else:
+            _add_condas_package(line, written, spec, is_exported=in_an_export or written.names_one_build)
+    except BadInput as error:
+        spec.refuse(line, error.message, *error.suggestions)
+
+
+def plain_name(name: str) -> str:
+    """Spell a name as the catalog does. conda keeps `_` and `-` apart, and PyPI does not."""
+    return re.sub(r"[-_]+", "-", name)
+
+
+def _add_pips_package(line: Line, written: MatchSpec, spec: EnvironmentSpec) -> None:
+    """Add a package that came from PyPI, so that its name is PyPI's already."""
+    name = plain_name(written.name)
+    why = why_left_out(name, load_environment_data().left_out)
+    if why:
+        spec.warn(line, f"left out, as {why}")
+    else:
+        spec.requirements.append(NamedRequirement(line, _requirement(name, written.versions)))
+
+
+def _add_condas_package(line: Line, written: MatchSpec, spec: EnvironmentSpec, *, is_exported: bool) -> None:
     data = load_environment_data()
-    name = parsed.name
+    name = plain_name(written.name)
     why = why_left_out(name, data.left_out | data.left_out_of_conda)
     if name == "python":
-        _set_python(line, parsed, spec)
+        _set_python(line, written, spec)
     elif name in data.names_the_cpu:
-        spec.variant = "cpu"
-        spec.warn(line, "taken to mean the framework's build for the CPU")
+        _prefer_variant(line, "cpu", "the framework's build for the CPU", spec)
     elif name in data.names_the_cuda or (name == "cuda-version" and not spec.variant):
-        spec.variant = parsed.release and cuda_tag(major_minor(parsed.release))
-        spec.warn(line, "taken to mean the framework's build for that CUDA, which brings its own libraries")
+        _prefer_cuda(line, written, spec)
     elif why:
-        if text.strip() != "pip":  # conda asks for that line before a `pip:` section
+        if written != MatchSpec("pip"):  # conda asks for that line before a `pip:` section
             spec.warn(line, f"left out, as {why}")
-    elif name in data.programs:
+    elif name == "setuptools" and not written.versions:
+        spec.warn(line, "left out, as the environment brings its own")
+    elif name in data.programs and (is_exported or not written.versions + written.build):
         spec.programs.append(name)
         spec.warn(line, "taken from conda-forge, in the release that fits the target")
+    elif name in data.programs:
+        add_program(line, written, spec)
+    elif name.startswith("lib") and written.names_one_build and not written.is_built_for_python:
+        leave_out_exported_library(line, spec)
     else:
-        _add_requirement(line, parsed, spec)
+        _add_requirement(line, written, spec, is_exported=is_exported)
 
 
-def _parse(text: str) -> _CondaSpec | None:
-    exported = _EXPORTED.fullmatch(text)
-    match = exported or _WRITTEN.fullmatch(text)
-    if match is None or "|" in text:
-        return None
-    name, versions, build = match.groups("")
-    release = release_of(versions.lstrip("= "))
-    if exported:
-        versions = f"=={versions}"
-    return _CondaSpec(re.sub(r"[-_]+", "-", name.lower()), release, _specifier(versions.replace(" ", "")), build)
+def add_program(line: Line, written: MatchSpec, spec: EnvironmentSpec) -> None:
+    """Take a program or a library from conda-forge, in the versions and the builds that the line asks for."""
+    versions = written.versions.replace("==", "")
+    if "|" not in versions:  # the order that it was written in must not change the plan
+        versions = ",".join(sorted(versions.split(",")))
+    words = [written.name, versions]
+    if written.build:
+        words = [written.name, versions or "*", written.build]
+    spec.programs.append(" ".join(words).strip())
+    spec.warn(line, "taken from conda-forge")
 
 
-def _specifier(versions: str) -> str:
-    """Rewrite conda's version constraints as pip's. To conda, =1.9 is any 1.9.x."""
-    clauses = []
-    for sign, version in re.findall(r"([<>=!~]*)([^,]+)", versions):
-        stem = version.removesuffix("*").removesuffix(".")
-        if not stem:
-            continue
-        is_equality = sign in ("", "=", "==")
-        is_open_ended = sign == "=" or stem != version
-        if is_equality and is_open_ended and re.fullmatch(r"[\d.]+", stem):
-            clauses.append(f"=={stem}.*")
-        elif is_equality:
-            clauses.append(f"=={stem}")
-        else:
-            clauses.append(sign + stem)
-    return ",".join(clauses)
+def leave_out_exported_library(line: Line, spec: EnvironmentSpec) -> None:
+    spec.warn(line, "left out, as a library of the system that this was exported on. To keep it, give only its name")
 
 
-def _set_python(line: Line, parsed: _CondaSpec, spec: EnvironmentSpec) -> None:
-    if parsed.release is None:
-        spec.python &= SpecifierSet(parsed.specifier)
+def _set_python(line: Line, written: MatchSpec, spec: EnvironmentSpec) -> None:
+    """Limit the series of Python. Of each, an environment gets the newest release."""
+    if re.search(load_environment_data().other_pythons, written.build):
+        raise BadInput("mlkiln has only the usual build of CPython.", "Remove the build string.")
+    versions = _ONE_PYTHON.sub(r"\g<series>.*", written.versions)
+    if "|" in versions:
+        available = load_catalog().host.python
+        allowed = [python for python in available if admits(versions, newest_patch(python))]
+        if not allowed:
+            raise BadInput(f"mlkiln has none of these Pythons, only {', '.join(available)}.", "Name one of those.")
+        versions = "|".join(f"{python}.*" for python in allowed)
+    spec.python &= pip_specifier(versions)
+    for match in _ONE_PYTHON.finditer(written.versions):
+        if match[0].removeprefix("==").removesuffix(".*") != match["series"]:
+            spec.warn(line, f"taken as the newest Python {match['series']}")
+
+
+def _prefer_cuda(line: Line, written: MatchSpec, spec: EnvironmentSpec) -> None:
+    if written.release is None:
+        spec.warn(line, "left out, as the framework brings its own CUDA. To choose that, name one release, like 11.8")
         return
-    series = major_minor(parsed.release)
-    spec.python &= SpecifierSet(f"=={series}.*")
-    if parsed.release != series:
-        spec.warn(line, f"taken as the newest Python {series}")
+    variant = cuda_tag(major_minor(written.release))
+    _prefer_variant(line, variant, "the framework's build for that CUDA, which brings its own libraries", spec)
 
 
-def _add_requirement(line: Line, parsed: _CondaSpec, spec: EnvironmentSpec) -> None:
+def _prefer_variant(line: Line, variant: str, meaning: str, spec: EnvironmentSpec) -> None:
+    named = _variant_of_the_builds(spec)
+    if named and named != variant:
+        spec.warn(line, f"left out, as the framework's own line names its build {named}")
+        return
+    spec.variant = variant
+    spec.warn(line, f"taken to mean {meaning}")
+
+
+def _variant_of_the_builds(spec: EnvironmentSpec) -> str | None:
+    """Return the variant that the framework's build string names, or else a companion's."""
+    variants = {}
+    for line in spec.requirements:
+        if isinstance(line, CondaRequirement) and line.build_variant:
+            variants[line.name] = line.build_variant
+    for framework in chosen_frameworks():
+        for name in framework.family:
+            if name in variants:
+                return variants[name]
+    return None
+
+
+def _variant_of(written: MatchSpec) -> str | None:
+    """Return `cu113` for a build such as py3.8_cuda11.3_cudnn8.2.0_0, py38_cu113 or cuda113py38h1234567_0."""
+    cuda = _CUDA_IN_A_BUILD.search(written.build)
+    if cuda:
+        return cuda_tag(f"{cuda['major']}.{cuda['minor']}")
+    if "cpu" in written.build or written.name.endswith("-cpu"):
+        return "cpu"
+    return None
+
+
+def _add_requirement(line: Line, written: MatchSpec, spec: EnvironmentSpec, *, is_exported: bool) -> None:
     data = load_environment_data()
-    renamed = (data.renamed | data.renamed_by_conda).get(parsed.name)
-    if parsed.build and not parsed.is_python_package and not renamed:
-        spec.warn(line, "left out, as a library of the system that this was exported on")
-        return
-    specifier = parsed.specifier
-    if renamed == "opencv-python":  # its wheels add a number of their own to OpenCV's version
-        specifier = re.sub(r"^(==[\d.]*\d)$", r"\1.*", specifier)
+    name = plain_name(written.name)
+    known_name = (data.renamed | data.renamed_by_conda).get(name)
+    pypi_name = known_name or name
+    if pypi_name in data.gpu_builds and re.search("cuda|gpu", written.build):
+        raise BadInput(f"PyPI's {pypi_name} is for the CPU only.", data.gpu_builds[pypi_name])
+    versions = written.versions
+    if pypi_name == "opencv-python":  # its wheels add a number of their own to OpenCV's version
+        versions = re.sub(r"==([\d.]*\d)(?![^,|)])", r"\1.*", versions)
+    has_known_name = bool(known_name) or is_in_a_family(name) or name in data.named_as_on_pypi
+    is_for_python = has_known_name or written.is_built_for_python
+    refusal = None
     try:
-        requirement = Requirement((renamed or parsed.name) + specifier)
-    except InvalidRequirement:
-        spec.refuse(line, "PyPI has no versions of this form.", _HOW_TO_WRITE)
-        return
-    if renamed:
+        requirement = _requirement(pypi_name, versions)
+    except BadInput as error:
+        if is_for_python:
+            raise
+        requirement = _requirement(pypi_name, "")
+        refusal = BadInput(f"{line}: {error.message}", *error.suggestions)
+        spec.problems.append(refusal)
+    added = CondaRequirement(
+        line,
+        requirement,
+        may_be_conda_only=not is_for_python,
+        written=written,
+        has_known_name=has_known_name,
+        is_exported=is_exported,
+        build_variant=_variant_of(written) if is_in_a_family(pypi_name) else None,
+        refusal=refusal,
+    )
+    spec.requirements.append(added)
+    if added.build_variant:
+        spec.variant = _variant_of_the_builds(spec)
+        spec.warn(line, f"taken as PyPI's {requirement}, preferring the build {spec.variant}")
+    elif pypi_name != name or (is_for_python and asks_for_more_than_a_release(written)):
         spec.warn(line, f"taken as PyPI's {requirement}")
-    may_be_conda_only = not (renamed or parsed.is_python_package)
-    spec.requirements.append(NamedRequirement(line, requirement, may_be_conda_only=may_be_conda_only))
+
+
+def asks_for_more_than_a_release(written: MatchSpec) -> bool:
+    """Tell whether a spec picks a kind of build or a channel of its own, neither of which PyPI has."""
+    is_an_exported_build = written.names_one_build and written.is_built_for_python
+    return names_another_channel(written) or (bool(written.build) and not is_an_exported_build)
+
+
+def names_another_channel(written: MatchSpec) -> bool:
+    return bool(written.channel) and written.channel not in load_environment_data().general_channels
+
+
+def _requirement(name: str, versions: str) -> Requirement:
+    try:
+        return Requirement(f"{name}{pip_specifier(versions)}")
+    except InvalidRequirement:
+        raise BadInput("PyPI has no packages with such a name.", HOW_TO_WRITE) from None

@@ -146,3 +146,20 @@ def test_a_private_index_works_up_to_an_empty_home_and_its_secrets_stay_out(kiln
         refused = kiln("install", "--lock=env.lock", "--prefix=env")
         assert (refused.status, "${FOLDER}" in refused.error) == (4, True)
         assert kiln.ok("install", "--lock=env.lock", "--prefix=env", env=secrets).data["checks"][0]["status"] == "passed"
+
+
+@pytest.mark.parametrize("keeper", ["netrc", "keyring"])
+def test_a_login_that_pip_would_find_serves_for_pages_and_files(plan, write, monkeypatch, keeper):
+    with Server(login="me:hunter2") as private:
+        Index(private).wheel("own", "1.0")
+        if keeper == "netrc":
+            monkeypatch.setenv("NETRC", str(write("default login me password hunter2\n", "netrc")))
+            url = private.url
+        else:
+            program = write('#!/bin/sh\n[ "$1 $3" = "get me" ] && echo hunter2\n', "bin/keyring")  # a stand-in
+            program.chmod(0o755)
+            monkeypatch.setenv("PATH", str(program.parent), prepend=":")
+            monkeypatch.setenv("PIP_KEYRING_PROVIDER", "subprocess")
+            url = private.url_with("me")
+        # With a sha512 to check, planning fetches the file.
+        assert plan(f"-i {url}/simple\nown==1.0 --hash={hash_of(private, 'own', 'sha512')}") == {"own": "1.0"}

@@ -1,5 +1,7 @@
 """Says how to reach a server: through which proxy, trusting which authorities, and logged in as whom."""
 
+from functools import cache
+from mlkiln.base import process
 import base64
 import ipaddress
 import netrc
@@ -27,6 +29,8 @@ class Route:
     unverified: tuple[str, ...] = ()  # hosts whose certificate the user has chosen not to check; "*" for all
     logins: tuple[str, ...] = field(default=(), repr=False)  # URLs whose login holds for their whole server
     netrc_files: tuple[Path, ...] = ()
+    indexes: tuple[str, ...] = field(default=(), repr=False)  # their servers also get netrc's `default`, as from pip
+    uses_keyring: bool = False  # for an index whose URL has only a user's name
 
     def proxy(self, url: str) -> str | None:
         parts = urlsplit(url)
@@ -51,6 +55,8 @@ class Route:
         for known in (url, *self.logins):
             if server_of(known) == server_of(url):
                 login = login_in(known)
+                if login and login.endswith(":") and self.uses_keyring:
+                    return login + _password_in_keyring(without_login(known), login.removesuffix(":"))
                 if login:
                     return login
         return self._netrc_login(url)
@@ -84,10 +90,13 @@ class Route:
 
     def _netrc_login(self, url: str) -> str | None:
         parts = urlsplit(url)
+        names = {parts.hostname, f"{parts.hostname}:{parts.port}"}
+        if server_of(url) in map(server_of, self.indexes):
+            names.add("default")  # netrc's format puts it last
         for file in self.netrc_files:
             with suppress(OSError, netrc.NetrcParseError, UnicodeDecodeError):
                 for machine, (user, _, password) in netrc.netrc(file).hosts.items():
-                    if _host_of(machine) in (parts.hostname, f"{parts.hostname}:{parts.port}"):
+                    if _host_of(machine) in names:
                         return f"{user}:{password}"
         return None
 
@@ -157,6 +166,16 @@ def without_login(url: str) -> str:
         return url
     host_and_port = parts.netloc.rpartition("@")[2]
     return parts._replace(netloc=host_and_port).geturl()
+
+
+@cache
+def _password_in_keyring(url: str, user: str) -> str:
+    """Ask the `keyring` program, first for the index and then for its host, as pip does."""
+    for service in (url, urlsplit(url).netloc):
+        answer = process.capture(["keyring", "get", service, user], timeout=60)
+        if not answer.status:
+            return answer.stdout.rstrip("\n")
+    return ""
 
 
 def _host_of(machine: str) -> str:

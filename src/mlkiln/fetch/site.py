@@ -3,6 +3,7 @@
 mlkiln's own settings come first, then those of the registry's usual tool, then the environment's.
 """
 
+from dataclasses import replace
 import logging
 import os
 import re
@@ -90,7 +91,8 @@ class Site:
         urls = []
         for key in ("index-url", "extra-index-url", "find-links"):
             urls += self.pip.get(key, "").split()
-        return self._route(self._pip_proxies, self._pip_bundle, self._trusted_hosts, logins=urls)
+        route = self._route(self._pip_proxies, self._pip_bundle, self._trusted_hosts, logins=urls)
+        return replace(route, indexes=tuple(urls), uses_keyring=self.pip.get("keyring-provider") == "subprocess")
 
     @cached_property
     def debian_route(self) -> Route:

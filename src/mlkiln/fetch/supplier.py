@@ -155,7 +155,15 @@ class Supplier:
                     raise Unavailable(f"{question}: {conflict}") from None
             return [self.pin_file(wheel, fresh=True) for wheel in wheels]
 
-        return self._answer(question, solve, origin=self._indexes)
+        try:
+            return self._answer(question, solve, origin=self._indexes)
+        except Unavailable:
+            # These are a build's tools, such as cmake, which a project's own index seldom has.
+            earlier = _read_answer(self._answer_file(question))
+            if earlier is None or self.refresh:
+                raise
+        log.warning("The present indexes do not supply the %s. Those of an earlier run are used.", question)
+        return earlier
 
     def find_release(
         self, question: str, wanted: "Requirement", choose: "Callable[[Releases], Artifact]", *, fresh: bool = False
@@ -272,10 +280,9 @@ class Supplier:
         is the key: rewording one loses the answers that users have stored. An answer from another `origin` is used only
         offline, where a home may have been carried to a machine with other settings.
         """
-        key = value_digest(question)[:16]
-        path = self.home.answers / f"{key}.json"
+        path = self._answer_file(question)
         origin_file = path.with_suffix(".origin")
-        with exclusive(self.home, f"answer-{key}"):
+        with exclusive(self.home, f"answer-{path.stem}"):
             if origin and not self.offline and not starts_with(origin_file, value_digest(origin).encode()):
                 anew = True
             if not (self.refresh or anew):
@@ -292,6 +299,9 @@ class Supplier:
             if origin:
                 write_text(origin_file, value_digest(origin))
             return answer
+
+    def _answer_file(self, question: str) -> Path:
+        return self.home.answers / f"{value_digest(question)[:16]}.json"
 
     def _obtain(self, artifact: Artifact, path: Path) -> None:
         """Put the file at `path`, from a copy that the user has supplied or else from the network."""

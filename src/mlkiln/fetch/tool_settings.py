@@ -16,7 +16,7 @@ from mlkiln.base.settings import config_home, no_excerpt
 
 log = logging.getLogger(__name__)
 
-_CONDA_VARIABLES = ("channel_alias", "channels", "ssl_verify")
+_CONDA_VARIABLES = ("channel_alias", "channels", "default_channels", "ssl_verify")
 
 
 def conda_settings() -> dict[str, Any]:
@@ -95,7 +95,7 @@ def _conda_variables() -> Iterator[dict[str, Any]]:
             value = os.environ.get(f"{tool}_{key.upper()}")
             if not value:
                 continue
-            if key == "channels":
+            if key.endswith("channels"):
                 yield {key: value.split(",")}
             else:
                 yield {key: value}

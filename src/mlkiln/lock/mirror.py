@@ -23,7 +23,7 @@ def fill_mirror(lock: Lock | EnvironmentLock, mirror: Path, supplier: Supplier) 
     carried: dict[Path, Artifact] = {}
     for artifact in lock.all_artifacts:
         if artifact.kind != "local":
-            carried[mirror / stored_name(artifact)] = artifact
+            carried.setdefault(mirror / stored_name(artifact), artifact)
     for path, artifact in carried.items():
         if not (path.is_file() and file_digest(path) == artifact.sha256):
             with missing.noted(), replacing(path) as draft:

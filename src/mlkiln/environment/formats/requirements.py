@@ -44,7 +44,7 @@ class RequirementsReader:
             if "==" in line.text or line.text.startswith(("-", ".", "git+")):  # somebody has added pip's lines
                 self._read_line(line, expand_variables(line.text))
             elif line.text != "@EXPLICIT":
-                add_conda_spec(line, line.text, self.spec)
+                add_conda_spec(line, line.text, self.spec, in_an_export=True)
 
     def read_lines(self, numbered_lines: Iterable[tuple[int, str]]) -> None:
         for line in _logical_lines(self.file, numbered_lines):

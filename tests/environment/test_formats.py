@@ -112,14 +112,16 @@ dependencies:
 
 def test_a_pyproject(write):
     text = '[project]\nrequires-python = ">=3.9"\ndependencies = ["torch>=2"]\n'
-    spec = read_list(write(text, "pyproject.toml"))
+    spec = read_list(write(text, "PYPROJECT.TOML"))
     assert (wanted(spec), str(spec.python)) == (["torch>=2"], ">=3.9")
     with pytest.raises(BadInput, match="no list `dependencies`"):
         read_list(write("[tool.poetry]\n", "pyproject.toml"))
 
 
 def test_the_output_of_conda_list_saved_as_requirements(write):
-    header = "# This file may be used to create an environment using:\n# $ conda create --name <env> --file <this file>\n"
+    header = (
+        "# This file may be used to create an environment using:\n# $ conda create --name <env> --file <this file>\n"
+    )
     text = header + "_libgcc_mutex=0.1=main\nnumpy=1.19.2=py38h54aff64_0\npython=3.8.5=h7579374_1\ntqdm=4.64.0=pypi_0\n"
     spec = read_list(write(text, "requirements.txt"))
     assert (wanted(spec), spec.problems, "3.8.20" in spec.python) == (["numpy==1.19.2", "tqdm==4.64.0"], [], True)

@@ -138,14 +138,18 @@ def test_a_private_index_works_up_to_an_empty_home_and_its_secrets_stay_out(kiln
     with Server(login=f"me:{secrets['PASSWORD']}") as private:
         Index(private, f"/{secrets['FOLDER']}").wheel(name := f"own{private.port}", "1.0", "lib")
         listing = write(f"--extra-index-url {private.url_with('me:${PASSWORD}')}/${{FOLDER}}\n{name}", "list.txt")
-        locked = kiln.ok("lock", "--requirements", listing, "--glibc=2.17", "--python=3.11", "--out=env.lock", env=secrets)
+        locked = kiln.ok(
+            "lock", "--requirements", listing, "--glibc=2.17", "--python=3.11", "--out=env.lock", env=secrets
+        )
         shown = (tmp_path / "env.lock").read_text() + locked.stderr + str(locked.data)
         assert [secret for secret in secrets.values() if secret in shown] == []
         for file in kiln.home.glob(f"downloads/*/{name}-*"):
             file.unlink()
         refused = kiln("install", "--lock=env.lock", "--prefix=env")
         assert (refused.status, "${FOLDER}" in refused.error) == (4, True)
-        assert kiln.ok("install", "--lock=env.lock", "--prefix=env", env=secrets).data["checks"][0]["status"] == "passed"
+        assert (
+            kiln.ok("install", "--lock=env.lock", "--prefix=env", env=secrets).data["checks"][0]["status"] == "passed"
+        )
 
 
 @pytest.mark.parametrize("keeper", ["netrc", "keyring"])

@@ -2,10 +2,12 @@
 
 from pathlib import Path
 
+from mlkiln.base.documents import read_text
 from mlkiln.base.errors import Unavailable
 from mlkiln.base.files import value_digest, write_text
 from mlkiln.base.invocation import invocation
 from mlkiln.base.paths import Home
+from mlkiln.base.variables import expand_variables
 from mlkiln.environment.spec import EnvironmentSpec
 from mlkiln.lock.environment import EnvironmentLock, replay_environment_lock
 from mlkiln.machine.model import Target
@@ -32,4 +34,7 @@ def kept_lock(spec: EnvironmentSpec, target: Target, home: Home) -> EnvironmentL
 def _path(spec: EnvironmentSpec, target: Target, home: Home) -> Path:
     contents = [file.read_bytes().hex() for file in spec.files]
     question = [str(spec.files[0].resolve()), *contents, repr(target)]
+    for text in map(read_text, spec.files):
+        if "${" in text:
+            question.append(expand_variables(text))
     return home.answers / f"{value_digest(question)[:16]}.lock"

@@ -4,9 +4,9 @@ Toolchains, installations and test suites all come through here. Only the check 
 meeting the user's own installer is its point.
 """
 
-import shutil
 import logging
 import os
+import shutil
 import tempfile
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass

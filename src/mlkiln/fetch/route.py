@@ -1,7 +1,5 @@
 """Says how to reach a server: through which proxy, trusting which authorities, and logged in as whom."""
 
-from functools import cache
-from mlkiln.base import process
 import base64
 import ipaddress
 import netrc
@@ -12,9 +10,11 @@ import urllib.request
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from urllib.parse import quote, unquote, urlsplit
 
+from mlkiln.base import process
 from mlkiln.base.errors import BadInput
 
 # A Python from conda or uv may look for the system's authorities where this system does not keep them.

@@ -3,12 +3,12 @@
 mlkiln's own settings come first, then those of the registry's usual tool, then the environment's.
 """
 
-from dataclasses import replace
 import logging
 import os
 import re
 import urllib.request
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any

@@ -15,9 +15,10 @@ def read_list(path: Path, spec: EnvironmentSpec | None = None) -> EnvironmentSpe
     spec = spec or EnvironmentSpec()
     spec.files.insert(0, path)
     text = read_text(path)
-    if path.suffix == ".toml":
+    suffix = path.suffix.lower()
+    if suffix == ".toml":
         read_pyproject(path, text, spec)
-    elif path.suffix in (".yml", ".yaml") or re.search(r"^dependencies *:", text, re.MULTILINE):
+    elif suffix in (".yml", ".yaml") or re.search(r"^dependencies *:", text, re.MULTILINE):
         read_conda_file(path, text, spec)
     else:
         RequirementsReader(spec, path).read_text(text)

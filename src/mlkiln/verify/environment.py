@@ -1,46 +1,32 @@
 """Checks an installed environment by using its packages, as its user will."""
 
+import logging
 import os
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
+from mlkiln.base import process
 from mlkiln.base.distributions import installed_in, site_packages
 from mlkiln.base.paths import Home
-from mlkiln.catalog.model import load_catalog
-from mlkiln.frameworks.library import check_script, framework_of, load_frameworks
-from mlkiln.frameworks.model import Framework
-from mlkiln.inspection.model import is_for_the_gpu_by_name
+from mlkiln.building.environment import NO_NETWORK
+from mlkiln.building.steps import Journal, Outcome
 from mlkiln.lock.environment import EnvironmentLock, LockedPackage
-from mlkiln.machine.detect import detect_gpus
+from mlkiln.machine.model import Gpu
 from mlkiln.plan.model import PlannedCheck
-from mlkiln.verify.modules import main_modules
-from mlkiln.verify.results import CheckResult
+from mlkiln.verify.driver import from_the_first_free
+from mlkiln.verify.library_path import Repeat, check_library_path
+from mlkiln.verify.members import missing_members
+from mlkiln.verify.results import CheckResult, gpus_that_run
 from mlkiln.verify.runner import CheckRunner, not_run, result_of, scratch_tree
 from mlkiln.verify.surroundings import Surroundings
+from mlkiln.verify.users_shell import users_library_folders, users_variables
+from mlkiln.verify.uses import Use, loading_libraries, uses_of
+
+log = logging.getLogger(__name__)
 
 _TIMEOUT_SECONDS = 900
-# One module of a package must import: many also ship scripts or optional parts at their top.
-_IMPORTS_ONE = """\
-import importlib
-errors = []
-for name in MODULES:
-    try:
-        importlib.import_module(name)
-        break
-    except Exception as error:
-        errors.append(error)
-else:
-    raise errors[0]
-"""
-
-
-@dataclass(frozen=True)
-class _Check:
-    name: str
-    member: LockedPackage
-    script: str
-    is_an_import: bool = False
-    gpu: bool = False
 
 
 @dataclass(frozen=True)
@@ -57,80 +43,111 @@ class EnvironmentChecks:
 def check_environment(
     root: Path, lock: EnvironmentLock, home: Home, *, offline: bool = False, installing: bool = False
 ) -> EnvironmentChecks:
-    """Check the version of an installation that is in `root`."""
-    gpus, _ = detect_gpus(load_catalog())
-    checks = EnvironmentChecks([], [], [])
+    """Check the version of an installation that is in `root`.
+
+    With `installing`, harm from the user's LD_LIBRARY_PATH is only a warning: the environment itself is sound.
+    """
+    installed = installed_in(site_packages(root / "env", lock.python))
+    checks = EnvironmentChecks(missing_members(root, lock, installed), [], [])
+    uses = uses_of(lock, installed)
+    gpus = _fitting_gpus(lock)
     with scratch_tree(home) as (tree, journal), journal.stage("verify"):
-        # Unlike a wheel's checks, these keep the network: some packages download data when they are first imported.
-        variables = {"LANG": "C.UTF-8", "PYTHONNOUSERSITE": "1"}
-        if "USER" in os.environ:
-            variables["USER"] = os.environ["USER"]
         surroundings = Surroundings(
             tree=tree,
             environment=root / "env",
-            base_variables=variables,
+            base_variables=_base_variables(offline=offline),
             check_variables={},
-            gpus=gpus,
+            gpus=from_the_first_free(gpus, tree.trial / "driver"),
             stubs=root / "stubs",
             kept=[root, *_editable_folders(root, lock)],
         )
-        runner = CheckRunner(surroundings, journal)
-        for check in (*_import_checks(root, lock), *_framework_checks(lock)):
-            result = _run(check, runner)
+        trials = _Trials(surroundings, journal, users_variables(root / "env", offline=offline))
+        for use in uses:
+            can_run = not use.gpu or surroundings.gpus
+            result = trials.run(use) if can_run else not_run(use.name, _why_no_gpu(gpus))
             checks.results.append(result)
-            if check.gpu:
+            if use.gpu:
                 checks.on_the_gpu.append(result)
-            if check.is_an_import and result.status == "failed":
-                checks.failed_imports.append(check.member)
+            if use.is_an_import and result.status == "failed":
+                checks.failed_imports.append(use.member)
+        if users_library_folders():
+            repeats = trials.repeats(loading_libraries(uses, lock, installed))
+            repeated = check_library_path(repeats, has_gpu=bool(gpus))
+            if repeated and repeated.status == "failed" and installing:
+                log.warning("%s", repeated.message)
+            elif repeated:
+                checks.results.append(repeated)
     return checks
 
 
-def _run(check: _Check, runner: CheckRunner) -> CheckResult:
-    if check.gpu and not runner.surroundings.gpus:
-        return not_run(check.name, "no GPU is visible")
-    planned = PlannedCheck(script=check.script, gpu=check.gpu, stub_driver=True, timeout_seconds=_TIMEOUT_SECONDS)
-    return result_of(check.name, runner.attempt(check.name, planned), in_build=False)
+@dataclass
+class _Trials:
+    bare: Surroundings  # with an empty HOME, and none of the user's variables
+    journal: Journal
+    users_variables: Mapping[str, str]
+    _passed: dict[str, Surroundings] = field(default_factory=dict)  # by name, without the user's LD_LIBRARY_PATH
+
+    def run(self, use: Use) -> CheckResult:
+        """Give a check more and more of the user's own, until it passes. A package may need its key or its data."""
+        failures = []
+        for surroundings, remark in self._steps():
+            outcome = self._attempt(use, surroundings)
+            if outcome.status == 0:
+                if not surroundings.library_folders:
+                    self._passed[use.name] = surroundings
+                return CheckResult(name=use.name, status="passed", message=remark)
+            failures.append(result_of(use.name, outcome, in_build=False))
+            if outcome.status == process.TIMED_OUT:
+                break
+        # The bare attempt may have stopped for want of HOME, before the real fault. The last may have met another.
+        as_the_user = failures[1:] or failures
+        for failure in as_the_user:
+            if failure.missing_module:
+                return failure
+        return as_the_user[0]
+
+    def repeats(self, uses: Sequence[Use]) -> list[Repeat]:
+        return [partial(self._repeat, use) for use in uses if use.name in self._passed]
+
+    def _repeat(self, use: Use, folders: Sequence[Path]) -> CheckResult:
+        surroundings = replace(self._passed[use.name], library_folders=list(map(str, folders)))
+        return result_of(use.name, self._attempt(use, surroundings), in_build=False)
+
+    def _steps(self) -> list[tuple[Surroundings, str]]:
+        """List the surroundings to try, each with what to say of a check that needs them."""
+        as_the_user = replace(self.bare, users_variables=self.users_variables)
+        steps = [(self.bare, ""), (as_the_user, "It works only with your own HOME and variables.")]
+        folders = list(map(str, users_library_folders()))
+        if folders:
+            remark = "It works only with your own variables, LD_LIBRARY_PATH among them."
+            steps.append((replace(as_the_user, library_folders=folders), remark))
+        return steps
+
+    def _attempt(self, use: Use, surroundings: Surroundings) -> Outcome:
+        check = PlannedCheck(script=use.script, gpu=use.gpu, stub_driver=True, timeout_seconds=_TIMEOUT_SECONDS)
+        return CheckRunner(surroundings, self.journal).attempt(use.name, check)
+
+
+def _base_variables(*, offline: bool) -> dict[str, str]:
+    variables = {"LANG": "C.UTF-8", "PYTHONNOUSERSITE": "1"}
+    if "USER" in os.environ:
+        variables["USER"] = os.environ["USER"]
+    # Otherwise these checks keep the network: some packages download data when they are first imported.
+    if offline:
+        variables |= NO_NETWORK
+    return variables
+
+
+def _fitting_gpus(lock: EnvironmentLock) -> list[Gpu]:
+    # Where the target's driver was not stated, any will do.
+    return gpus_that_run(replace(lock.demands, driver=lock.target.driver or "0"))
+
+
+def _why_no_gpu(fitting: Sequence[Gpu]) -> str:
+    if fitting:
+        return "other programs have filled or reserved each GPU that fits"
+    return "no GPU and driver that fit the environment's target are visible"
 
 
 def _editable_folders(root: Path, lock: EnvironmentLock) -> list[Path]:
     return [member.artifact.path or root / member.local for member in lock.members if member.is_editable]
-
-
-def _import_checks(root: Path, lock: EnvironmentLock) -> list[_Check]:
-    """Import each requested package, in a process of its own, so that one import cannot mend or break another."""
-    installed = installed_in(site_packages(root / "env", lock.python))
-    modules = {}
-    for member in lock.members:
-        if member.is_requested and member.name in installed:
-            modules[member.name] = main_modules(installed[member.name])
-    for framework in load_frameworks().values():
-        modules.pop(framework.package, None)  # it has checks of its own
-        if lock.member(framework.package):
-            for name, client in framework.clients.items():
-                modules[name] = [client.module]
-    checks = []
-    for member in lock.members:
-        if modules.get(member.name):
-            script = f"MODULES = {modules[member.name]!r}\n{_IMPORTS_ONE}"
-            checks.append(_Check(f"imports-{member.name}", member, script, is_an_import=True))
-    return checks
-
-
-def _framework_checks(lock: EnvironmentLock) -> list[_Check]:
-    checks = []
-    for member in lock.members:
-        framework = framework_of(member.name)
-        if framework is None:
-            continue
-        script = check_script(framework)
-        name = f"{framework.package}-computes-on-the"
-        checks.append(_Check(f"{name}-cpu", member, f"{script}\ncompute(on_gpu=False)\n"))
-        if _is_a_gpu_build(member, framework):
-            checks.append(_Check(f"{name}-gpu", member, f"{script}\ncompute(on_gpu=True)\n", gpu=True))
-    return checks
-
-
-def _is_a_gpu_build(member: LockedPackage, framework: Framework) -> bool:
-    if "+cpu" in member.version:
-        return False
-    return framework.has_gpu_builds(member.name) or is_for_the_gpu_by_name(member.name)

@@ -12,7 +12,12 @@ from mlkiln.binary.symbols import definitions
 
 _MODULE = re.compile(r"(\w+)(?:/__init__\.py|\.py|\.(?:cpython-[^./]+|abi3)\.so)")
 _IN_A_NAMESPACE = re.compile(r"([^/]+)/([^/]+)/__init__\.py")
-_NOT_THE_PACKAGE = {"test", "tests", "examples", "benchmarks", "docs", "setup", "conftest", "__main__"}
+_LIBRARY = re.compile(r"\.so(\.\d+)*$")
+NOT_THE_PACKAGE = {"test", "tests", "examples", "benchmarks", "docs", "setup", "conftest", "__main__"}
+
+
+def is_library(file: str) -> bool:
+    return bool(_LIBRARY.search(file))
 
 
 def top_modules(site: Path, files: Sequence[str]) -> list[str]:
@@ -21,7 +26,7 @@ def top_modules(site: Path, files: Sequence[str]) -> list[str]:
         match = _MODULE.fullmatch(file)
         if match and not _is_a_plain_library(site / file, match[1]):
             modules.add(match[1])
-    return sorted(modules - _NOT_THE_PACKAGE)
+    return sorted(modules - NOT_THE_PACKAGE)
 
 
 def main_modules(distribution: Distribution) -> list[str]:

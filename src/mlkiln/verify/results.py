@@ -15,6 +15,7 @@ from mlkiln.machine.cpu import runs_here
 from mlkiln.machine.detect import detect_gpus
 from mlkiln.machine.limits import GB, process_memory_limit
 from mlkiln.machine.model import BASELINE_CPU, Gpu, Target
+from mlkiln.machine.needs import Demands
 from mlkiln.machine.system import glibc_version
 from mlkiln.machine.verdict import judge
 from mlkiln.plan.model import Plan, PlannedCheck
@@ -156,12 +157,17 @@ def has_run_all_it_can(tree: Tree, plan: Plan) -> bool:
 
 def fitting_gpus(plan: Plan) -> list[Gpu]:
     """List this machine's GPUs on which the planned build would run."""
+    return gpus_that_run(plan.choice.demands)
+
+
+def gpus_that_run(demands: Demands) -> list[Gpu]:
+    """List this machine's GPUs on which code with these demands would run."""
     gpus, driver = detect_gpus(load_catalog())
-    here = Target(driver=driver, glibc=glibc_version(), cpu=plan.choice.cpu)
+    here = Target(driver=driver, glibc=glibc_version(), cpu=demands.cpu)
     fitting = []
     for gpu in gpus:
         with_this_gpu = here.model_copy(update={"gpus": (gpu,)})
-        if judge(plan.choice.demands, with_this_gpu).runs:
+        if judge(demands, with_this_gpu).runs:
             fitting.append(gpu)
     return fitting
 

@@ -1,22 +1,18 @@
 """What a check can reach: what the user will have, and nothing of the build or of MLKILN_HOME."""
 
-import os
 import sys
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
 from mlkiln.base import process
-from mlkiln.base.files import link
 from mlkiln.building.steps import Step
 from mlkiln.building.tree import Tree
 from mlkiln.machine.model import Gpu
 from mlkiln.plan.model import PlannedCheck
 from mlkiln.verify import hiding
-
-_DRIVER = "libcuda.so.1"
-_DRIVER_LIBRARIES = ("libcuda.so*", "libnvidia-*", "libnvcuvid*", "libdxcore*")
+from mlkiln.verify.driver import driver_search_path, start_cuda, visible_devices
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,6 +25,7 @@ class Surroundings:
     stubs: Path  # a folder with a stub of the driver, if it exists
     kept: Sequence[Path] = ()  # further folders that the checks need
     library_folders: Sequence[str] = ()
+    users_variables: Mapping[str, str] = field(default_factory=dict)  # never recorded, since they may hold secrets
 
     @property
     def variables(self) -> dict[str, str]:
@@ -55,7 +52,7 @@ class Surroundings:
             self.tree.trial / "checks",
             {**self.variables, **self.check_variables},
             started_by=self._hiding,
-            tuning_env=machine_variables,
+            tuning_env={**self.users_variables, **machine_variables},
             timeout=check.timeout_seconds,
         )
 
@@ -73,32 +70,19 @@ class Surroundings:
             return []
         return argv
 
+    @cached_property
+    def _gpu_variables(self) -> dict[str, str]:
+        variables = driver_search_path(self.tree.trial / "driver") | visible_devices(self.gpus)
+        # The first use of CUDA after a boot has a setuid program load nvidia_uvm. In a user namespace, that fails.
+        if self._hiding:
+            start_cuda(variables)
+        return variables
+
     def _driver_variables(self, check: PlannedCheck) -> dict[str, str]:
         if self.gpus and (check.gpu or check.stub_driver):
-            variables = driver_search_path(self.tree.trial / "driver")
-            # Only GPUs that the user, or Slurm, has allowed.
-            devices = ",".join(gpu.uuid for gpu in self.gpus if gpu.uuid) or os.environ.get("CUDA_VISIBLE_DEVICES")
-            if devices:
-                variables["CUDA_VISIBLE_DEVICES"] = devices
-            return variables
+            return dict(self._gpu_variables)
         variables = {}
         if check.stub_driver:
             variables["LD_LIBRARY_PATH"] = str(self.stubs)
         variables["CUDA_VISIBLE_DEVICES"] = ""
         return variables
-
-
-def driver_search_path(folder: Path) -> dict[str, str]:
-    """Pass on the driver's libraries alone. Apptainer's --nv and cuda-compat supply them through LD_LIBRARY_PATH."""
-    places = []
-    for name in filter(None, os.environ.get("LD_LIBRARY_PATH", "").split(":")):
-        place = Path(name).absolute()
-        if place.name != "stubs" and os.path.exists(place / _DRIVER):
-            places.append(place)
-    if not places:
-        return {}
-    for place in reversed(places):  # so that the first one wins
-        for pattern in _DRIVER_LIBRARIES:
-            for library in place.glob(pattern):
-                link(folder / library.name, library)
-    return {"LD_LIBRARY_PATH": str(folder)}

@@ -1,22 +1,65 @@
-"""Runs at each start of a Python that has a private glibc. It imports nothing of mlkiln, and runs on 3.7.
+"""Runs at each start of Python in an environment with a private glibc. It imports nothing of mlkiln, and runs on 3.7.
 
-The folder `glibc` beside the environment has the loader, the libraries and a locale.
+That Python starts on the system's glibc, and stays there if that is new enough: the system's own libraries, such as
+libGL and MPI, may load on no older one. Otherwise it starts again, as the Python that has the private glibc.
+The folder `glibc` beside the environment has the loader and the libraries.
 """
 
 from __future__ import annotations
 
 import atexit
 import os
+import posix
 import sys
-from typing import Any
 
 LOADER = "ld-linux-x86-64.so.2"
+PLAIN_PYTHON_FOLDER = "python/libexec"  # in a version of an installation; the one in python/bin has the private glibc
+# The private libc looks for its locales and character sets under /dev/fd/N. Variables would reach other programs too.
+DATA_DESCRIPTOR = 900
 # Parts of the tags of wheels that run with glibc 2.17.
 _OLD_GLIBC_TAGS = ("-any", "manylinux1", "manylinux201", "_2_5_", "_2_12_", "_2_17_")
 
 
-def wrap(program: str, glibc: str) -> None:
-    """Replace a program by a script that starts it with the private loader.
+def is_new_enough(version: str) -> bool:
+    """Tell whether the glibc that this process runs on is at least that version."""
+    running = (os.confstr("CS_GNU_LIBC_VERSION") or "").partition(" ")[2]
+    return list(map(int, running.split(".")[:2])) >= list(map(int, version.split(".")))
+
+
+def start_again(python: str, glibc: str) -> None:
+    """Replace this process by another Python, which gets the very same arguments, argv[0] included, and variables."""
+    with open("/proc/self/cmdline", "rb") as file:
+        argv = file.read().split(b"\0")[:-1]
+    with open("/proc/self/environ", "rb") as file:  # unlike os.environ, it lacks the LC_CTYPE that Python may have set
+        entries = [entry.partition(b"=") for entry in file.read().split(b"\0")]
+    variables = {name: value for name, _, value in entries if name}
+    try:
+        if not os.path.lexists(f"/dev/fd/{DATA_DESCRIPTOR}"):
+            os.dup2(os.open(glibc, os.O_PATH), DATA_DESCRIPTOR)
+    except OSError:  # a very low limit on open files, with which Python itself still works
+        pass
+    os.execve(python, argv, variables)
+
+
+def keep_data_from_children(glibc: str) -> None:
+    if os.path.realpath(f"/proc/self/fd/{DATA_DESCRIPTOR}") == glibc:
+        os.set_inheritable(DATA_DESCRIPTOR, False)
+
+
+def confstr_for_installers(version: str, name: str | int) -> str | None:
+    """Stand in for os.confstr: tell `packaging` the private glibc's version, and all others the truth.
+
+    So pip and uv choose the same wheels on every machine. PEP 600's module `_manylinux` would be the other way, but uv
+    takes no manylinux wheel at all once that refuses the running glibc.
+    """
+    caller = sys._getframe(1).f_globals.get("__name__", "")
+    if name == "CS_GNU_LIBC_VERSION" and "packaging" in caller.split("."):
+        return f"glibc {version}"
+    return posix.confstr(name)
+
+
+def wrap(program: str, glibc: str, version: str) -> None:
+    """Replace a program by a script that starts it with the private loader, where the system's glibc is older.
 
     patchelf would be the other way, but it breaks some programs, such as torch_shm_manager.
     """
@@ -25,9 +68,17 @@ def wrap(program: str, glibc: str) -> None:
     loader = shlex.quote(f"{glibc}/{LOADER}")
     folders = shlex.quote(glibc) + '"${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"'
     real_program = shlex.quote(f"{program}.real")
+    minor = version.partition(".")[2]
+    lines = [
+        "#!/bin/sh",
+        f'if (v=$(command -p getconf GNU_LIBC_VERSION); [ "${{v#glibc 2.}}" -ge {minor} ]) 2>/dev/null; then',
+        f'    exec {real_program} "$@"',
+        "fi",
+        f'exec {loader} --library-path {folders} {real_program} "$@"',
+    ]
     draft = f"{program}.{os.getpid()}"
     with open(draft, "w") as script:
-        script.write(f'#!/bin/sh\nexec {loader} --library-path {folders} {real_program} "$@"\n')
+        script.write("\n".join(lines) + "\n")
     os.chmod(draft, os.stat(program).st_mode)
     os.replace(program, f"{program}.real")
     os.replace(draft, program)
@@ -49,7 +100,7 @@ def runs_with_old_glibc(info: str) -> bool:
     return any(part in tags for part in _OLD_GLIBC_TAGS)
 
 
-def wrap_programs_of(info: str, glibc: str) -> None:
+def wrap_programs_of(info: str, glibc: str, version: str) -> None:
     """Wrap the programs of an installed wheel, if it is only for a later glibc than 2.17."""
     if runs_with_old_glibc(info):
         return
@@ -58,12 +109,12 @@ def wrap_programs_of(info: str, glibc: str) -> None:
     for name in names:
         path = os.path.normpath(os.path.join(os.path.dirname(info), name))
         if needs_a_loader(path):
-            wrap(path, glibc)
+            wrap(path, glibc, version)
             with open(f"{info}/RECORD", "a", encoding="utf-8") as record:
                 record.write(f"{name}.real,,\n")  # so that pip uninstalls it too
 
 
-def wrap_new_programs(site: str, glibc: str) -> None:
+def wrap_new_programs(site: str, glibc: str, version: str) -> None:
     """Wrap the programs of every wheel, if anything was installed since the last time.
 
     Installing anything changes the time of site-packages.
@@ -82,38 +133,24 @@ def wrap_new_programs(site: str, glibc: str) -> None:
         for name in os.listdir(site):
             if name.endswith(".dist-info"):
                 with contextlib.suppress(OSError):
-                    wrap_programs_of(f"{site}/{name}", glibc)
+                    wrap_programs_of(f"{site}/{name}", glibc, version)
         file.write(site_time)
         file.truncate()
 
 
-def with_own_locale(setlocale: Any, error: type[Exception], glibc: str) -> Any:
-    """Return a setlocale that falls back on the private C.UTF-8 when a UTF-8 locale cannot be loaded.
-
-    The system's locales may be absent, or in an older format. LOCPATH is set only meanwhile: children inherit it.
-    """
-
-    def function(category: int, name: str | None = None) -> Any:
-        try:
-            return setlocale(category, name)
-        except error:
-            wanted = name or os.environ.get("LC_ALL") or os.environ.get("LANG") or ""
-            is_utf8 = wanted.lower().replace("-", "").endswith(".utf8")
-            if "LOCPATH" in os.environ or not is_utf8:
-                raise
-        os.environ["LOCPATH"] = f"{glibc}/locale"
-        try:
-            return setlocale(category, "C.UTF-8")
-        finally:
-            del os.environ["LOCPATH"]
-
-    return function
-
-
-def start() -> None:
-    locale: Any = __import__("_locale")
+def start(version: str) -> None:
+    """`version` is that of the private glibc."""
     site = os.path.dirname(os.path.realpath(__file__))
-    glibc = os.path.join(os.path.dirname(os.path.realpath(sys.prefix)), "glibc")
-    locale.setlocale = with_own_locale(locale.setlocale, locale.Error, glibc)
-    wrap_new_programs(site, glibc)
-    atexit.register(wrap_new_programs, site, glibc)  # this process may be pip
+    root = os.path.normpath(f"{site}/../../../..")
+    glibc = f"{root}/glibc"
+    folder, name = os.path.split(os.path.realpath("/proc/self/exe"))
+    # Under -S, or in another program, this is called when work has been done, which must not be done twice.
+    if folder == f"{root}/{PLAIN_PYTHON_FOLDER}" and not sys.flags.no_site and not is_new_enough(version):
+        start_again(f"{root}/python/bin/{name}", glibc)
+    keep_data_from_children(glibc)
+    if folder in (f"{root}/{PLAIN_PYTHON_FOLDER}", f"{root}/python/bin"):
+        # A virtual environment that is made from this one lacks this hook, so it needs the private glibc outright.
+        vars(sys)["_base_executable"] = f"{root}/python/bin/{name}"
+        vars(os)["confstr"] = __import__("_functools").partial(confstr_for_installers, version)  # functools is slow
+    wrap_new_programs(site, glibc, version)
+    atexit.register(wrap_new_programs, site, glibc, version)  # this process may be pip

@@ -121,11 +121,13 @@ def test_a_wheels_program_runs_on_a_newer_systems_glibc(folder):
     assert ((site / "tool.real").exists(), subprocess.call(site / "tool")) == (True, 5)
 
 
+@pytest.mark.slow
 def test_a_virtual_environment_made_from_it_has_the_private_glibc(folder, glibc217):
     glibc217.run("env/current/env/bin/python", "-m", "venv", "--without-pip", "own", cwd=folder)
     assert json.loads(glibc217.run("own/bin/python", "-c", REPORT, cwd=folder).stdout)[0] == "glibc 2.28"
 
 
+@pytest.mark.slow
 def test_c_code_gets_locales_and_character_sets_beside_those_of_glibc_217(folder, glibc217):
     sysroot = glibc217.lib64.parent / "x86_64-conda-linux-gnu/sysroot"
     (folder / "c_library.py").write_text(C_LIBRARY)

@@ -1,11 +1,16 @@
-"""Archives a git commit with its submodules, so that the archive is the same wherever it is made."""
+"""Asks git for a commit, for its version, and for an archive of it that is the same wherever it is made.
+
+CentOS 7 has git 1.8, so a later option is only ever tried.
+"""
 
 import os
 import re
 import stat
 import tarfile
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 from mlkiln.base import process
@@ -14,6 +19,7 @@ from mlkiln.base.errors import BadInput, Unavailable, did_you_mean
 from mlkiln.base.files import walk
 from mlkiln.fetch.download import STALL_SECONDS
 from mlkiln.fetch.route import server_of, without_login
+from mlkiln.fetch.scm_version import scm_version
 from mlkiln.fetch.site import Site
 
 # The user's own settings stay in force for reaching a server, but must not change the files.
@@ -26,7 +32,27 @@ _SAME_EVERYWHERE = {
 }
 _NAMES_ANOTHER_REPOSITORY = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR")
 _FULL_COMMIT = re.compile("[0-9a-f]{40}")
-_SHORTEST_ABBREVIATION = 7
+_SHORTEST_ABBREVIATION = 7  # that is taken for a ref's tip without a look at the history
+# What only the history can resolve: 1a2b3c, v1.0-4-g1a2b3c, v1.0~2. git takes four digits or more.
+_IN_THE_HISTORY = re.compile(r"(\w.*-g)?[0-9a-fA-F]{4,40}|\w.*[~^]\d*")
+
+
+@dataclass(frozen=True)
+class _Repository:
+    folder: Path
+    env: Mapping[str, str]
+
+    def git(self, *args: str) -> process.Finished:
+        return process.capture(["git", *args], cwd=self.folder, env=self.env)
+
+    def answer(self, *args: str) -> str:
+        """Return what git prints, or an empty string if it fails."""
+        finished = self.git(*args)
+        return "" if finished.status else finished.stdout.strip()
+
+    def commit(self, revision: str) -> str:
+        """Return all digits of the commit, or an empty string if the revision does not name exactly one."""
+        return self.answer("rev-parse", "--verify", "--quiet", f"{revision}^{{commit}}")
 
 
 def archive_commit(url: str, commit: str, destination: Path, site: Site) -> None:
@@ -44,7 +70,7 @@ def archive_commit(url: str, commit: str, destination: Path, site: Site) -> None
 
 
 def commit_of(url: str, revision: str, site: Site) -> str:
-    """Return the commit that a branch, a tag or HEAD names."""
+    """Return the commit that a branch, a tag, HEAD or an abbreviation names."""
     if _FULL_COMMIT.fullmatch(revision):
         return revision
     commits = _remote_refs(url, site)
@@ -56,12 +82,69 @@ def commit_of(url: str, revision: str, site: Site) -> str:
         for commit in commits.values():
             if commit.startswith(revision):
                 return commit
+    if _IN_THE_HISTORY.fullmatch(revision):
+        with _history(url, site) as repository:
+            commit = repository.commit(revision)
+        if commit:
+            return commit
     short_names = [ref.split("/", 2)[-1] for ref in commits]
     raise BadInput(
-        f"{url} has no branch or tag {revision}.",
+        f"{url} has no branch or tag {revision}, and no single commit of that name.",
         did_you_mean(revision, short_names),
         "To name a commit, give all 40 digits of it.",
     )
+
+
+def describe(url: str, commit: str, site: Site) -> str:
+    """Return the version that setuptools-scm gives a commit by default, or an empty string if it gives none."""
+    with _history(url, site) as repository:
+        if not repository.commit(commit):  # no branch has it, as with a pull request's
+            _require(repository.git("fetch", "--quiet", "origin", commit), f"commit {commit} of {url}")
+        return _version_of(commit, repository)
+
+
+def describe_folder(folder: Path) -> str:
+    """Return the version that setuptools-scm gives a folder's checkout by default, whether or not it is dirty.
+
+    It is empty unless a checkout tracks the folder. Nothing here reads git's index, so no fsmonitor or filter runs.
+    """
+    env = {name: value for name, value in os.environ.items() if name not in _NAMES_ANOTHER_REPOSITORY}
+    repository = _Repository(folder, env)
+    if not repository.answer("ls-tree", "HEAD"):
+        return ""
+    return _version_of(repository.commit("HEAD"), repository)
+
+
+def _version_of(commit: str, repository: _Repository) -> str:
+    description = repository.answer("describe", "--tags", "--long", "--match", "*[0-9]*", commit)
+    if description:
+        tag, distance, _ = description.rsplit("-", 2)
+    else:
+        tag = "0.0"
+        distance = repository.answer("rev-list", "--count", commit)
+    if not distance:
+        return ""
+    return scm_version(tag, int(distance), commit)
+
+
+@contextmanager
+def _history(url: str, site: Site) -> Iterator[_Repository]:
+    """Yield a temporary clone that has the commits of all branches and tags, and no files checked out."""
+    with tempfile.TemporaryDirectory() as folder, site.source_route.environment("GIT_SSL_CAINFO") as route:
+        env = _environment(url, site) | route
+        clone = ["git", "clone", "--quiet", "--no-checkout", "--template=", "--origin=origin"]
+        places = ["--", _remote(url), folder]
+        # The files of a long history may take gigabytes. An old git cannot leave them out.
+        cloned = process.capture([*clone, "--filter=tree:0", *places], env=env)
+        if cloned.status and not _is_unreachable(cloned):
+            cloned = process.capture([*clone, *places], env=env)
+        _require(cloned, url)
+        yield _Repository(Path(folder), env)
+
+
+def _require(answer: process.Finished, subject: str) -> None:
+    if answer.status:
+        raise Unavailable(without_credentials(f"{subject}: {answer.output}"), _hint(answer))
 
 
 def _remote_refs(url: str, site: Site) -> dict[str, str]:
@@ -86,12 +169,10 @@ def _anonymous(member: tarfile.TarInfo) -> tarfile.TarInfo:
 
 
 def _check_out(url: str, commit: str, checkout: Path, env: Mapping[str, str]) -> None:
-    def git(*args: str) -> process.Finished:
-        return process.capture(["git", *args], cwd=checkout, env=env)
+    git = _Repository(checkout, env).git
 
     def require(answer: process.Finished) -> None:
-        if answer.status:
-            raise Unavailable(without_credentials(f"commit {commit} of {url}: {answer.output}"), _hint(answer))
+        _require(answer, f"commit {commit} of {url}")
 
     require(git("init", "--quiet"))
     require(git("remote", "add", "--", "origin", url))  # relative submodule URLs start from it

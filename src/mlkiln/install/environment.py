@@ -64,7 +64,7 @@ def install_environment(
                 record_origin(distribution, lock.member(name))
             for name in lock.libraries:
                 install_libraries(root, installed_in(installer.site)[name], lock, supplier)
-            carry_over(_not_in_the_list(added, lock), installer.site)
+            carry_over(added, installer.site, listed=[member.name for member in lock.members])
             lock = _with_installed_versions(lock, installer.site)
             write_text(root / ENVIRONMENT_LOCK, lock.text_in(root))
 
@@ -132,20 +132,6 @@ def _install_sources(
             built.append((member, wheel))
         installer.install([wheel])
     return lock.model_copy(update={"members": tuple(members.values())}), built
-
-
-def _not_in_the_list(added: Sequence[Distribution], lock: EnvironmentLock) -> list[Distribution]:
-    kept = []
-    for distribution in added:
-        if lock.member(distribution.name):
-            log.warning(
-                "The list's %s takes the place of %s, which was installed by hand.",
-                distribution.name,
-                distribution.info.stem,
-            )
-        else:
-            kept.append(distribution)
-    return kept
 
 
 def _with_installed_versions(lock: EnvironmentLock, site: Path) -> EnvironmentLock:

@@ -13,7 +13,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from mlkiln.base.distributions import Distribution, site_packages
+from mlkiln.base.distributions import site_packages
 from mlkiln.base.errors import BadInput
 from mlkiln.base.exclusive import exclusive, using
 from mlkiln.base.files import link, remove, write_text
@@ -21,7 +21,7 @@ from mlkiln.base.invocation import invocation
 from mlkiln.base.paths import Home
 from mlkiln.base.source_folder import INSTALLATION_MARK
 from mlkiln.install.activation import activation_script, lua_modulefile, tcl_modulefile
-from mlkiln.install.added_packages import added_packages
+from mlkiln.install.additions import Additions, additions_to
 from mlkiln.lock.environment import ENVIRONMENT_LOCK, read_environment_lock
 from mlkiln.lock.model import LOCK
 from mlkiln.lock.replay import read_lock
@@ -70,7 +70,7 @@ class Installation:
 @contextmanager
 def new_version(
     prefix: Path, recipes: Sequence[str], python: str, home: Home
-) -> Iterator[tuple[Installation, list[Distribution]]]:
+) -> Iterator[tuple[Installation, Additions | None]]:
     """Yield an empty version to fill, and what users have added to the last one. If all goes well, put it in use.
 
     `recipes` are those of the build that is installed. An environment from a list has none.
@@ -80,7 +80,7 @@ def new_version(
     # The lock is kept in the prefix: two installers may have different homes.
     with using(home), exclusive(Home(prefix / "versions"), "install"):
         earlier = _version_in_use(prefix, recipes)
-        added = added_packages(earlier.root, python) if earlier else []
+        added = additions_to(earlier.root, python) if earlier else None
         installation = Installation(prefix, Path(tempfile.mkdtemp(dir=prefix / "versions", prefix="v")))
         try:
             yield installation, added

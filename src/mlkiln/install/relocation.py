@@ -1,0 +1,60 @@
+"""Copies files from one version of an installation to another, so that they no longer lead to the first."""
+
+import os
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from mlkiln.base.files import link, replacing
+
+_LARGEST_TEXT = 10**6  # bytes; a larger file is no script and no setting
+
+
+@dataclass(frozen=True)
+class Relocation:
+    old_site: Path
+    new_site: Path
+
+    @property
+    def old_environment(self) -> Path:
+        return self.old_site.parents[2]
+
+    @property
+    def new_environment(self) -> Path:
+        return self.new_site.parents[2]
+
+    def place_of(self, file: Path) -> Path:
+        if file.is_relative_to(self.old_site):
+            return self.new_site / file.relative_to(self.old_site)
+        return self.new_environment / file.relative_to(self.old_environment)
+
+    def copy(self, file: Path, place: Path) -> None:
+        """Copy a file or a link. Whatever is in its place is replaced, and never written through."""
+        if file.is_symlink():
+            link(place, os.fsdecode(self.repointed(os.fsencode(os.readlink(file)))))
+            return
+        with replacing(place) as draft:
+            text = _text_of(file)
+            repointed = self.repointed(text)
+            if repointed == text:
+                shutil.copy2(file, draft)  # bytecode is valid only while its source keeps its time
+            else:
+                draft.write_bytes(repointed)
+                shutil.copymode(file, draft)
+
+    def repointed(self, text: bytes) -> bytes:
+        """Return the text of a script, a .pth file or the like, with the new environment in place of the old."""
+        prefix = self.old_environment.parents[2]
+        # Without the prefix, which may be quoted, or spelt through a link.
+        old = self.old_environment.relative_to(prefix)
+        new = self.new_environment.relative_to(prefix)
+        text = text.replace(bytes(old), bytes(new))
+        return text.replace(bytes(prefix / "current/env"), bytes(self.new_environment))
+
+
+def _text_of(file: Path) -> bytes:
+    """Return a file's content if it is a text, and otherwise nothing."""
+    if file.stat().st_size > _LARGEST_TEXT:
+        return b""
+    content = file.read_bytes()
+    return b"" if b"\0" in content else content

@@ -1,5 +1,6 @@
 """A build tree: one folder under MLKILN_HOME/builds for each configuration."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -8,10 +9,11 @@ from pathlib import Path
 from mlkiln.base.files import remove
 from mlkiln.base.paths import Home
 from mlkiln.lock.model import Lock
-from mlkiln.plan.model import TREE
+from mlkiln.plan.model import ESCAPED_TREE, TREE
 
 STAGES = ("fetch", "toolchain", "source", "configure", "compile", "package", "verify")
 _HIDDEN = "hidden"
+_PLACEHOLDER = re.compile(rf"{re.escape(ESCAPED_TREE)}|{re.escape(TREE)}\b")
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,8 @@ class Tree:
 
     def expand(self, text: str) -> str:
         """Return a value of the plan with the tree's real path in place of its placeholder."""
-        return text.replace(TREE, str(self.root))
+        meanings = {TREE: str(self.root), ESCAPED_TREE: TREE}
+        return _PLACEHOLDER.sub(lambda match: meanings[match[0]], text)
 
     def discard(self) -> None:
         """Delete the tree. The marks of finished stages go first, so that half a tree never passes for a whole one."""

@@ -23,6 +23,8 @@ from mlkiln.recipe.model import Estimate, Inside, Name, Settings
 
 # Stands for the build tree in a plan's paths, so that a plan is the same in every folder.
 TREE = "$TREE"
+# Stands for those same letters where they are a recipe's own text, as in a script that uses $TREE_DEPTH.
+ESCAPED_TREE = "$$TREE"
 # The file name of a source that the user gave, so that the same content gives the same lock from any folder.
 OWN_SOURCE = "own-source"
 

@@ -17,7 +17,7 @@ from mlkiln.frameworks.library import load_frameworks
 from mlkiln.machine.cpu import cpu_features
 from mlkiln.machine.model import Target
 from mlkiln.plan.mistakes import refuse_mistakes
-from mlkiln.plan.model import OWN_SOURCE, TREE, Choice, PlacedSource, Plan, PlannedCheck
+from mlkiln.plan.model import ESCAPED_TREE, OWN_SOURCE, TREE, Choice, PlacedSource, Plan, PlannedCheck
 from mlkiln.recipe.backends import TRAITS
 from mlkiln.recipe.library import LoadedRecipe
 from mlkiln.recipe.merge import merge
@@ -25,6 +25,8 @@ from mlkiln.recipe.model import Check, Estimate, Settings, Source
 from mlkiln.recipe.templates import Renderer
 
 _TOOLCHAIN_FOLDERS = ("cuda", "cudnn", "nccl", "host", "gcc", "python", "bin", "stubs", "runtime", "required")
+# The settings that hold any text, and in which the build puts the tree's path in place of its placeholder.
+_FREE_TEXTS = {"env", "cmake", "config_settings", "prepare.write", "confirm.cache", "confirm.files"}
 
 
 def template_values(version: str, choice: Choice) -> dict[str, Any]:
@@ -97,12 +99,23 @@ def _settings(loaded: LoadedRecipe, renderer: Renderer, required: Plan | None) -
         inherited["needs"] = required.settings.needs.model_dump()
     values = _merged(loaded, renderer, set(Settings.model_fields), inherited)
     try:
-        return Settings.model_validate(renderer.render(values))
+        return Settings.model_validate(renderer.render(_escaped(values)))
     except ValidationError as failure:
         error = failure.errors()[0]
         location = tuple(error["loc"])
         key = ".".join(map(str, location))
         raise loaded.documents[0].error(location, f"once its template is filled in, {key}: {error['msg']}") from None
+
+
+def _escaped(value: Any, keys: tuple[str, ...] = ()) -> Any:
+    """Return the settings with the recipe's own text told apart from the placeholder that `paths` will bring in."""
+    if isinstance(value, dict):
+        return {key: _escaped(inner, (*keys, key)) for key, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return [_escaped(inner, keys) for inner in value]
+    if isinstance(value, str) and ".".join(keys[:-1]) in _FREE_TEXTS:
+        return value.replace(TREE, ESCAPED_TREE)
+    return value
 
 
 def _estimate(loaded: LoadedRecipe, renderer: Renderer) -> Estimate:

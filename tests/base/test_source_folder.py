@@ -74,3 +74,17 @@ def test_private_files_stay_private(source, write, tmp_path):
     write("key", "source/keys/id").parent.chmod(0o750)
     copy_source(source, tmp_path / "copy")
     assert [(tmp_path / "copy" / name).stat().st_mode & 0o777 for name in (".env", "keys")] == [0o600, 0o750]
+
+
+@pytest.mark.parametrize("out", ["python", "."])
+def test_source_in_an_output_folder_is_still_source(source, write, tmp_path, out):
+    own = ("extra.py", "vendored.whl", "kept/notes.txt")
+    for name in own:
+        write(name, f"source/{out}/{name}")
+    before = folder_digest(source)
+    for name in ("mlkiln.lock", "raw.log", "report.html", "tiny.whl", "prefix/lib.so", "previous/manifest.json"):
+        write(name, f"source/{out}/{name}")
+    write('{"wheel": {"file": "tiny.whl"}, "folders": ["prefix"]}', f"source/{out}/manifest.json")
+
+    assert copy_source(source, tmp_path / "copy")[0] == before
+    assert all((tmp_path / "copy" / out / name).exists() for name in own)

@@ -1,5 +1,6 @@
 """What counts as source in a user's folder: its digest, and a copy that holds the same and leads nowhere else."""
 
+import json
 import os
 import re
 import shutil
@@ -20,9 +21,14 @@ LINKED_FILES = 50_000
 # How a lock of a build or of an environment begins, after any byte order mark.
 LOCK_START = rb"(\xef\xbb\xbf)?format: \d+\r?\n(plan:\r?\n  recipe|environment): "
 INSTALLATION_MARK = ".mlkiln-installation"
-# A folder that has all the files of one of these sets was written by mlkiln.
+# A folder that has all the files of one of these sets is a build's output folder.
 # While a recipe that requires another is first built, its output folder holds only that one's.
-_OWN_FOLDERS = (("mlkiln.lock", "raw.log"), ("required/mlkiln.lock", "required/manifest.json"), (INSTALLATION_MARK,))
+_OUTPUT_MARKS = (("mlkiln.lock", "raw.log"), ("required/mlkiln.lock", "required/manifest.json"))
+# What a build writes there, besides the products that its manifest lists.
+_OUTPUT_FILES = ("mlkiln.lock", "manifest.json", "build.log", "raw.log", "report.html", "junit.xml")
+_OUTPUT_FOLDERS = ("previous", "kept", "unverified", "required")
+_OF_A_BUILD = ("manifest.json", "*/manifest.json", "*.whl")  # a folder of such a name is the user's if it has none
+_DRAFTS = ".*.draft"
 _JOB_LOG = re.compile(r"nohup\.out|slurm-[\d_]+\.out")
 
 
@@ -124,7 +130,7 @@ def _folder_entries(folder: Path, name: Path, roots: dict[Path, Path], unwanted:
     is_top = name == Path()
     if unwanted.ignored is not None and (is_top or (folder / ".git").exists()):
         unwanted.ignored.update(_ignored_by_git(folder))
-    for path in sorted(folder.iterdir(), key=lambda path: path.name):
+    for path in sorted(_without_build_output(folder), key=lambda path: path.name):
         place = name / path.name
         status = path.lstat()
         if unwanted.includes(path, status):
@@ -193,7 +199,35 @@ def _is_output(path: Path, status: os.stat_result) -> bool:
         if _JOB_LOG.fullmatch(path.name):
             return True
         return "lock" in path.name and starts_with(path, LOCK_START)
-    return any(_holds_all(path, names) for names in _OWN_FOLDERS)
+    if os.path.lexists(path / INSTALLATION_MARK):
+        return True
+    return _is_output_folder(path) and not _without_build_output(path)
+
+
+def _is_output_folder(folder: Path) -> bool:
+    return any(_holds_all(folder, names) for names in _OUTPUT_MARKS)
+
+
+def _without_build_output(folder: Path) -> set[Path]:
+    """Return a folder's entries, but for what a build wrote there. --out may name a folder that holds source too."""
+    entries = set(folder.iterdir())
+    if not _is_output_folder(folder):
+        return entries
+    entries -= {folder / name for name in (*_OUTPUT_FILES, *_products(folder))}
+    for name in _OUTPUT_FOLDERS:
+        if any(any(folder.glob(f"{name}/{pattern}")) for pattern in _OF_A_BUILD):
+            entries.discard(folder / name)
+    return entries - set(folder.glob(_DRAFTS))
+
+
+def _products(out: Path) -> list[str]:
+    """List the wheel and the folders that a build made. Without a manifest, any wheel may be the build's."""
+    path = out / "manifest.json"
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        manifest = json.loads(path.read_bytes() if path.is_file() else b"")
+        wheels = [manifest["wheel"]["file"]] if manifest["wheel"] else []
+        return [str(name) for name in (*wheels, *manifest["folders"])]
+    return ["prefix", *(wheel.name for wheel in out.glob("*.whl"))]
 
 
 def _holds_all(folder: Path, names: tuple[str, ...]) -> bool:

@@ -14,7 +14,7 @@ from mlkiln.building.steps import Journal
 from mlkiln.building.system_runtime import private_runtimes
 from mlkiln.building.tree import Tree
 from mlkiln.building.workspace import Workspace, open_workspace
-from mlkiln.building.wrappers import job_variables, steering_variables
+from mlkiln.building.wrappers import against_leftovers, job_variables, steering_variables
 from mlkiln.fetch.supplier import Supplier
 from mlkiln.frameworks.dependency import Dependency
 from mlkiln.lock.model import Lock
@@ -78,6 +78,7 @@ def lent_variables(workspace: Workspace, dependency: Dependency, environment: Pa
         is_condas = (environment / "conda-meta").is_dir()
         env["CONDA_PREFIX" if is_condas else "VIRTUAL_ENV"] = str(environment)
     env["PATH"] = _joined(*programs, env.get("PATH", os.defpath), tree / "front/last")
+    env.update(against_leftovers(tree, env["PATH"]))
     env["PYTHONPATH"] = _joined(tree / "front/python", env.get("PYTHONPATH"))
     stubs = [tree / "cuda/lib64", tree / "cuda/lib64/stubs"] if plan.choice.cuda else []
     env["LIBRARY_PATH"] = _joined(env.get("LIBRARY_PATH"), *stubs) or str(tree / "front")

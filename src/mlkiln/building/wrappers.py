@@ -4,12 +4,13 @@ import json
 import os
 import re
 import shlex
+import shutil
 import sys
 from pathlib import Path
 
 from mlkiln.base.files import link, write_text
 from mlkiln.base.versions import at_least, numbers
-from mlkiln.building.scripts import compiler_wrapper, sitecustomize
+from mlkiln.building.scripts import cmake_leftovers, compiler_wrapper, setuptools_leftovers, sitecustomize
 from mlkiln.building.tree import Tree
 from mlkiln.catalog.sm import arch_list, compact, plain
 from mlkiln.plan.model import Plan
@@ -20,6 +21,7 @@ _WHICH = 'for name do command -v -- "$name" || exit 1; done'
 _NO_REPOSITORY = 'echo "fatal: not a git repository" >&2; exit 128'  # true of every build tree
 _WRAPPED_COMPILERS = {"gcc": "gcc", "cc": "gcc", "g++": "g++", "c++": "g++"}
 _UNWRAPPED_PROGRAMS = ("ar", "ranlib", "nm", "objcopy", "objdump", "readelf", "strip", "cmake", "ninja")
+_USE_CMAKES_FOLDER = ("cmake", "make", "ninja")
 
 
 def commands_file(tree: Tree) -> Path:
@@ -55,6 +57,24 @@ def lay_out_front(tree: Tree, plan: Plan, *, isolated: bool) -> None:
     write_text(tree / "bin/compiler_wrapper.py", Path(compiler_wrapper.__file__).read_text())
     write_text(tree / "bin/steering.json", json.dumps(_steering(tree, plan, isolated)))
     write_text(front / "python/sitecustomize.py", Path(sitecustomize.__file__).read_text())
+
+
+def against_leftovers(tree: Tree, path: str) -> dict[str, str]:
+    """Write what keeps a user's build from reusing another toolchain's work, and return the variables for it.
+
+    `path` is the command's PATH. A program gets a stand-in only if that has it, since builds look for what there is.
+    """
+    front = tree / "front"
+    write_text(front / "python/_mlkiln_leftovers.py", Path(setuptools_leftovers.__file__).read_text())
+    write_text(tree / "bin/cmake_leftovers.py", Path(cmake_leftovers.__file__).read_text())
+    folders = []
+    for program in _USE_CMAKES_FOLDER:
+        if shutil.which(program, path=path):
+            folder = front / "stand-ins" / program
+            argv = (Path(sys.executable).resolve(), "-IS", tree / "bin/cmake_leftovers.py", front, program)
+            _script(folder / program, f'exec {shlex.join(map(str, argv))} "$@"')
+            folders.append(str(folder))
+    return {"PATH": ":".join([*folders, path]), "MLKILN_TOOLCHAIN": tree.root.name}
 
 
 def _script(path: Path, body: str) -> None:

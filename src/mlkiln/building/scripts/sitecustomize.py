@@ -1,20 +1,24 @@
 """This is the `sitecustomize` of every Python in a steered build. It imports nothing of mlkiln, and runs on 3.7.
 
 A setup.py that asks PyTorch for the GPU is told of the planned one, since a builder seldom has it. Under `mlkiln run`,
-a process that builds also gets a setuptools that suits its PyTorch; the environment itself is not changed.
+a process that builds also gets a setuptools that suits its PyTorch, and that reuses nothing of another toolchain's.
+The environment itself is not changed.
 """
 
 from __future__ import annotations
 
 import importlib
+import importlib.machinery
 import importlib.util
 import os
 import site
 import sys
 import types
+from collections.abc import Callable
 from typing import Any
 
 _BUILD_TOOLS = ("setuptools", "pkg_resources", "distutils")
+_RUNS_COMMANDS = ("distutils.dist", "setuptools._distutils.dist")
 
 
 def is_asked_by_setup(frame: Any) -> bool:
@@ -52,6 +56,18 @@ def answer_for_the_plan(cuda: Any, sm: str) -> None:
     replace("get_device_properties", card)
 
 
+def then(spec: Any, patch: Callable[[Any], None]) -> Any:
+    """Return a module's spec, with a loader that patches the module once it has run."""
+
+    def load(module: Any) -> None:
+        type(spec.loader).exec_module(spec.loader, module)
+        patch(module)
+
+    if spec and spec.loader:
+        spec.loader.exec_module = load
+    return spec
+
+
 class Finder:
     """An import hook that acts on the first import of a build tool, and on the first of torch by a setup.py."""
 
@@ -59,8 +75,14 @@ class Finder:
         # Each is cleared when it is used, since the search for the real module comes through this hook again.
         self.sm = os.environ.get("MLKILN_SM")
         self.tools = os.environ.get("MLKILN_BUILD_TOOLS")
+        self.toolchain = os.environ.get("MLKILN_TOOLCHAIN")
+        # It lies beside this file, whose folder is about to leave the search path.
+        self.leftovers: Any = importlib.import_module("_mlkiln_leftovers") if self.toolchain else None
 
-    def find_spec(self, name: str, *_: object) -> Any:
+    def find_spec(self, name: str, path: Any = None, *_: object) -> Any:
+        if name in _RUNS_COMMANDS and self.toolchain:
+            spec = importlib.machinery.PathFinder.find_spec(name, path)
+            return then(spec, lambda dist: self.leftovers.watch(dist, self.toolchain))
         # pip must not take these packages for the environment's own.
         if name in _BUILD_TOOLS and self.tools and "pip._internal" not in sys.modules:
             tools = self.tools
@@ -71,19 +93,8 @@ class Finder:
         if name == "torch" and self.sm and is_asked_by_setup(sys._getframe()):
             sm = self.sm
             self.sm = None
-            return self._answering(importlib.util.find_spec(name), sm)
+            return then(importlib.util.find_spec(name), lambda torch: answer_for_the_plan(torch.cuda, sm))
         return None
-
-    def _answering(self, spec: Any, sm: str) -> Any:
-        """Return torch's spec, with a loader that patches `torch.cuda` once the module has run."""
-
-        def load(module: Any) -> None:
-            type(spec.loader).exec_module(spec.loader, module)
-            answer_for_the_plan(module.cuda, sm)
-
-        if spec and spec.loader:
-            spec.loader.exec_module = load
-        return spec
 
 
 if __name__ == "sitecustomize":

@@ -71,7 +71,7 @@ def _stem(member: LockedPackage, python: str) -> str:
 def _is_of_the_release(wheel: Path, member: LockedPackage) -> bool:
     """Tell whether the version is right. One from git's tags can change while the source stays the same."""
     _, version = name_and_version(wheel.name)
-    return member.version == "0" or Version(version).public == Version(member.version).public
+    return member.version == "0" or Version(version).release == Version(member.version).release
 
 
 def _serves(built: Plan, wanted: Plan, target: Target) -> bool:

@@ -98,7 +98,7 @@ class Members:
         for package in self.request.direct:
             if package.name == name:
                 wanted.extras |= set(package.reference.extras)
-        return str(wanted) if wanted.extras or wanted.specifier else ""
+        return str(wanted).removeprefix(name)
 
     def _reason_for_source(self, source: SourcePackage) -> str:
         if source.is_pure:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from mlkiln.base.distributions import Distribution, installed_in
+from mlkiln.base.distributions import installed_in
 from mlkiln.base.errors import BadInput, StepFailed
 from mlkiln.base.exclusive import using
 from mlkiln.base.files import file_digest, write_text
@@ -17,7 +17,7 @@ from mlkiln.cache.wheelhouse import Wheelhouse
 from mlkiln.fetch.installer import Installer
 from mlkiln.fetch.supplier import Supplier
 from mlkiln.install.added_packages import carry_over
-from mlkiln.install.lessons import older_dependencies, require_all_requirements
+from mlkiln.install.lessons import older_dependencies, real_name, require_all_requirements
 from mlkiln.install.native import install_driver_stub, install_libraries, install_programs
 from mlkiln.install.origin import record_origin
 from mlkiln.install.prefix import Installation, new_version
@@ -116,22 +116,27 @@ def _install_wheels(root: Path, lock: EnvironmentLock, supplier: Supplier) -> In
 def _install_sources(
     lock: EnvironmentLock, installer: Installer, builder: SourceBuilder, wheelhouse: Wheelhouse
 ) -> tuple[EnvironmentLock, list[tuple[LockedPackage, Path]]]:
-    """Return the lock with the routes that were taken, and the wheels that were built just now."""
+    """Return the lock with the sources' real routes and names, and the wheels that were built just now."""
     members = {member.name: member for member in lock.members}
+    hints = list(lock.hints)
     built = []
     sources = [member for member in lock.members if not member.is_wheel]
     for member in sorted(sources, key=lambda member: not member.is_pure):  # the quick ones fail first
-        if member.is_editable:
-            installer.install([builder.wheel_of(member)])
-            continue
-        wheel = wheelhouse.find(member, member.build.plan if member.build else None, lock.target, lock.python)
+        wheel = None
+        if not member.is_editable:
+            wheel = wheelhouse.find(member, member.build.plan if member.build else None, lock.target, lock.python)
         if wheel:
             members[member.name] = member.from_the_wheelhouse()
         else:
             wheel = builder.wheel_of(member)
-            built.append((member, wheel))
+            if not member.is_editable:
+                built.append((member, wheel))
+        renaming = real_name(wheel, member, lock)
+        if renaming:
+            hints.append(renaming)
+            members[member.name] = members[member.name].model_copy(update={"name": renaming.subject})
         installer.install([wheel])
-    return lock.model_copy(update={"members": tuple(members.values())}), built
+    return lock.model_copy(update={"members": tuple(members.values()), "hints": tuple(hints)}), built
 
 
 def _with_installed_versions(lock: EnvironmentLock, site: Path) -> EnvironmentLock:
@@ -163,5 +168,5 @@ def _failure(checks: EnvironmentChecks, lock: EnvironmentLock, site: Path) -> St
         if hint:
             hints.append(hint)
     if hints:
-        return InstructiveFailure(failure, hints)
+        return InstructiveFailure(failure, [*lock.hints, *hints])
     return failure

@@ -20,17 +20,25 @@ _RELEASED_TOGETHER = timedelta(days=30)
 _NEVER_HELD_BACK = ("certifi",)  # an old list of certificate authorities is a danger, and mends no import
 
 
-def require_as_planned(wheel: Path, member: LockedPackage) -> None:
-    """Raise a hint if a source's wheel shows that reading the source gave a wrong picture."""
+def real_name(wheel: Path, member: LockedPackage, lock: EnvironmentLock) -> Hint | None:
+    """Return a hint if a source's wheel has another name than reading the source gave."""
     name, _ = name_and_version(wheel.name)
-    if name != member.name:
-        hint = Hint(kind="is-named", package=member.name, version=member.version, requirements=(name,))
-    elif member.is_pure and _holds_machine_code(wheel):
+    if name == member.name:
+        return None
+    hint = Hint(kind="is-named", package=member.name, version=member.version, requirements=(name,))
+    if lock.member(name):  # the plan has taken a namesake from the index
+        raise InstructiveFailure(StepFailed(hint.in_words(), _LOCK_AFTER_INSTALLING), [hint])
+    return hint
+
+
+def require_no_machine_code(wheel: Path, member: LockedPackage) -> None:
+    """Raise a hint if a source that seemed pure has given a wheel with a library or a program in it."""
+    if _holds_machine_code(wheel):
         hint = Hint(kind="compiles", package=member.name, version=member.version, requirements=())
-    else:
-        return
-    failure = StepFailed(f"{wheel.name} is not the wheel that was planned. {hint.in_words()}", _LOCK_AFTER_INSTALLING)
-    raise InstructiveFailure(failure, [hint])
+        failure = StepFailed(
+            f"{wheel.name} holds machine code that was not built for the target.", _LOCK_AFTER_INSTALLING
+        )
+        raise InstructiveFailure(failure, [hint])
 
 
 def _holds_machine_code(wheel: Path) -> bool:
@@ -65,7 +73,7 @@ def require_all_requirements(lock: EnvironmentLock, installed: Mapping[str, Dist
             hints.append(Hint(kind="runs-with", package=member.name, version=member.version, requirements=requirements))
     if hints:
         failure = StepFailed("\n".join(hint.in_words() for hint in hints), "Add that to the list.")
-        raise InstructiveFailure(failure, hints)
+        raise InstructiveFailure(failure, [*lock.hints, *hints])
 
 
 def _meets(member: LockedPackage, requirement: Requirement) -> bool:
@@ -80,7 +88,7 @@ def _requirements_in(
     """Yield each requirement in force, those of extras too, with the member that has it. None stands for the list."""
     pending: list[tuple[LockedPackage | None, Requirement]] = []
     for listed in lock.members:
-        pending.append((None, Requirement(listed.asked_as or listed.name)))
+        pending.append((None, Requirement(listed.name + listed.asked_as)))
     seen = set()
     while pending:
         user, requirement = pending.pop(0)

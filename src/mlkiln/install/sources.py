@@ -11,7 +11,7 @@ from mlkiln.building.tree import Tree
 from mlkiln.fetch.supplier import Supplier
 from mlkiln.fetch.toolchain import licenses
 from mlkiln.frameworks.installed import local_wheel
-from mlkiln.install.lessons import require_as_planned
+from mlkiln.install.lessons import require_no_machine_code
 from mlkiln.install.pure_build import PureBuild
 from mlkiln.lock.environment import EnvironmentLock, LockedPackage
 from mlkiln.lock.model import Lock
@@ -41,7 +41,7 @@ class SourceBuilder:
             wheel = PureBuild(
                 member=member, lock=self.lock, python=python, scratch=scratch, supplier=self.supplier
             ).wheel()
-        require_as_planned(wheel, member)
+            require_no_machine_code(wheel, member)
         return wheel
 
     def _compile(self, member: LockedPackage, build: Lock) -> Path:

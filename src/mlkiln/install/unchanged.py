@@ -27,13 +27,14 @@ def _inputs(lock: EnvironmentLock, root: Path) -> list[object]:
     inputs: list[object] = [lock.environment, lock.target, lock.python, lock.glibc]
     for files in (lock.packages, lock.libraries):
         inputs.append({role: [file.sha256 for file in artifacts] for role, artifacts in files.items()})
+    members = set()  # not by name, which only its build may have shown
     for member in lock.members:
         content: object = member.artifact.sha256
         if member.is_editable:
             content = (member.artifact.path or root / member.local).resolve()
         build = member.build.tree_key if member.build else None
-        inputs.append((member.name, content, member.subfolder, member.is_requested, member.is_direct, build))
-    return inputs
+        members.add((content, member.subfolder, member.asked_as, member.is_requested, member.is_direct, build))
+    return [*inputs, members]
 
 
 def _is_intact(root: Path, lock: EnvironmentLock) -> bool:

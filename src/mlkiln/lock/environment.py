@@ -37,7 +37,7 @@ class LockedPackage(Model):
     is_requested: bool = False  # whether the list names it
     is_notable: bool = False  # whether it is a framework, or mlkiln held it to an older release
     is_direct: bool = False  # whether a path or a URL gave it
-    asked_as: str = ""  # of a source, the extras and versions that the list asks for
+    asked_as: str = ""  # of a source, the extras and versions that the list asks for, such as `[train]>=2`
     build_tools: tuple[FileName, ...] | None = None  # which files of the role `build` its build gets; by default all
     subfolder: Inside = ""  # the project's folder in its source
     local: str = ""  # the path of a local file or folder, from the lock's own folder

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from mlkiln.base.distributions import Distribution
 from mlkiln.base.invocation import invocation
-from mlkiln.lock.environment import ENVIRONMENT_LOCK, EnvironmentLock
+from mlkiln.lock.environment import ENVIRONMENT_LOCK, EnvironmentLock, LockedPackage
 from mlkiln.verify.modules import NOT_THE_PACKAGE, is_library
 from mlkiln.verify.results import CheckResult
 
@@ -19,11 +19,18 @@ def missing_members(root: Path, lock: EnvironmentLock, installed: Mapping[str, D
     fix = f"`{invocation('install')}` puts it back, from the list or with --lock {root / ENVIRONMENT_LOCK}."
     results = []
     for member in lock.members:
+        if member.name not in installed and _may_have_another_name(member):
+            continue
         problem = _problem(installed.get(member.name))
         if problem:
             message = f"{member.name} {member.version} belongs to the environment, but {problem}.\n{fix}"
             results.append(CheckResult(name=f"has-{member.name}", status="failed", message=message))
     return results
+
+
+def _may_have_another_name(member: LockedPackage) -> bool:
+    """An installation of mlkiln 0.2 may hold a source under its folder's name. It marks no member as direct."""
+    return not (member.is_wheel or member.is_direct or member.artifact.kind == "pypi")
 
 
 def _problem(distribution: Distribution | None) -> str:

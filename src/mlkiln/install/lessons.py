@@ -1,6 +1,5 @@
 """Turns what an installed environment shows into hints for the next attempt."""
 
-import zipfile
 from collections.abc import Iterator, Mapping
 from datetime import date, timedelta
 from pathlib import Path
@@ -15,7 +14,7 @@ from mlkiln.frameworks.library import framework_of
 from mlkiln.lock.environment import EnvironmentLock, LockedPackage
 from mlkiln.plan.hints import Hint, InstructiveFailure
 
-_LOCK_AFTER_INSTALLING = "Install the list once without --lock, and keep that installation's lock."
+RELOCK = "Install the list once without --lock, and keep that installation's lock."
 _RELEASED_TOGETHER = timedelta(days=30)
 _NEVER_HELD_BACK = ("certifi",)  # an old list of certificate authorities is a danger, and mends no import
 
@@ -27,27 +26,8 @@ def real_name(wheel: Path, member: LockedPackage, lock: EnvironmentLock) -> Hint
         return None
     hint = Hint(kind="is-named", package=member.name, version=member.version, requirements=(name,))
     if lock.member(name):  # the plan has taken a namesake from the index
-        raise InstructiveFailure(StepFailed(hint.in_words(), _LOCK_AFTER_INSTALLING), [hint])
+        raise InstructiveFailure(StepFailed(hint.in_words(), RELOCK), [hint])
     return hint
-
-
-def require_no_machine_code(wheel: Path, member: LockedPackage) -> None:
-    """Raise a hint if a source that seemed pure has given a wheel with a library or a program in it."""
-    if _holds_machine_code(wheel):
-        hint = Hint(kind="compiles", package=member.name, version=member.version, requirements=())
-        failure = StepFailed(
-            f"{wheel.name} holds machine code that was not built for the target.", _LOCK_AFTER_INSTALLING
-        )
-        raise InstructiveFailure(failure, [hint])
-
-
-def _holds_machine_code(wheel: Path) -> bool:
-    with zipfile.ZipFile(wheel) as archive:
-        for name in archive.namelist():
-            with archive.open(name) as file:
-                if file.read(4) == b"\x7fELF":
-                    return True
-    return False
 
 
 def require_all_requirements(lock: EnvironmentLock, installed: Mapping[str, Distribution]) -> None:

@@ -3,6 +3,7 @@
 import json
 import logging
 import os
+import zipfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,6 +23,7 @@ from mlkiln.catalog.modules import package_with
 from mlkiln.fetch.archives import only_folder, unpack
 from mlkiln.fetch.installer import Installer
 from mlkiln.fetch.supplier import Supplier
+from mlkiln.install.lessons import RELOCK
 from mlkiln.lock.environment import EnvironmentLock, LockedPackage
 from mlkiln.plan.hints import Hint, HintKind, InstructiveFailure
 from mlkiln.project.inference import LEFT_BY_AN_EARLIER_BUILD
@@ -48,6 +50,7 @@ class PureBuild:
         log.info("Building %s", self.member.name)
         project = Project(self._source(), self.member.subfolder)
         tools = self._tools()
+        libraries_before = _libraries_beside_code(project)
         kind = "editable" if self.member.is_editable else "wheel"
         answer = self.scratch / "requires.json"
         self._call(project, tools, f"get_requires_for_build_{kind}", answer)
@@ -55,7 +58,12 @@ class PureBuild:
         output = self.scratch / "wheel"
         output.mkdir()
         self._call(project, tools, f"build_{kind}", output)
-        return next(output.glob("*.whl"))
+        wheel = next(output.glob("*.whl"))
+        has_compiled = _libraries_beside_code(project) != libraries_before or _holds_machine_code(wheel)
+        if has_compiled and project.has_code_to_compile:
+            failure = StepFailed(f"{self.member.name} was compiled for this machine, and not for the target.", RELOCK)
+            raise self._with_hint(failure, "compiles", [])
+        return wheel
 
     def _source(self) -> Path:
         origin = self.supplier.get(self.member.artifact)
@@ -125,7 +133,7 @@ class PureBuild:
         if lacking:
             failure = StepFailed(
                 f"{self.member.name} needs {', '.join(lacking)} to build, which the lock does not hold.",
-                "Install the list once without --lock, and keep that installation's lock.",
+                RELOCK,
             )
             raise self._with_hint(failure, "builds-with", lacking)
 
@@ -152,3 +160,19 @@ class PureBuild:
         member = self.member
         hint = Hint(kind=kind, package=member.name, version=member.version, requirements=tuple(requirements))
         return InstructiveFailure(failure, [hint])
+
+
+def _libraries_beside_code(project: Project) -> dict[Path, int]:
+    """Return the time of each library in a project that has code to compile. An editable build leaves them there."""
+    if not project.has_code_to_compile:
+        return {}
+    return {path: path.lstat().st_mtime_ns for path in project.folder.rglob("*.so")}
+
+
+def _holds_machine_code(wheel: Path) -> bool:
+    with zipfile.ZipFile(wheel) as archive:
+        for name in archive.namelist():
+            with archive.open(name) as file:
+                if file.read(4) == b"\x7fELF":
+                    return True
+    return False

@@ -11,7 +11,6 @@ from mlkiln.building.tree import Tree
 from mlkiln.fetch.supplier import Supplier
 from mlkiln.fetch.toolchain import licenses
 from mlkiln.frameworks.installed import local_wheel
-from mlkiln.install.lessons import require_no_machine_code
 from mlkiln.install.pure_build import PureBuild
 from mlkiln.lock.environment import EnvironmentLock, LockedPackage
 from mlkiln.lock.model import Lock
@@ -34,15 +33,10 @@ class SourceBuilder:
 
     def wheel_of(self, member: LockedPackage) -> Path:
         if member.build:
-            wheel = self._compile(member, member.build)
-        else:
-            scratch = Path(tempfile.mkdtemp(dir=self.scratch))
-            python = self.environment.parent / "python"
-            wheel = PureBuild(
-                member=member, lock=self.lock, python=python, scratch=scratch, supplier=self.supplier
-            ).wheel()
-            require_no_machine_code(wheel, member)
-        return wheel
+            return self._compile(member, member.build)
+        scratch = Path(tempfile.mkdtemp(dir=self.scratch))
+        python = self.environment.parent / "python"
+        return PureBuild(member=member, lock=self.lock, python=python, scratch=scratch, supplier=self.supplier).wheel()
 
     def _compile(self, member: LockedPackage, build: Lock) -> Path:
         supplier = self.supplier

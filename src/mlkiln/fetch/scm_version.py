@@ -1,6 +1,6 @@
 """Turns a commit's nearest tag into a version, by the default scheme of setuptools-scm.
 
-See https://github.com/pypa/setuptools-scm/blob/main/docs/usage.md, "Default versioning scheme".
+See "Default versioning scheme" in the manual of https://github.com/pypa/setuptools-scm.
 """
 
 import re

@@ -29,14 +29,21 @@ limits:
      why: The models of other transformers releases do not import with it.}
   # torch/utils/cpp_extension.py in the official wheels, and setuptools' changelog.
   - {versions: "<=2.1", needs: "setuptools<70", why: "It imports pkg_resources.packaging, which setuptools 70 removed."}
+prefers:
+  # https://github.com/pytorch/pytorch/issues/69894
+  - {versions: ">=1.9,<=1.10", needs: "setuptools<=59.5.0", why: Its TensorBoard module does not import with a later one.}
 # From the table in torchvision's README, and torchaudio's own numbering. From 2.11 on, torchaudio names no torch.
+# `on_pypi`: version.py in those wheels. PyTorch's install page names one torchaudio for every CUDA before 0.10.
 companions:
   torchvision:
     tied_for: ">=1.4"
     numbering: [{versions: "1", major: 0, minor_offset: 1}, {versions: ">=2", major: 0, minor_offset: 15}]
+    on_pypi: [{versions: ">=0.29.2,<0.30", cuda: "13.2"}]
   torchaudio:
     tied_for: ">=1.4,<2.11"
     numbering: [{versions: "1", major: 0}, {versions: ">=2", major: 2}]
+    untied_since: "2.11"
+    on_pypi: [{versions: "<0.10"}, {versions: ">=2.11.1,<2.12", cuda: "13.2"}]
 # From transformers' metadata and its __init__.py, which imports no model.
 clients:
   transformers: {extra: torch, module: transformers.modeling_utils}
@@ -99,10 +106,12 @@ wheels:
 # From PyTorch's install page. Mirrors name the folder `whl` or `pytorch-wheels`.
 index:
   url: https://download.pytorch.org/whl
-  pages: '(?=.*pytorch)(?P<base>.*/(?:whl|pytorch-wheels))(?:/(?:cu\d+|cpu|rocm[\d.]+))?(?:/torch_stable\.html)?/?'
+  pages: '(?=.*pytorch)(?P<base>.*/(?:whl|pytorch-wheels)(?:/lts/1\.8)?)(?:/(?:cu\d+|cpu|rocm[\d.]+))?(?:/torch_stable\.html)?/?'
   flat_page: torch_stable.html
   flat_page_for: "<2"
   mirror_option: torch_index
+  # https://github.com/pytorch/test-infra/blob/main/s3_management/manage_v2.py
+  also_has: [xformers, torchao, fbgemm-gpu, torchcodec]
 # The builds on that index, each a change to PyPI's row. None was read, and those whose SMs have no source are left
 # out. That they exist: PyTorch's install page and RELEASE.md. The SMs: copies of pytorch/builder's manywheel script
 # up to 2.0, public reports up to 2.8, then .ci/manywheel/build_cuda.sh, RELEASE.md and pytorch/pytorch#190385.
@@ -148,6 +157,11 @@ extensions:
   # Functions, methods and the tables of classes in its namespaces.
   symbols: '_Z(T[A-Z])?NK?[RO]?(3c10|2at|5torch|6caffe2)|_ZN8pybind11.*N2at|aoti_torch_|THP?[A-Z]'
   with_kernels: [torchvision]
+  # From the install pages of PyG, DGL, MMCV and Detectron2.
+  pages:
+    - '/torch-(?P<major>\d)\.(?P<minor>\d+)(?:\.\d+)?[+/](?P<variant>cu\d+|cpu)\b'
+    - '/(?P<variant>cu\d+|cpu)/torch(?P<major>\d)\.(?P<minor>\d+)\b'
+  local_versions: ['pt(?P<major>\d)(?P<minor>\d+)(?P<variant>cu\d+|cpu)']
   # Every row that holds the release applies, and a later one wins.
   #
   # cxx_standard  TorchConfig.cmake in each series' official wheel.

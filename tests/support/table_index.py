@@ -94,8 +94,16 @@ class TableIndex:
     def _fitting(self, release, query):
         return [file for file in release.wheels if best_wheel([file], query.python, query.glibc)]
 
+    def _linked(self, link):
+        """A variant requires what PyPI's build of its release does."""
+        name, version = name_and_version(link.file)
+        twins = [each for each in self.releases if (each.name, each.version) == (name, version.partition("+")[0])]
+        return Release(name, version, twins[0].requires if twins else (), [link.file])
+
     def _candidates(self, requirement, query):
-        linked = [Release(*name_and_version(link.file), (), [link.file]) for link in query.links]
+        linked = [
+            self._linked(link) for link in query.links if link.file.startswith(requirement.name.replace("-", "_"))
+        ]
         constraints = [each for each in map(Requirement, query.constraints) if each.name == requirement.name]
         for release in self._meeting(requirement, [*self.releases, *linked]):
             may_compile = release.source and release.name not in query.only_wheels

@@ -1,12 +1,14 @@
 """The limits that packages have and their metadata omits. Each function looks at one answer of the resolver."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from mlkiln.base.resolution import Resolved
+from mlkiln.base.errors import NoSolution
+from mlkiln.base.resolution import Conflict, Resolved
 from mlkiln.base.versions import major_minor, release_of, within
 from mlkiln.catalog.environments import load_environment_data
 from mlkiln.frameworks.library import framework_of
@@ -53,6 +55,21 @@ def _of_a_framework(framework: Framework, package: Resolved, release: str) -> It
             yield Constraint(f"{name}=={series}.*", f"That goes with {package.name} {major_minor(release)}.")
 
 
+def preferred_limits(name: str, packages: Packages) -> Iterator[Constraint]:
+    """Yield the limits on one package that the frameworks among these releases work best with."""
+    for package in packages.values():
+        release = release_of(package.version)
+        framework = framework_of(package.name)
+        if framework is None or release is None:
+            continue
+        for limit in framework.prefers:
+            constraint = Constraint(
+                limit.needs, f"{package.name} {package.version} is best with {limit.needs}. {limit.why}"
+            )
+            if constraint.name == name and within(release, limit.versions):
+                yield constraint
+
+
 def compiled_before_numpy_2(packages: Packages) -> list[Resolved]:
     """Return the compiled wheels that are too old to work beside NumPy 2, if they use NumPy at all."""
     since = load_environment_data().numpy_2_since
@@ -71,3 +88,18 @@ def date_hints(hints: Sequence[Hint], packages: Packages) -> list[Hint]:
         if hint.kind == "released-by" and package and package.version == hint.version:
             found.append(hint)
     return found
+
+
+def refusal_for(conflict: Conflict, constraints: Iterable[Constraint], python: str) -> NoSolution:
+    """Word the conflict, with the reason for each of mlkiln's own constraints on the packages in it."""
+    mentioned = set(re.findall(r"[\w-]+", str(conflict)))
+    by_reason: dict[str, list[str]] = {}
+    for constraint in constraints:
+        if constraint.name in mentioned:
+            by_reason.setdefault(constraint.why, []).append(constraint.requirement)
+    suggestions = [f"mlkiln asked for {', '.join(added)}. {why}" for why, added in by_reason.items()]
+    return NoSolution(
+        f"No set of releases meets the list on the target, with Python {python}:\n  {conflict}",
+        *suggestions,
+        "Loosen the pins that it names.",
+    )

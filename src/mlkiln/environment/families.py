@@ -1,10 +1,17 @@
 """What a list says about a framework and its companions: which releases, which variant and which index."""
 
+import copy
 import re
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
 
+from packaging.requirements import Requirement
+
+from mlkiln.base.requirements import without_variant
 from mlkiln.base.versions import major_minor, release_of, within
 from mlkiln.environment.request import Request
-from mlkiln.environment.spec import EnvironmentSpec, NamedRequirement
+from mlkiln.environment.spec import EnvironmentSpec, Line, NamedRequirement
 from mlkiln.frameworks.library import load_frameworks
 from mlkiln.frameworks.model import Framework
 
@@ -20,22 +27,26 @@ def is_in_a_family(name: str) -> bool:
     return any(name in framework.family for framework in chosen_frameworks())
 
 
+def folder_of_variants(framework: Framework, url: str) -> str | None:
+    """Return the folder that holds all variants, if the URL is of the framework's own index."""
+    match = framework.index and re.fullmatch(framework.index.pages, url)
+    return match["base"] if match else None
+
+
 def index_pages(framework: Framework, spec: EnvironmentSpec) -> dict[str, str]:
     """Return the list's URLs of the framework's own index, each with the folder that holds all variants."""
     pages: dict[str, str] = {}
-    if framework.index is None:
-        return pages
     for option in spec.indexes:
-        match = re.fullmatch(framework.index.pages, option.url)
-        if match:
-            pages[option.url] = match["base"]
+        folder = folder_of_variants(framework, option.url)
+        if folder:
+            pages[option.url] = folder
     return pages
 
 
 def named_variant(framework: Framework, spec: EnvironmentSpec) -> str | None:
     """Return the variant that a pin such as ==1.12.1+cu113 insists on."""
     for requirement in spec.requirements:
-        if requirement.name in framework.family and requirement.variant:
+        if requirement.name in framework.with_variants and requirement.variant:
             return requirement.variant
     return None
 
@@ -50,6 +61,26 @@ def preferred_variant(framework: Framework, request: Request) -> str | None:
         if match:
             return match[1]
     return request.spec.variant
+
+
+def added_line(requirement: str) -> NamedRequirement:
+    """Return a constraint of mlkiln's own, in the form of one of the list."""
+    return NamedRequirement(Line(Path("mlkiln"), 0, requirement), Requirement(requirement))
+
+
+def without_variants(spec: EnvironmentSpec, is_meant: Callable[[NamedRequirement], bool]) -> EnvironmentSpec:
+    """Return a copy of the list in which those lines have lost what follows the + of their pins."""
+
+    def changed(line: NamedRequirement) -> NamedRequirement:
+        if not line.variant or not is_meant(line):
+            return line
+        requirement = copy.copy(line.requirement)
+        requirement.specifier = without_variant(requirement.specifier)
+        return replace(line, requirement=requirement)
+
+    requirements = [changed(line) for line in spec.requirements]
+    constraints = [changed(line) for line in spec.constraints]
+    return replace(spec, requirements=requirements, constraints=constraints, problems=list(spec.problems))
 
 
 def refuse_mismatched_pins(framework: Framework, spec: EnvironmentSpec) -> None:

@@ -1,21 +1,18 @@
 """Turns the ranking of a framework's official builds into constraints and links for the resolver."""
 
-import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from pathlib import Path
-from urllib.parse import urlsplit
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
 
 from packaging.specifiers import SpecifierSet
 
-from mlkiln.base.credentials import public_url
-from mlkiln.base.errors import BadInput, NoSolution, Unavailable
+from mlkiln.base.errors import BadInput, NoSolution
 from mlkiln.base.invocation import invocation
-from mlkiln.base.requirements import name_and_version, without_variant
+from mlkiln.base.requirements import without_variant
 from mlkiln.base.resolution import Link
-from mlkiln.base.versions import at_least, major_minor, numbers
-from mlkiln.environment.families import index_pages, named_variant, preferred_variant
+from mlkiln.base.versions import at_least, numbers
+from mlkiln.environment.families import named_variant, preferred_variant
 from mlkiln.environment.index import PackageIndex
+from mlkiln.environment.own_index import OwnIndexReader
 from mlkiln.environment.request import Request
 from mlkiln.frameworks.builds import build_of, index_builds, pypi_builds
 from mlkiln.frameworks.model import Framework, OfficialBuild
@@ -23,7 +20,6 @@ from mlkiln.frameworks.select import Candidate, Preferences, rank_builds
 from mlkiln.machine.model import Target
 
 _PATCH_RELEASES = range(4)
-_NO_SUCH_PAGE = (403, 404)  # an index on S3 answers 403 for a project that it lacks
 
 
 @dataclass(frozen=True)
@@ -38,7 +34,10 @@ class Selection:
     refusal: NoSolution | None = None  # if no build that the list allows runs
 
 
-def select_builds(framework: Framework, request: Request, glibc: str, index: PackageIndex) -> Selection:
+def select_builds(
+    framework: Framework, request: Request, glibc: str, index: PackageIndex, others: Collection[str]
+) -> Selection:
+    """Choose the builds. `others` are the packages beyond its family whose variants are wanted too."""
     preferred = preferred_variant(framework, request)
     if not request.target.sms and preferred != "cpu":
         raise BadInput(
@@ -47,7 +46,7 @@ def select_builds(framework: Framework, request: Request, glibc: str, index: Pac
         )
     target = Target(gpus=request.target.gpus, driver=request.target.driver, glibc=glibc)
     preferences = Preferences(on_gpu=bool(target.sms), variant=preferred)
-    pages = _OwnIndex(framework, request, index)
+    pages = OwnIndexReader(framework, request, index, others)
     allowed = _allowed_builds(framework, request)
     named = named_variant(framework, request.spec)
     if not allowed:  # the tables lack the release, so the wheel itself will be read and judged
@@ -98,7 +97,7 @@ def _builds_to_consider(
 
 
 def _choose(
-    candidates: list[Candidate], preferred: str | None, pages: "_OwnIndex"
+    candidates: list[Candidate], preferred: str | None, pages: OwnIndexReader
 ) -> tuple[list[Candidate], list[Link]]:
     """Take the best build of each series that runs and can be had."""
     chosen: dict[str, Candidate] = {}
@@ -146,61 +145,3 @@ def _refusal_of_all(
     suggestions.append(f"`{invocation(f'plan --recipe {framework.name}')}` shows what building it would take.")
     (candidate,) = rank_builds([newest_allowed], target, preferences)
     return _refusal(f"The official {framework.package} {newest_allowed.series}", candidate, *suggestions)
-
-
-@dataclass
-class _OwnIndex:
-    """Reads the framework's own index, or its mirror."""
-
-    framework: Framework
-    request: Request
-    index: PackageIndex
-    unreachable: str = ""
-    _failed_hosts: set[str] = field(default_factory=set)
-
-    def files(self, variant: str, series: str | None) -> list[Link]:
-        """List a variant's wheels of the framework and of its companions. With no series, list those of all."""
-        links = self._wheels(self.framework.package, variant, series)
-        if not links:
-            return []
-        for name, companion in self.framework.companions.items():
-            links += self._wheels(name, variant, series and companion.series_for(series))
-        return links
-
-    def _wheels(self, name: str, variant: str, series: str | None) -> list[Link]:
-        pattern = re.compile(rf"{name.replace('-', '_')}-[\d.]+(\.post\d)?\+{re.escape(variant)}-.*x86_64\.whl")
-        for url in self._pages(name, variant):
-            wheels = [link for link in self._read(url) if pattern.fullmatch(link.file)]
-            if wheels:
-                return [link for link in wheels if series in (None, major_minor(name_and_version(link.file)[1]))]
-        return []
-
-    def _pages(self, name: str, variant: str) -> list[str]:
-        """List the pages that may have these files, in the order to try."""
-        own_index = self.framework.index
-        if own_index is None:
-            return []
-        mirror = self.request.mirrors.get(self.framework.name)
-        if mirror:
-            if "://" not in mirror:
-                mirror = Path(mirror).absolute().as_uri()
-            mirror = mirror.rstrip("/")
-            flat_page = mirror if mirror.endswith(".html") else f"{mirror}/"
-            return [f"{mirror}/{variant}/{name}/", f"{mirror}/{name}/", flat_page]
-        named = index_pages(self.framework, self.request.spec)
-        pages = [url for url in named if url.endswith(".html")]
-        base = next(iter(named.values()), own_index.url)
-        pages.append(f"{base}/{variant}/{name}/")
-        return list(map(self.index.mirrored, pages))
-
-    def _read(self, url: str) -> list[Link]:
-        host = urlsplit(url).netloc
-        if host in self._failed_hosts:
-            return []
-        try:
-            return self.index.links(url)
-        except Unavailable as error:
-            if error.http_status not in _NO_SUCH_PAGE:
-                self._failed_hosts.add(host)
-                self.unreachable = self.unreachable or public_url(url)
-            return []

@@ -56,6 +56,9 @@ class PackageIndex(Protocol):
     def links(self, url: str) -> list[Link]:
         """List the files on one page, or raise Unavailable."""
 
+    def status_of(self, url: str) -> int | None:
+        """Return the HTTP status of a URL without fetching what it holds, or None if no server answers."""
+
     def mirrored(self, url: str) -> str:
         """Return the URL that stands in for this one at the user's site."""
 

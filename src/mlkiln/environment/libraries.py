@@ -32,7 +32,7 @@ def lacking_libraries(environment: Environment, wheels: Mapping[str, Facts]) -> 
 def _takes_its_frameworks_libraries(facts: Facts) -> bool:
     runtimes = {library for library in facts.target_supplies if library.startswith("libcudart.so")}
     is_for_several_toolkits = bool(facts.alternatives) or len(runtimes) > 1
-    return is_for_several_toolkits or any(map(framework_of, facts.requires))
+    return is_for_several_toolkits or facts.extends is not None or any(map(framework_of, facts.requires))
 
 
 def _specs(facts: Facts, target: Target) -> Iterator[str]:

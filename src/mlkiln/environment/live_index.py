@@ -36,6 +36,7 @@ class LiveIndex:
         self._target = target
         self._hints = hints
         self._sources: dict[str, SourcePackage] = {}
+        self._statuses: dict[str, int | None] = {}
 
     def resolve(self, query: Query, earlier: Resolution | None = None) -> Resolution:
         return self._resolver.resolve(query, earlier)
@@ -89,6 +90,17 @@ class LiveIndex:
 
     def links(self, url: str) -> list[Link]:
         return pypi.links_on(url, self._supplier.site)
+
+    def status_of(self, url: str) -> int | None:
+        if url.startswith("file:"):
+            return 200 if local_path(url).exists() else 404
+        if url not in self._statuses:
+            try:
+                self._supplier.site.downloader("pypi").validators(url)
+                self._statuses[url] = 200
+            except Unavailable as error:
+                self._statuses[url] = error.http_status
+        return self._statuses[url]
 
     def mirrored(self, url: str) -> str:
         return self._supplier.site.settings.rewritten(url)

@@ -13,6 +13,7 @@ from mlkiln.environment.index import SourcePackage
 from mlkiln.environment.request import Request
 from mlkiln.environment.resolver import Solution
 from mlkiln.environment.spec import Hashes
+from mlkiln.environment.true_glibc import hints_to_compile, lacks_glibc
 from mlkiln.fetch.download import local_path
 from mlkiln.fetch.supplier import Supplier
 from mlkiln.frameworks.builds import build_of
@@ -101,8 +102,11 @@ class Members:
         return str(wanted).removeprefix(name)
 
     def _reason_for_source(self, source: SourcePackage) -> str:
+        unfit = hints_to_compile(self.request)
         if source.is_pure:
             reason = "Its source is pure Python."
+        elif source.metadata.name in unfit:
+            reason = f"{unfit[source.metadata.name].in_words()} So it is compiled."
         elif self.request.spec.formats.needs_source(source.metadata.name):
             reason = "--no-binary asks that it is compiled."
         else:
@@ -114,6 +118,8 @@ class Members:
     def _reason_for_wheel(self, package: Resolved, wheel: Artifact) -> str:
         if not best_wheel([wheel.file], self.solution.python, self.request.glibc):
             return f"A wheel for glibc {glibc_of_tag(wheel.file)}, on the private glibc."
+        if lacks_glibc({package.name: package}, self.request):
+            return "A wheel that needs a newer glibc than its name says, on the private glibc."
         hint = self.solution.held_back.get(package.name)
         if hint:
             return f"As released by {hint.day}, since {hint.package} {hint.version} fails to import with newer ones."
@@ -127,7 +133,5 @@ class Members:
             if build and build.sms:
                 return [f"It has CUDA {build.cuda}, and code for SM {', '.join(build.sms)}."]
             return []
-        for constraint in self.solution.constraints:
-            if constraint.name == package.name:
-                return [f"Held to {constraint.requirement}. {constraint.why}"]
-        return []
+        constraints = [constraint for constraint in self.solution.constraints if constraint.name == package.name]
+        return [f"Held to {constraint.requirement}. {constraint.why}" for constraint in constraints]

@@ -3,21 +3,26 @@
 import logging
 import re
 from collections.abc import Sequence
+from contextlib import ExitStack
 from pathlib import Path
 
 from mlkiln.base.artifact import Artifact
-from mlkiln.base.errors import NoSolution
+from mlkiln.base.errors import MlkilnError, NoSolution, Unavailable
 from mlkiln.base.resolution import Conflict, Query
+from mlkiln.environment.extension_pages import Offer, offers_in, resolve_without_misfits
 from mlkiln.environment.families import preferred_variant
 from mlkiln.environment.hashes import refuse_unhashed
 from mlkiln.environment.index import PackageIndex, SourcePackage
 from mlkiln.environment.live_index import LiveIndex
 from mlkiln.environment.members import Members
-from mlkiln.environment.platform import resolve_environment, unreachable_in_words
+from mlkiln.environment.one_build import others_from_pypi
+from mlkiln.environment.platform import unreachable_in_words
 from mlkiln.environment.reading import make_request
 from mlkiln.environment.request import Request
 from mlkiln.environment.resolver import Solution, source_of
 from mlkiln.environment.spec import EnvironmentSpec
+from mlkiln.environment.true_glibc import glibc_hints, with_sources_for_unfit_wheels
+from mlkiln.environment.wheels import refusal_of_wheels
 from mlkiln.fetch.resolver import open_resolver
 from mlkiln.fetch.supplier import Supplier
 from mlkiln.lock.environment import Environment, LockedPackage
@@ -40,15 +45,58 @@ class EnvironmentPlan(Environment):
 def make_environment_plan(
     spec: EnvironmentSpec, target: Target, options: EnvironmentOptions, hints: Sequence[Hint], supplier: Supplier
 ) -> EnvironmentPlan:
-    with open_resolver(supplier.site, supplier.home, offline=supplier.offline) as resolver:
-        index = LiveIndex(resolver, supplier, target, hints)
-        request = make_request(spec, target, options, hints, supplier, index)
+    find_links = supplier.site.pip.get("find-links", "").split()
+    with ExitStack() as stack:
+
+        def open_index(source: Supplier) -> PackageIndex:
+            resolver = stack.enter_context(open_resolver(source.site, source.home, offline=source.offline))
+            return LiveIndex(resolver, source, target, hints)
+
+        index = open_index(supplier)
+        request = with_sources_for_unfit_wheels(make_request(spec, target, options, hints, supplier, index))
         log.info("Choosing releases for the target")
-        solution = resolve_environment(request, index)
-        return _plan_of(solution, index, Members(solution, supplier))
+        offers = offers_in(request, index, find_links)
+        warnings: list[str] = []
+        while offers:
+            solution = _solution_with(offers, request, index)
+            offer = offers[0]
+            if solution and offer.is_taken_by(solution):  # else it has no say in the choice of the framework
+                unfit = [each for each in offers if each.is_taken_by(solution) and not each.made_for.fits(solution)]
+                if not unfit:
+                    return _plan_of(solution, index, Members(solution, supplier), warnings)
+                offer = unfit[0]
+            if solution is None or offer.is_taken_by(solution):
+                warnings.append(offer.dropped_in_words())
+            offers.remove(offer)
+            request = offer.dropped_from(request)
+            find_links = [page for page in find_links if page != offer.page]
+            index = open_index(supplier.with_pip_settings(supplier.site.pip | {"find-links": " ".join(find_links)}))
+        try:
+            solution = resolve_without_misfits(request, index)
+        except (NoSolution, Unavailable) as error:
+            raise _with_its_history(error, request, warnings) from None
+        return _plan_of(solution, index, Members(solution, supplier), warnings)
 
 
-def _plan_of(solution: Solution, index: PackageIndex, members: Members) -> EnvironmentPlan:
+def _solution_with(offers: Sequence[Offer], request: Request, index: PackageIndex) -> Solution | None:
+    """Resolve with the framework that the first offer is for."""
+    try:
+        return resolve_without_misfits(offers[0].held_to_it(request), index, offers)
+    except (NoSolution, Unavailable):
+        return None
+
+
+def _with_its_history(error: NoSolution | Unavailable, request: Request, dropped: Sequence[str]) -> MlkilnError:
+    """Add which wheels were given up on the way, since those are what the list asks for."""
+    unfit = [hint.in_words() for hint in glibc_hints(request.hints, request.glibc)]
+    if unfit and (dropped or isinstance(error, NoSolution)):
+        refusal = refusal_of_wheels(unfit)
+        return NoSolution(f"{refusal.message}\nNothing can take their place. {error.message}", *refusal.suggestions)
+    error.suggestions += dropped
+    return error
+
+
+def _plan_of(solution: Solution, index: PackageIndex, members: Members, warnings: Sequence[str]) -> EnvironmentPlan:
     request = solution.request
     described = []
     sources = {}
@@ -75,7 +123,12 @@ def _plan_of(solution: Solution, index: PackageIndex, members: Members) -> Envir
         programs=tuple(request.spec.programs),
         build_tools=tuple(build_tools.values()),
         compiled={name: source.reference for name, source in sources.items() if not source.is_pure},
-        warnings=(*request.spec.warnings, *_framework_warnings(request, solution, members)),
+        warnings=(
+            *request.spec.warnings,
+            *warnings,
+            *solution.warnings,
+            *_framework_warnings(request, solution, members),
+        ),
     )
 
 
@@ -120,6 +173,11 @@ def _framework_warnings(request: Request, solution: Solution, members: Members) 
         package = solution.packages.get(framework.package)
         if package is None:
             continue
+        for other in others_from_pypi(framework, solution.packages):
+            warnings.append(
+                f"{other.name} {other.version} is PyPI's build, since none for {package.name} {package.version} "
+                "meets the list. It may fail on the GPU."
+            )
         build = members.official_build(package)
         if build is None or build.cuda is None:
             continue

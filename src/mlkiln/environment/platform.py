@@ -15,12 +15,14 @@ from mlkiln.base.requirements import name_and_version, newest_patch, supports_py
 from mlkiln.base.versions import at_least, major_minor, numbers, release_of
 from mlkiln.base.wheel_tags import best_wheel
 from mlkiln.catalog.model import load_catalog
-from mlkiln.environment.families import chosen_frameworks
+from mlkiln.environment.families import chosen_frameworks, index_pages, named_variant, without_variants
 from mlkiln.environment.framework_builds import Selection
 from mlkiln.environment.index import PackageIndex, plain_requirement, wheels_of
+from mlkiln.environment.one_build import variant_in_words, variant_of
 from mlkiln.environment.request import Request
 from mlkiln.environment.resolver import Solution, Unsolvable, solve
 from mlkiln.environment.spec import EnvironmentSpec, NamedRequirement
+from mlkiln.environment.true_glibc import lacks_glibc
 from mlkiln.frameworks.builds import build_of
 from mlkiln.frameworks.model import Framework
 from mlkiln.machine.system import PRIVATE_GLIBC
@@ -47,6 +49,9 @@ def resolve_environment(request: Request, index: PackageIndex) -> Solution:
         if refusal.unreachable is None:
             raise
         framework = refusal.unreachable.framework
+        stand_in = _with_the_same_cuda_from_pypi(framework, request, index, pythons)
+        if stand_in:
+            return stand_in
         raise Unavailable(
             f"{unreachable_in_words(refusal.unreachable)}\n{refusal.message}",
             _what_pypi_has(framework, request, index, pythons),
@@ -98,10 +103,13 @@ def _ruled_out_by_requires_python(line: NamedRequirement, pythons: Sequence[str]
 
 def refuse_missing_packages(spec: EnvironmentSpec, index: PackageIndex) -> None:
     """Add a problem for each line that no index can meet on Linux, which uv would report only one at a time."""
-    direct = {reference.name for reference in spec.references}
+    elsewhere = {reference.name for reference in spec.references}
+    for framework in chosen_frameworks():
+        if index_pages(framework, spec):  # that index has releases that PyPI lacks
+            elsewhere.update(framework.with_variants)
     lines = []
     for line in spec.requirements:
-        if not line.variant and line.holds_for_every_python and line.name not in direct:
+        if not line.variant and line.holds_for_every_python and line.name not in elsewhere:
             lines.append(line)
     answers = index.files([plain_requirement(line.requirement) for line in lines])
     for line, files in zip(lines, answers, strict=True):
@@ -146,7 +154,9 @@ def _solve_for_any(request: Request, index: PackageIndex, pythons: Sequence[str]
 
 def _solve_on_any_glibc(request: Request, index: PackageIndex, python: str) -> Solution:
     try:
-        return solve(request, index, python, request.glibc)
+        solution = solve(request, index, python, request.glibc)
+        if at_least(request.glibc, PRIVATE_GLIBC) or not lacks_glibc(solution.packages, request):
+            return solution
     except Unsolvable:
         if at_least(request.glibc, PRIVATE_GLIBC):
             raise
@@ -159,6 +169,29 @@ def _compiles_what_has_wheels(solution: Solution, index: PackageIndex) -> bool:
         if not package.wheels and not package.url and wheels_of(index, f"{package.name}=={package.version}"):
             return True
     return False
+
+
+def _with_the_same_cuda_from_pypi(
+    framework: Framework, request: Request, index: PackageIndex, pythons: Sequence[str]
+) -> Solution | None:
+    """Take PyPI's files in place of a named variant, if they are built for the same CUDA."""
+    named = named_variant(framework, request.spec)
+    if named is None or any(line.variant and line.hashes for line in request.spec.requirements):
+        return None
+    spec = without_variants(request.spec, lambda line: line.name in framework.with_variants and line.variant == named)
+    spec.variant = named
+    try:
+        solution = _solve_for_any(replace(request, spec=spec), index, pythons)
+    except NoSolution:
+        return None
+    package = solution.packages.get(framework.package)
+    if package is None or variant_of(framework, package) != named:
+        return None
+    warning = (
+        f"PyPI's {package.name} {package.version} is taken in place of +{named}, "
+        f"since it is built for {variant_in_words(named)} too."
+    )
+    return replace(solution, warnings=[*solution.warnings, warning])
 
 
 def _what_pypi_has(framework: Framework, request: Request, index: PackageIndex, pythons: Sequence[str]) -> str:

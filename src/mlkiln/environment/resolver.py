@@ -4,7 +4,6 @@ uv knows nothing of GPUs or of limits that metadata omits. So each of its answer
 is asked again with whatever they add, until none has anything to add.
 """
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -24,17 +23,24 @@ from mlkiln.base.resolution import (
 )
 from mlkiln.base.versions import at_least, major_minor
 from mlkiln.base.wheel_tags import best_wheel
+from mlkiln.environment.added_setuptools import setuptools_to_add
 from mlkiln.environment.as_pip import asked_for_prereleases, pins_of_yanked_releases, releases_for_older_pythons
-from mlkiln.environment.constraints import Constraint, compiled_before_numpy_2, date_hints, implied_constraints
-from mlkiln.environment.families import chosen_frameworks
+from mlkiln.environment.constraints import (
+    Constraint,
+    compiled_before_numpy_2,
+    date_hints,
+    implied_constraints,
+    refusal_for,
+)
+from mlkiln.environment.families import chosen_frameworks, named_variant
 from mlkiln.environment.framework_builds import Selection, select_builds
 from mlkiln.environment.index import PackageIndex, SourcePackage, wheels_of
+from mlkiln.environment.one_build import OneBuild
 from mlkiln.environment.query import first_query, require_fit
 from mlkiln.environment.request import Request
 from mlkiln.frameworks.model import Framework
 from mlkiln.machine.system import PRIVATE_GLIBC
 from mlkiln.plan.hints import Hint
-from mlkiln.project.inference import WITH_PKG_RESOURCES
 
 _NUMPY_1 = "numpy<2"
 
@@ -50,6 +56,7 @@ class Solution:
     only_wheels: frozenset[str]  # packages that were held to a release with a wheel
     held_back: Mapping[str, Hint]  # packages that were taken as of a date, with the hint that asked for it
     selections: Sequence[Selection]
+    warnings: Sequence[str] = ()  # where it departs from the list, or from the newest build
 
 
 class Unsolvable(NoSolution):
@@ -60,11 +67,32 @@ class Unsolvable(NoSolution):
         self.unreachable = next((selection for selection in selections if selection.unreachable), None)
 
 
+class _LacksCompanions(Unsolvable):
+    """The framework's build cannot be had with companions of its own CUDA, which another build may have."""
+
+    def __init__(self, refusal: NoSolution, selections: Sequence[Selection], way_out: Constraint) -> None:
+        super().__init__(refusal, selections)
+        self.way_out = way_out
+
+
 def solve(request: Request, index: PackageIndex, python: str, glibc: str) -> Solution:
     """Return the releases to install, or raise Unsolvable."""
     if request.depends_on_the_patch_release:
         python = index.python_release(python, request.glibc)
-    return _Search(request.for_python(python), index, python, glibc).run()
+    # What the rules have added holds for one build of the framework, so passing over that takes a new search.
+    refusals: list[_LacksCompanions] = []
+    while True:
+        passed_over = [refusal.way_out for refusal in refusals]
+        try:
+            return _Search(request.for_python(python), index, python, glibc).run(passed_over)
+        except _LacksCompanions as refusal:
+            if refusal.way_out in passed_over:
+                raise
+            refusals.append(refusal)
+        except Unsolvable:
+            if refusals:
+                raise refusals[0] from None
+            raise
 
 
 def source_of(package: Resolved, request: Request, index: PackageIndex) -> SourcePackage | None:
@@ -92,22 +120,29 @@ class _Search:
         self._added: dict[str, str] = {}  # the reason, by requirement
         self._prereleases_of: set[str] = set()
         self._tried_pins: set[Edge] = set()
+        self._others: set[str] = set()  # packages beyond the frameworks' families whose variants are on offer
+        self._one_build = OneBuild(request.target, glibc, self._can_be_met_with)
         self._has_tried_setuptools = False
         self._last_answer: Resolution | None = None
 
-    def run(self) -> Solution:
+    def run(self, passed_over: Sequence[Constraint]) -> Solution:
+        for constraint in passed_over:
+            self._add(constraint)
         for framework in chosen_frameworks():
-            if self._request.names.intersection(framework.family):
+            if self._request.names.intersection(framework.family) or named_variant(framework, self._request.spec):
+                self._others |= self._request.names.intersection(framework.others)
                 self._select(framework)
         rules = (
             self._check_direct_packages,
             self._select_indirect_frameworks,
+            self._rule_out_builds_that_do_not_run,
             self._agree_with_pip,
             self._add_undeclared_imports,
             self._apply_date_hints,
             self._add_implied_constraints,
             self._prefer_wheels,
             self._tie_clients,
+            self._keep_to_one_cuda,
             self._limit_numpy_by_date,
             self._add_setuptools,
         )
@@ -117,7 +152,11 @@ class _Search:
             while any(rule(packages) for rule in rules):
                 packages = self._answer()
         except Conflict as conflict:
-            raise Unsolvable(self._refusal(conflict), list(self._selections.values())) from None
+            refusal = refusal_for(conflict, self._constraints.values(), self._python)
+            selections = list(self._selections.values())
+            if self._one_build.way_out:
+                raise _LacksCompanions(refusal, selections, self._one_build.way_out) from None
+            raise Unsolvable(refusal, selections) from None
         return Solution(
             request=self._request,
             python=self._python,
@@ -128,6 +167,7 @@ class _Search:
             only_wheels=frozenset(self._only_wheels),
             held_back=self._held_back,
             selections=list(self._selections.values()),
+            warnings=[constraint.why for constraint in passed_over[:1]],
         )
 
     @property
@@ -143,7 +183,7 @@ class _Search:
             prereleases_of=sorted(self._prereleases_of),
             released_by={name: hint.day for name, hint in self._held_back.items()},
             sdists=tuple(self._sdists),
-            links=links,
+            links=list(dict.fromkeys(links)),
         )
 
     def _resolve(self, query: Query) -> dict[str, Resolved]:
@@ -183,7 +223,7 @@ class _Search:
 
     def _select(self, framework: Framework) -> None:
         target = self._request.target
-        selection = select_builds(framework, self._request, self._first_query.glibc, self._index)
+        selection = select_builds(framework, self._request, self._first_query.glibc, self._index, self._others)
         self._selections[framework.name] = selection
         if selection.refusal:
             raise Unsolvable(selection.refusal, [selection])
@@ -196,10 +236,31 @@ class _Search:
 
     def _select_indirect_frameworks(self, packages: Mapping[str, Resolved]) -> bool:
         for framework in chosen_frameworks():
-            if framework.package in packages and framework.name not in self._selections:
+            others = set(framework.others).intersection(packages) - self._others
+            if framework.package in packages and (others or framework.name not in self._selections):
+                self._others |= others
                 self._select(framework)
                 return True
         return False
+
+    def _rule_out_builds_that_do_not_run(self, packages: Mapping[str, Resolved]) -> bool:
+        return any(self._add_anew(self._one_build.unfit(each, packages)) for each in self._selections.values())
+
+    def _keep_to_one_cuda(self, packages: Mapping[str, Resolved]) -> bool:
+        return any(self._add_anew(self._one_build.mismatched(each, packages)) for each in self._selections.values())
+
+    def _add_anew(self, constraints: Sequence[Constraint]) -> bool:
+        count = len(self._constraints)
+        for constraint in constraints:
+            self._add(constraint)
+        if len(self._constraints) == count:
+            return False
+        self._last_answer = None  # or uv would keep PyPI's build of a release that has a variant
+        return True
+
+    def _can_be_met_with(self, constraints: Sequence[Constraint]) -> bool:
+        further = [constraint.requirement for constraint in constraints]
+        return bool(self._trial(replace(self._query, constraints=[*self._query.constraints, *further])))
 
     def _check_direct_packages(self, packages: Mapping[str, Resolved]) -> bool:
         for package in packages.values():
@@ -244,22 +305,19 @@ class _Search:
         return len(self._added) > count
 
     def _add_setuptools(self, packages: Mapping[str, Resolved]) -> bool:
-        """Add a setuptools that has pkg_resources, if it can be had and no other release changes for it."""
         spec = self._request.spec
         if self._has_tried_setuptools or spec.requires_hashes or spec.formats.needs_source("setuptools"):
             return False
         self._has_tried_setuptools = True
-        is_right = "setuptools" in packages and Constraint(WITH_PKG_RESOURCES, "").is_met_by(packages)
-        if is_right or "setuptools" in self._request.names:
+        if "setuptools" in self._request.names:
             return False
-        answer = self._trial(replace(self._query, requirements=[*self._query.requirements, WITH_PKG_RESOURCES]))
-        for name, package in packages.items():
-            if name != "setuptools" and (name not in answer or answer[name].version != package.version):
-                return False
-        if not answer or not answer["setuptools"].wheels:
-            return False
-        self._added[WITH_PKG_RESOURCES] = "Many packages import it, or its pkg_resources, without saying so."
-        return True
+        wanted = setuptools_to_add(packages, self._trial_with)
+        if wanted:
+            self._added[wanted.requirement] = wanted.why
+        return wanted is not None
+
+    def _trial_with(self, requirement: str) -> dict[str, Resolved]:
+        return self._trial(replace(self._query, requirements=[*self._query.requirements, requirement]))
 
     def _apply_date_hints(self, packages: Mapping[str, Resolved]) -> bool:
         has_changed = False
@@ -350,17 +408,3 @@ class _Search:
                 self._add(Constraint(_NUMPY_1, f"{package.name} {package.version} was compiled before NumPy 2."))
                 return True
         return False
-
-    def _refusal(self, conflict: Conflict) -> NoSolution:
-        """Word the conflict, with the reason for each of mlkiln's own constraints on the packages in it."""
-        mentioned = set(re.findall(r"[\w-]+", str(conflict)))
-        by_reason: dict[str, list[str]] = {}
-        for constraint in self._constraints.values():
-            if constraint.name in mentioned:
-                by_reason.setdefault(constraint.why, []).append(constraint.requirement)
-        suggestions = [f"mlkiln asked for {', '.join(added)}. {why}" for why, added in by_reason.items()]
-        return NoSolution(
-            f"No set of releases meets the list on the target, with Python {self._python}:\n  {conflict}",
-            *suggestions,
-            "Loosen the pins that it names.",
-        )

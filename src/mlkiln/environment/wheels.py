@@ -2,13 +2,13 @@
 
 import logging
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import partial
 
 from pydantic import TypeAdapter
 
 from mlkiln.base.artifact import Artifact
-from mlkiln.base.errors import NoSolution
+from mlkiln.base.errors import NoSolution, StepFailed
 from mlkiln.base.memo import memoized
 from mlkiln.catalog.environments import load_environment_data
 from mlkiln.fetch.supplier import Supplier
@@ -19,6 +19,7 @@ from mlkiln.inspection.wheel import read_wheel
 from mlkiln.lock.environment import Environment, LockedPackage
 from mlkiln.machine.needs import Problem
 from mlkiln.machine.verdict import OF_THE_GPU
+from mlkiln.plan.hints import Hint, InstructiveFailure
 
 log = logging.getLogger(__name__)
 
@@ -41,13 +42,17 @@ def read_wheels(environment: Environment, supplier: Supplier) -> dict[str, Facts
 
 
 def refuse_wheels_that_do_not_run(environment: Environment, wheels: Mapping[str, Facts]) -> None:
-    """Refuse a wheel that cannot load, or that is wanted for a GPU that it cannot use. Warn of the others."""
+    """Refuse a wheel that cannot load, or that is wanted for a GPU that it cannot use. Warn of the others.
+
+    Raises InstructiveFailure if the private glibc or a source may take the place of each refused wheel.
+    """
     glibc = environment.private_glibc or environment.glibc
     # The environment brings its own Python and libstdc++.
     target = environment.target.model_copy(update={"glibc": glibc, "glibcxx": None, "python": None})
     frameworks = {facts.framework: facts for facts in wheels.values() if facts.framework}
     judge = Judge(target, frameworks, in_environment=True)
-    refusals: dict[str, None] = {}
+    refusals: dict[str, str] = {}  # the member's name, by the reason
+    hints = {}
     for member in environment.members:
         if member.name not in wheels:
             continue
@@ -55,14 +60,29 @@ def refuse_wheels_that_do_not_run(environment: Environment, wheels: Mapping[str,
         for problem in verdict.problems:
             text = f"{member.name} {member.version}: {problem.message}"
             if _rules_it_out(problem, member, facts):
-                refusals[text] = None
+                refusals[text] = member.name
+                if problem.cause == "glibc-too-old" and facts.glibc and not member.is_direct:
+                    hints[member.name] = Hint(
+                        kind="needs-glibc",
+                        package=member.name,
+                        version=member.version,
+                        requirements=(facts.glibc.version,),
+                    )
             elif problem.cause in (*OF_THE_GPU, "cuda-library-missing"):
                 log.warning("%s It will work on the CPU only.", text)
-    if refusals:
-        raise NoSolution(
-            "\n  ".join(["These official wheels do not run on the target:", *refusals]),
-            "Pin another release, or give its source in the list, which mlkiln then compiles.",
-        )
+    if not refusals:
+        return
+    refusal = refusal_of_wheels(refusals)
+    if all(name in hints and hints[name] not in environment.hints for name in refusals.values()):
+        raise InstructiveFailure(StepFailed(refusal.message, *refusal.suggestions), list(hints.values()))
+    raise refusal
+
+
+def refusal_of_wheels(reasons: Iterable[str]) -> NoSolution:
+    return NoSolution(
+        "\n  ".join(["These official wheels do not run on the target:", *reasons]),
+        "Pin another release, or give its source in the list, which mlkiln then compiles.",
+    )
 
 
 def _read(wheel: Artifact, supplier: Supplier) -> Facts | None:

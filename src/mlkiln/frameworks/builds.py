@@ -56,6 +56,18 @@ def build_of(framework: Framework, release: str, variant: str | None = None) -> 
     return builds[0].model_copy(update=unknown)
 
 
+def companions_cuda(framework: Framework, name: str, release: str) -> str | None:
+    """Return the CUDA of PyPI's build of a companion, or None if it has none or the tables do not say."""
+    companion = framework.companions[name]
+    for row in companion.on_pypi:
+        if within(release, row.versions):
+            return row.cuda
+    for build in pypi_builds(framework):
+        if companion.series_for(build.version) == major_minor(release):
+            return build.cuda
+    return None
+
+
 def defects_of(framework: Framework, release: str | None, pythons: str) -> list[Defect]:
     """Return the defects of a release that can show on some Python in the range `pythons`."""
     if release is None:

@@ -7,7 +7,7 @@ from packaging.requirements import Requirement
 from pydantic import Field
 
 from mlkiln.base.model import Model
-from mlkiln.base.versions import Version, VersionRange, cuda_tag, major_minor, numbers, within
+from mlkiln.base.versions import Version, VersionRange, at_least, cuda_tag, major_minor, numbers, within
 from mlkiln.catalog.model import Standard
 
 
@@ -62,6 +62,7 @@ class OwnIndex(Model):
     flat_page: str = ""  # one page that lists all files
     flat_page_for: VersionRange = ""  # the releases whose install command names that page
     mirror_option: str = ""  # the option that names a mirror
+    also_has: tuple[str, ...] = ()  # other packages than the companions that have a build for each variant there
 
 
 class Clash(Model):
@@ -100,9 +101,16 @@ class Numbering(Model):
     minor_offset: int = 0
 
 
+class CompanionBuild(Model):
+    versions: VersionRange
+    cuda: Version | None = None  # absent if it has no CUDA code, and so goes with every variant
+
+
 class Companion(Model):
     tied_for: VersionRange = ""  # the framework's releases that work with only one series of it
     numbering: tuple[Numbering, ...]  # its `major`, and the `minor_offset` from the framework's minor, by `versions`
+    untied_since: Version | None = None  # its first series that works with the framework's later releases too
+    on_pypi: tuple[CompanionBuild, ...] = ()  # the `cuda` of its `versions` there, where that is not the framework's
 
     def series_for(self, release: str) -> str | None:
         """Return the series that goes with this release of the framework."""
@@ -111,6 +119,16 @@ class Companion(Model):
             if within(release, row.versions):
                 return f"{row.major}.{minor + row.minor_offset}"
         return None
+
+    def is_untied_for(self, release: str) -> bool:
+        series = self.series_for(release)
+        return bool(series and self.untied_since and at_least(series, self.untied_since))
+
+    def releases_for(self, release: str) -> str:
+        """Return the range of its releases that go with this release of the framework."""
+        if self.is_untied_for(release):
+            return f">={self.untied_since}"
+        return self.series_for(release) or ""
 
 
 class Client(Model):
@@ -141,6 +159,8 @@ class Extensions(Model):
     links: str  # a regular expression for the libraries that an extension links
     symbols: str  # a regular expression for the symbols that it offers to extensions
     with_kernels: tuple[str, ...] = ()  # extensions whose GPU build has kernels, besides those of packages.yaml
+    pages: tuple[str, ...] = ()  # regular expressions that find its `major`, `minor` and `variant` in a page's URL
+    local_versions: tuple[str, ...] = ()  # the same for what follows the + in an extension's version
     releases: tuple[ExtensionRules, ...] = ()  # the C++ standard and the compilers, by `versions`; a later row wins
     sms: dict[str, VersionRange] = {}  # the releases whose extension builder accepts each SM
     parts: tuple[str, ...] = ()  # the toolkit's parts that its headers include
@@ -171,6 +191,7 @@ class Framework(Model):
     without_nccl: str = ""  # the warning for a build without NCCL
     defects: tuple[Defect, ...] = ()  # known defects of its releases
     limits: tuple[Limit, ...] = ()  # limits on other packages that its metadata omits
+    prefers: tuple[Limit, ...] = ()  # limits on a package that mlkiln adds by itself, kept if nothing is against them
     companions: dict[str, Companion] = {}  # packages that are released in step with it
     clients: dict[str, Client] = {}  # packages that use it without requiring it
     wheels: tuple[OfficialBuild, ...] = ()  # its builds on PyPI, oldest first
@@ -183,6 +204,15 @@ class Framework(Model):
     def family(self) -> tuple[str, ...]:
         """Its distribution, then those of its companions."""
         return (self.package, *self.companions)
+
+    @property
+    def others(self) -> tuple[str, ...]:
+        """The packages beyond its family that have variants on its own index."""
+        return self.index.also_has if self.index else ()
+
+    @property
+    def with_variants(self) -> tuple[str, ...]:
+        return (*self.family, *self.others)
 
     @property
     def for_extensions(self) -> Extensions:

@@ -7,14 +7,14 @@ from mlkiln.base.errors import StepFailed
 from mlkiln.base.model import Model
 from mlkiln.catalog.modules import package_with
 
-HintKind = Literal["builds-with", "runs-with", "imports", "is-named", "compiles", "released-by"]
+HintKind = Literal["builds-with", "runs-with", "imports", "is-named", "compiles", "released-by", "needs-glibc"]
 
 
 class Hint(Model):
     kind: HintKind  # what was learnt
     package: str  # the one whose failure showed it
     version: str  # that package's release
-    requirements: tuple[str, ...]  # what it needs; its real name; or the names of the packages that are held back
+    requirements: tuple[str, ...]  # what it needs; its real name; its glibc; or the packages that are held back
     day: str = ""  # for `released-by`, the last day on which those may have been released
 
     @property
@@ -45,6 +45,8 @@ class Hint(Model):
             return f"The project in {self.package} is named {requirements}, which only building it showed."
         if self.kind == "compiles":
             return f"{release} seems to run a compiler of its own, so it is built with the target's toolchain."
+        if self.kind == "needs-glibc":
+            return f"The wheel of {release} needs glibc {requirements}, which its name does not say."
         return f"{release} failed to import, so its dependencies are taken as released by {self.day}: {requirements}."
 
 

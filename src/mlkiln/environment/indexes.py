@@ -1,12 +1,13 @@
 """Works out which indexes a list is resolved against: the site's, changed by the list's lines as pip changes them."""
 
+from pathlib import Path
 from urllib.parse import urlsplit
 
 from mlkiln.base.credentials import without_credentials
 from mlkiln.base.errors import Unavailable
 from mlkiln.catalog.environments import load_environment_data
-from mlkiln.environment.families import chosen_frameworks, index_pages
-from mlkiln.environment.spec import EnvironmentSpec, IndexOption
+from mlkiln.environment.families import chosen_frameworks, folder_of_variants, index_pages
+from mlkiln.environment.spec import EnvironmentSpec, IndexOption, Line
 from mlkiln.fetch import pypi
 from mlkiln.fetch.indexes import ListedIndexes
 from mlkiln.fetch.site import Site
@@ -20,6 +21,7 @@ def with_the_lists_indexes(supplier: Supplier, spec: EnvironmentSpec) -> tuple[S
     pip["trusted-host"] = " ".join([*pip.get("trusted-host", "").split(), *spec.trusted_hosts])
     if spec.no_index:
         pip["no-index"] = "true"
+    _take_over_frameworks_indexes(pip, spec)
     extra_indexes = pip.get("extra-index-url", "").split()
     indexes: list[str] = []
     find_links = []
@@ -42,6 +44,24 @@ def with_the_lists_indexes(supplier: Supplier, spec: EnvironmentSpec) -> tuple[S
         indexes=tuple(indexes), find_links=tuple(find_links), trusted_hosts=tuple(spec.trusted_hosts)
     )
     return supplier.with_pip_settings(listed.added_to(pip, site.settings.rewritten)), listed
+
+
+def _take_over_frameworks_indexes(pip: dict[str, str], spec: EnvironmentSpec) -> None:
+    """Move a framework's own index from pip's settings to the end of the list, so that its builds are judged."""
+    settings = ["find-links"]
+    if not pypi.uses_no_index(pip) and not any(option.name == "index-url" for option in spec.indexes):
+        settings.append("extra-index-url")
+    for framework in chosen_frameworks():
+        for setting in settings:
+            kept = []
+            for url in pip.get(setting, "").split():
+                folder = folder_of_variants(framework, url)
+                if folder is None:
+                    kept.append(url)
+                    continue
+                place = folder if spec.variant else url  # the list's own variant comes first
+                spec.indexes.append(IndexOption(Line(Path("pip's settings"), 0, url), setting, place))
+            pip[setting] = " ".join(kept)
 
 
 def _options_to_use(spec: EnvironmentSpec, site: Site) -> list[IndexOption]:

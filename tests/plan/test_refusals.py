@@ -90,3 +90,10 @@ def test_a_python_that_the_release_never_knew(plan):
     with pytest.raises(NoSolution, match=r"Python 3\.12") as raised:
         plan("pytorch-1.13", "7.0", python="3.12")
     assert "Use --python 3.10." in raised.value.suggestions
+
+
+def test_a_default_library_that_the_card_cannot_have_is_left_out(mlkiln):
+    """NCCL needs SM 3.5."""
+    flags = ("plan", "--recipe=pytorch-1.5", "--arch=3.0", "--driver=450.66", "--glibc=2.32")
+    assert "NCCL cannot be had" in " ".join(mlkiln.ok(*flags).data["warnings"])
+    assert mlkiln(*flags, "--with=nccl").status == 3

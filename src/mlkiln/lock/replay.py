@@ -25,7 +25,7 @@ from mlkiln.lock.recipe_changes import recipe_changes, with_locked_checks, with_
 from mlkiln.machine.detect import detect_builder
 from mlkiln.options import PlanOptions, as_list
 from mlkiln.plan.features import named_features
-from mlkiln.plan.model import OWN_SOURCE, Plan
+from mlkiln.plan.model import ESCAPED_TREE, OWN_SOURCE, TREE, Plan
 from mlkiln.plan.render import local_artifact, render_plan
 from mlkiln.project.inference import parse_setting
 from mlkiln.recipe.library import LoadedRecipe, find_recipes, recipe_files
@@ -169,6 +169,7 @@ def _has_settings(locked: Plan, assignments: Sequence[str]) -> bool:
     meson_options = settings.config_settings.get("setup-args", ())
     for assignment in assignments:
         name, value = parse_setting(assignment)
+        value = value.replace(TREE, ESCAPED_TREE)
         if locked_values.get(name) != value and f"-D{name}={value}" not in meson_options:
             return False
     return True

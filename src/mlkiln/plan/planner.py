@@ -1,6 +1,7 @@
 """From the user's options to a plan."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import get_args
@@ -17,7 +18,7 @@ from mlkiln.plan.against import dependency_reason, narrowed
 from mlkiln.plan.features import choose_features, named_features
 from mlkiln.plan.fit import LIBRARIES, Request
 from mlkiln.plan.model import Plan
-from mlkiln.plan.refusal import family_refusal
+from mlkiln.plan.refusal import Conflict, family_refusal
 from mlkiln.plan.render import render_plan
 from mlkiln.plan.resolve import inherited_choice, resolve
 from mlkiln.recipe.library import LoadedRecipe, family_members
@@ -61,6 +62,15 @@ def plan_first_that_fits(
             plan = _with_reason(plan, f"{loaded.name} is the newest of its family that the target can run.")
             plan = _with_note_of_safer_release(plan, older, catalog)
         return plan
+
+    for loaded, refused in zip(candidates, refusals, strict=True):
+        libraries = refused.libraries_in_the_way if isinstance(refused, Conflict) else []
+        if libraries and set(libraries).isdisjoint(named_features(loaded, options.with_)):
+            fewer = replace(options, without=[*as_list(options.without), *libraries])
+            titles = " and ".join(LIBRARIES[name] for name in libraries)
+            with suppress(NoSolution, BadInput):  # a feature that the user asked for may require it
+                plan = plan_recipe(loaded, fewer, target, builder, catalog)
+                return _with_note(plan, f"{titles} cannot be had for this target, so this build goes without.")
 
     if is_family:
         error = family_refusal(candidates[0].recipe.family or "", newest=refusals[0], oldest=refusals[-1])

@@ -9,7 +9,7 @@ from mlkiln.base.versions import numbers, within
 from mlkiln.catalog.model import Toolkit
 from mlkiln.catalog.sm import compact
 from mlkiln.plan.fit import LIBRARIES, Constraint, Fit, Request
-from mlkiln.plan.remedies import remedies, use_older_sms
+from mlkiln.plan.remedies import libraries_in_the_way, remedies, use_older_sms
 
 
 class Conflict(NoSolution):
@@ -17,6 +17,7 @@ class Conflict(NoSolution):
 
     def __init__(self, heading: str, *suggestions: str, facts: Iterable[str] = ()) -> None:
         self.facts = tuple(facts)
+        self.libraries_in_the_way: list[str] = []
         super().__init__("\n  ".join([heading, *self.facts]), *suggestions)
 
 
@@ -45,7 +46,9 @@ def refusal(request: Request, fits: list[Fit]) -> Conflict:
     if not _collide(facts):
         facts += [_fact(constraint, request, fits) for constraint in derived]
     texts = [fact.text for fact in _smallest_collisions(facts)]
-    return _no_toolkit(request, texts, remedies(request, fits))
+    conflict = _no_toolkit(request, texts, remedies(request, fits))
+    conflict.libraries_in_the_way = libraries_in_the_way(fits)
+    return conflict
 
 
 def sms_refusal(request: Request, unaccepted: list[str]) -> Conflict:

@@ -69,13 +69,17 @@ def _upgrade_glibc(request: Request) -> str:
     return ""
 
 
-def _leave_out_libraries(fits: list[Fit]) -> str:
+def libraries_in_the_way(fits: list[Fit]) -> list[str]:
+    """List the fewest libraries without which some toolkit would fit. It is empty if that would not help."""
     blocked = _blocked_only_by(fits, *LIBRARIES)
     if not blocked:
-        return ""
-    least_blocked = min(blocked, key=lambda candidate: len(candidate.obstacles))
-    flags = " ".join(f"--without {name}" for name in sorted(least_blocked.obstacles))
-    return f"Add {flags}."
+        return []
+    return sorted(min(blocked, key=lambda candidate: len(candidate.obstacles)).obstacles)
+
+
+def _leave_out_libraries(fits: list[Fit]) -> str:
+    flags = " ".join(f"--without {name}" for name in libraries_in_the_way(fits))
+    return f"Add {flags}." if flags else ""
 
 
 def _set_debian_mirror(request: Request, fits: list[Fit]) -> str:

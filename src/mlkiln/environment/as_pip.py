@@ -1,6 +1,6 @@
 """Finds the places where uv's answer differs from pip's.
 
-uv lists these differences in https://github.com/astral-sh/uv/blob/main/docs/pip/compatibility.md.
+uv lists these differences in https://docs.astral.sh/uv/pip/compatibility/.
 """
 
 from collections.abc import Iterable, Iterator, Mapping

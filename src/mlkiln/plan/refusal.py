@@ -17,7 +17,7 @@ class Conflict(NoSolution):
 
     def __init__(self, heading: str, *suggestions: str, facts: Iterable[str] = ()) -> None:
         self.facts = tuple(facts)
-        self.libraries_in_the_way: list[str] = []
+        self.libraries_in_the_way: list[Constraint] = []
         super().__init__("\n  ".join([heading, *self.facts]), *suggestions)
 
 

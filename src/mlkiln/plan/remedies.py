@@ -69,7 +69,7 @@ def _upgrade_glibc(request: Request) -> str:
     return ""
 
 
-def libraries_in_the_way(fits: list[Fit]) -> list[str]:
+def libraries_in_the_way(fits: list[Fit]) -> list[Constraint]:
     """List the fewest libraries without which some toolkit would fit. It is empty if that would not help."""
     blocked = _blocked_only_by(fits, *LIBRARIES)
     if not blocked:

@@ -43,7 +43,6 @@ def read_spec(path: Path, site: Site) -> EnvironmentSpec:
         file = Path(name)
         if not file.is_file():
             raise BadInput(f"pip is set up with the constraints {name}, which is not a file.", "Correct that setting.")
-        spec.files.append(file)
         RequirementsReader(spec, file, as_constraints=True).read_text(read_text(file))
     return spec
 

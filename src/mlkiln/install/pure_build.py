@@ -26,7 +26,7 @@ from mlkiln.fetch.supplier import Supplier
 from mlkiln.install.lessons import RELOCK
 from mlkiln.lock.environment import EnvironmentLock, LockedPackage
 from mlkiln.plan.hints import Hint, HintKind, InstructiveFailure
-from mlkiln.project.inference import LEFT_BY_AN_EARLIER_BUILD
+from mlkiln.project.inference import LEFT_BY_A_PURE_BUILD
 from mlkiln.project.metadata import Project
 
 log = logging.getLogger(__name__)
@@ -76,7 +76,7 @@ class PureBuild:
         digest, _ = copy_source(origin, copy)
         if digest != self.member.artifact.sha256:
             raise BadInput(f"{origin} was changed while it was being installed.", "Run the command again.")
-        for pattern in LEFT_BY_AN_EARLIER_BUILD:
+        for pattern in (LEFT_BY_A_PURE_BUILD, "build/lib.*", "build/bdist.*"):  # setuptools would pack what is there
             for leftover in list((copy / self.member.subfolder).glob(pattern)):
                 remove(leftover)
         return copy

@@ -42,8 +42,8 @@ SETUPTOOLS_FLAGS = "-O2 -DNDEBUG -D__STDC_FORMAT_MACROS"
 WITH_PKG_RESOURCES = "setuptools<81"  # as the warning of 80.9 advises
 
 _CUSTOMARY_SWITCH = re.compile(r"(\w+_)?(FORCE|USE|WITH|ENABLE|BUILD)_CUDA(_EXT)?|CUDA|\w+_FORCE_BUILD", re.IGNORECASE)
-LEFT_BY_AN_EARLIER_BUILD = ("build/lib", "build/lib.*", "build/temp.*", "build/bdist.*", "_skbuild")
-_COMPILED_IN_PLACE = "**/*.cpython-*.so"
+_LEFT_BY_AN_EARLIER_BUILD = ("build/lib.*", "build/temp.*", "build/bdist.*", "_skbuild", "**/*.cpython-*.so")
+LEFT_BY_A_PURE_BUILD = "build/lib"
 _CUDA_HEADERS = {"cuda.h", "cuda_runtime.h", "cuda_runtime_api.h"}
 _UNKNOWN_PACKAGE = KnownPackage(name="")
 
@@ -219,7 +219,10 @@ class Inference:
         if "path" not in self.source:
             return []
         prefix = f"{self.project.subfolder}/" if self.project.subfolder else ""
-        return [prefix + pattern for pattern in (*LEFT_BY_AN_EARLIER_BUILD, _COMPILED_IN_PLACE)]
+        patterns = list(_LEFT_BY_AN_EARLIER_BUILD)
+        if (self.project.folder / LEFT_BY_A_PURE_BUILD).is_dir():
+            patterns.append(LEFT_BY_A_PURE_BUILD)
+        return [prefix + pattern for pattern in patterns]
 
     def _builds_with(self, provided: ProvidedFramework | None) -> list[Requirement]:
         project = self.project

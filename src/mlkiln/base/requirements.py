@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import cache
 
 from packaging.markers import Marker
 from packaging.requirements import InvalidRequirement, Requirement
@@ -48,12 +49,17 @@ def marker_holds(marker: str, python: str, extra: str = "") -> bool:
     return Marker(marker).evaluate(environment)
 
 
+@cache
 def supports_python(requires_python: str, python: str) -> bool:
     """Tell whether a Requires-Python admits this Python. pip ignores one that is malformed."""
     try:
         return SpecifierSet(requires_python).contains(newest_patch(python))
     except InvalidSpecifier:
         return True
+
+
+def is_pinned(specifier: SpecifierSet) -> bool:
+    return any(clause.operator in ("==", "===") and "*" not in clause.version for clause in specifier)
 
 
 def without_marker(requirement: Requirement) -> str:
@@ -65,6 +71,7 @@ def without_variant(specifier: SpecifierSet) -> SpecifierSet:
     return SpecifierSet(re.sub(r"\+[\w.]+", "", str(specifier)))
 
 
+@cache
 def name_and_version(file: str) -> tuple[str, str]:
     """Read both from the name of a wheel or an sdist. Raises ValueError for any other name."""
     if file.endswith(".whl"):

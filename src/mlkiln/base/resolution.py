@@ -4,6 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from urllib.parse import unquote, urlsplit
 
+from packaging.specifiers import SpecifierSet
+from packaging.version import Version
+
 
 @dataclass(frozen=True)
 class Link:
@@ -52,6 +55,7 @@ class Query:
     released_by: Mapping[str, str] = field(default_factory=dict)  # the last day, by package
     sdists: Sequence[Metadata] = ()  # of releases on the index that have no wheel
     links: Sequence[Link] = ()  # files besides those of the indexes
+    preferred: Sequence[Link] = ()  # wheels whose requirements count, rather than those of their release's other files
     prereleases: bool = False
     prereleases_of: Sequence[str] = ()
 
@@ -74,6 +78,10 @@ class Edge:
     name: str
     pin: str = ""  # the one release that it admits
     names_a_prerelease: bool = False
+    ranges: tuple[str, ...] = ("",)  # specifiers, of which a release must meet one
+
+    def admits(self, version: Version) -> bool:
+        return any(SpecifierSet(each).contains(version, prereleases=True) for each in self.ranges)
 
     def is_of_one_of(self, packages: Mapping[str, Resolved]) -> bool:
         return self.user in packages and packages[self.user].version == self.users_version
@@ -84,6 +92,7 @@ class Resolution:
     packages: dict[str, Resolved]  # by normalised name
     pylock: str = ""  # the answer as uv wrote it; starting from it spares uv most of the next search
     edges: Sequence[Edge] = ()
+    is_of_several_places: bool = False  # whether more than one index was asked, or any page of links
 
 
 class Conflict(Exception):

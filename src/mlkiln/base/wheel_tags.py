@@ -29,15 +29,21 @@ def abi_tag(python: str) -> str:
 
 def best_wheel(files: Iterable[str], python: str, glibc: str) -> str | None:
     """Return the wheel that pip would take, or None if none of them fits."""
-    ranks = _ranks(python, glibc)
     fitting = []
     for file in files:
-        for tag in parse_wheel_filename(file)[3]:
-            if tag in ranks:
-                fitting.append((ranks[tag], file))
+        rank = rank_of(file, python, glibc)
+        if rank is not None:
+            fitting.append((rank, file))
     if not fitting:
         return None
     return min(fitting)[1]
+
+
+@cache
+def rank_of(file: str, python: str, glibc: str) -> int | None:
+    """Return a number that is lower for a wheel that pip prefers, or None if the wheel does not fit."""
+    ranks = _ranks(python, glibc)
+    return min((ranks[tag] for tag in parse_wheel_filename(file)[3] if tag in ranks), default=None)
 
 
 @cache

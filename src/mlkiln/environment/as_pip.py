@@ -15,7 +15,7 @@ from mlkiln.environment.index import PackageIndex
 
 def releases_for_older_pythons(packages: Iterable[Resolved], python: str, index: PackageIndex) -> Iterator[Constraint]:
     """Rule out the chosen releases whose Requires-Python has an upper bound below this Python. uv ignores those."""
-    doubtful = [package for package in packages if not _is_built_for_one_python(package)]
+    doubtful = [package for package in packages if not is_built_for_one_python(package)]
     pages = index.pages_of([package.name for package in doubtful])
     for package, links in zip(doubtful, pages, strict=True):
         releases = _by_release(links)
@@ -39,7 +39,7 @@ def asked_for_prereleases(edges: Iterable[Edge], packages: Mapping[str, Resolved
 
 def pins_of_yanked_releases(edges: Iterable[Edge], packages: Mapping[str, Resolved], index: PackageIndex) -> list[Edge]:
     """List the pins for which uv passed over a release. pip takes a yanked release that any package pins."""
-    unmet = [edge for edge in edges if edge.pin and not edge.is_of_one_of(packages)]
+    unmet = [edge for edge in edges if edge.pin and _is_of_a_newer_release(edge, packages)]
     yanked = []
     for edge, links in zip(unmet, index.pages_of([edge.name for edge in unmet]), strict=True):
         files = [link for link in links if Version(name_and_version(link.file)[1]) == Version(edge.pin)]
@@ -48,7 +48,11 @@ def pins_of_yanked_releases(edges: Iterable[Edge], packages: Mapping[str, Resolv
     return yanked
 
 
-def _is_built_for_one_python(package: Resolved) -> bool:
+def _is_of_a_newer_release(edge: Edge, packages: Mapping[str, Resolved]) -> bool:
+    return edge.user not in packages or Version(edge.users_version) > Version(packages[edge.user].version)
+
+
+def is_built_for_one_python(package: Resolved) -> bool:
     return bool(package.wheels) and all("-cp3" in link.file and "-abi3-" not in link.file for link in package.wheels)
 
 

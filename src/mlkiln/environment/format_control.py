@@ -32,5 +32,8 @@ class FormatControl:
                 other.discard(canonicalize_name(word))
                 chosen.add(canonicalize_name(word))
 
+    def needs_wheel(self, name: str) -> bool:
+        return name in self.only_binary or (ALL in self.only_binary and name not in self.no_binary)
+
     def needs_source(self, name: str) -> bool:
         return name in self.no_binary or (ALL in self.no_binary and name not in self.only_binary)

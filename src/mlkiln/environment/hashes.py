@@ -13,18 +13,6 @@ from mlkiln.lock.environment import LockedPackage
 _NO_SINGLE_FILE = "A folder or a repository has no hash. Pack it as an sdist or a wheel, or remove all hashes."
 
 
-def hashes_of(name: str, request: Request) -> list[Hashes]:
-    """List the sets of hashes that the list gives for a package. Its file must have one hash of each set."""
-    found: list[Hashes] = []
-    for line in (*request.spec.requirements, *request.spec.constraints):
-        if line.name == name and line.hashes:
-            found.append(line.hashes)
-    for package in request.direct:
-        if package.name == name:
-            found += package.reference.hashes
-    return found
-
-
 def may_match(sha256: str | None, sets: Iterable[Hashes]) -> bool:
     """Tell whether a file with this sha256 may pass, as far as can be told without reading it."""
     for hashes in sets:
@@ -57,7 +45,7 @@ def refuse_unhashed(members: Iterable[LockedPackage], request: Request) -> None:
     for member in members:
         if not _is_one_file(member.artifact):
             suggestions.append(_NO_SINGLE_FILE)
-        if not hashes_of(member.name, request):
+        if not request.hashes_of(member.name):
             lacking.append(f"{member.name}=={member.version} has no hash.")
         elif not _is_pinned(member, request):
             lacking.append(f"{member.name} is not pinned with ==.")

@@ -43,7 +43,10 @@ def with_the_lists_indexes(supplier: Supplier, spec: EnvironmentSpec) -> tuple[S
     listed = ListedIndexes(
         indexes=tuple(indexes), find_links=tuple(find_links), trusted_hosts=tuple(spec.trusted_hosts)
     )
-    return supplier.with_pip_settings(listed.added_to(pip, site.settings.rewritten)), listed
+    # Of equal files pip takes the last, and the list's places come after those of its settings.
+    for setting, places in (("extra-index-url", indexes), ("find-links", find_links)):
+        pip[setting] = " ".join([*pip[setting].split(), *map(site.settings.rewritten, places)])
+    return supplier.with_pip_settings(pip), listed
 
 
 def _take_over_frameworks_indexes(pip: dict[str, str], spec: EnvironmentSpec) -> None:

@@ -37,6 +37,7 @@ class LiveIndex:
         self._hints = hints
         self._sources: dict[str, SourcePackage] = {}
         self._statuses: dict[str, int | None] = {}
+        self._pages: dict[str, list[Link]] = {}
 
     def resolve(self, query: Query, earlier: Resolution | None = None) -> Resolution:
         return self._resolver.resolve(query, earlier)
@@ -112,7 +113,9 @@ class LiveIndex:
             return error
 
     def _page_of(self, name: str) -> list[Link]:
-        return [link for _, link in project_files(name, self._supplier.site)]
+        if name not in self._pages:
+            self._pages[name] = [link for _, link in project_files(name, self._supplier.site)]
+        return self._pages[name]
 
     def _described(self, reference: str, inference: Inference) -> SourcePackage:
         project = inference.project

@@ -8,7 +8,7 @@ from packaging.requirements import Requirement
 from mlkiln.base.artifact import Artifact
 from mlkiln.base.resolution import Link, Resolved
 from mlkiln.base.wheel_tags import best_wheel
-from mlkiln.environment.hashes import hashes_of, may_match, with_checked_hashes
+from mlkiln.environment.hashes import may_match, with_checked_hashes
 from mlkiln.environment.index import SourcePackage
 from mlkiln.environment.request import Request
 from mlkiln.environment.resolver import Solution
@@ -36,7 +36,7 @@ class Members:
         """Describe a package that is built from `source`, or else comes as a wheel."""
         name = package.name
         direct = self.request.direct_package(name)
-        hashes = hashes_of(name, self.request)
+        hashes = self.request.hashes_of(name)
         if source:
             artifact, reason = source.artifact, self._reason_for_source(source)
         else:
@@ -44,6 +44,8 @@ class Members:
             reason = self._reason_for_wheel(package, artifact)
         remarks = self._remarks(package)
         is_notable = bool(remarks) or name in self.solution.held_back or name in self.solution.only_wheels
+        if name in self.solution.remarks:
+            remarks.append(self.solution.remarks[name])
         if name in self.solution.added:
             remarks.append(self.solution.added[name])
             is_notable = is_notable or name != "setuptools"  # nearly every environment has that

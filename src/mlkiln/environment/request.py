@@ -8,7 +8,7 @@ from mlkiln.base.artifact import Artifact
 from mlkiln.base.requirements import applies, marker_holds
 from mlkiln.base.resolution import Metadata
 from mlkiln.environment.index import SourcePackage
-from mlkiln.environment.spec import DirectReference, EnvironmentSpec, NamedRequirement
+from mlkiln.environment.spec import DirectReference, EnvironmentSpec, Hashes, NamedRequirement
 from mlkiln.machine.model import Target
 from mlkiln.plan.hints import Hint
 
@@ -59,6 +59,17 @@ class Request:
         """Return the package that a path or a URL gives. One that is editable wins, as in pip."""
         packages = [package for package in self.direct if package.name == name]
         return max(packages, key=lambda package: package.reference.is_editable, default=None)
+
+    def hashes_of(self, name: str) -> list[Hashes]:
+        """List the sets of hashes that the list gives for a package. Its file must have one hash of each set."""
+        found: list[Hashes] = []
+        for line in (*self.spec.requirements, *self.spec.constraints):
+            if line.name == name and line.hashes:
+                found.append(line.hashes)
+        for package in self.direct:
+            if package.name == name:
+                found += package.reference.hashes
+        return found
 
     def for_python(self, python: str) -> "Request":
         """Return the request with only those lines whose markers hold, and without the markers."""

@@ -38,6 +38,7 @@ from mlkiln.environment.index import PackageIndex, SourcePackage, wheels_of
 from mlkiln.environment.one_build import OneBuild
 from mlkiln.environment.query import first_query, require_fit
 from mlkiln.environment.request import Request
+from mlkiln.environment.review import Review
 from mlkiln.frameworks.model import Framework
 from mlkiln.machine.system import PRIVATE_GLIBC
 from mlkiln.plan.hints import Hint
@@ -56,6 +57,7 @@ class Solution:
     only_wheels: frozenset[str]  # packages that were held to a release with a wheel
     held_back: Mapping[str, Hint]  # packages that were taken as of a date, with the hint that asked for it
     selections: Sequence[Selection]
+    remarks: Mapping[str, str]  # sentences on the packages whose release pip might choose otherwise
     warnings: Sequence[str] = ()  # where it departs from the list, or from the newest build
 
 
@@ -118,12 +120,14 @@ class _Search:
         self._only_wheels: set[str] = set()
         self._to_compile: set[str] = set()
         self._added: dict[str, str] = {}  # the reason, by requirement
-        self._prereleases_of: set[str] = set()
+        self._prereleases_of = set(self._first_query.prereleases_of)
+        self._overlooked: dict[Link, None] = {}
         self._tried_pins: set[Edge] = set()
         self._others: set[str] = set()  # packages beyond the frameworks' families whose variants are on offer
         self._one_build = OneBuild(request.target, glibc, self._can_be_met_with)
         self._has_tried_setuptools = False
         self._last_answer: Resolution | None = None
+        self._review: Review
 
     def run(self, passed_over: Sequence[Constraint]) -> Solution:
         for constraint in passed_over:
@@ -147,10 +151,10 @@ class _Search:
             self._add_setuptools,
         )
         try:
-            packages = self._answer()
+            packages = self._reviewed_answer()
             # A rule returns whether it has changed the question.
             while any(rule(packages) for rule in rules):
-                packages = self._answer()
+                packages = self._reviewed_answer()
         except Conflict as conflict:
             refusal = refusal_for(conflict, self._constraints.values(), self._python)
             selections = list(self._selections.values())
@@ -168,13 +172,18 @@ class _Search:
             held_back=self._held_back,
             selections=list(self._selections.values()),
             warnings=[constraint.why for constraint in passed_over[:1]],
+            remarks=self._review.remarks(),
         )
 
     @property
-    def _query(self) -> Query:
+    def _frameworks_files(self) -> list[Link]:
         links: list[Link] = []
         for selection in self._selections.values():
             links += selection.links
+        return list(dict.fromkeys(links))
+
+    @property
+    def _query(self) -> Query:
         return replace(
             self._first_query,
             requirements=[*self._first_query.requirements, *self._added],
@@ -183,7 +192,8 @@ class _Search:
             prereleases_of=sorted(self._prereleases_of),
             released_by={name: hint.day for name, hint in self._held_back.items()},
             sdists=tuple(self._sdists),
-            links=list(dict.fromkeys(links)),
+            links=self._frameworks_files,
+            preferred=list(self._overlooked),
         )
 
     def _resolve(self, query: Query) -> dict[str, Resolved]:
@@ -207,6 +217,15 @@ class _Search:
             if not self._admit_yanked(conflict.edges, {}):
                 raise
         return self._resolve(self._query)
+
+    def _reviewed_answer(self) -> dict[str, Resolved]:
+        """Return the answer with the files that pip would take."""
+        offered = self._answer()
+        assert self._last_answer
+        self._review = Review(self._request, self._query, self._last_answer, self._index, self._frameworks_files)
+        packages = self._review.with_pips_files()
+        self._to_compile |= {name for name, package in packages.items() if offered[name].wheels and not package.wheels}
+        return packages
 
     def _trial(self, query: Query) -> dict[str, Resolved]:
         """Return the answer to another question, which is empty if there is none, and keep nothing of it."""
@@ -277,6 +296,9 @@ class _Search:
         of_indexes = [package for package in packages.values() if not package.url]
         for constraint in releases_for_older_pythons(of_indexes, self._first_query.python, self._index):
             self._add(constraint)
+        for constraint in self._review.passed_over():
+            self._add(constraint)
+        self._overlooked |= dict.fromkeys(self._review.overlooked_wheels())
         self._prereleases_of |= asked_for_prereleases(edges, packages)
         if self._query == before and not self._admit_yanked(edges, packages):
             return False
@@ -290,9 +312,11 @@ class _Search:
                 continue
             self._tried_pins.add(edge)
             pin = f"{edge.name}=={edge.pin}"
+            user = f"{edge.user}=={edge.users_version}"  # or the pin might serve a release that has no right to it
             self._last_answer = None
-            if edge.is_of_one_of(self._trial(replace(self._query, constraints=[*self._query.constraints, pin]))):
+            if edge.is_of_one_of(self._trial(replace(self._query, constraints=[*self._query.constraints, pin, user]))):
                 self._add(Constraint(pin, f"That release is yanked, but {edge.user} {edge.users_version} pins it."))
+                self._add(Constraint(user, f"It pins {edge.name} {edge.pin}, which is yanked."))
                 return True
         return False
 

@@ -9,7 +9,7 @@ from packaging.version import Version
 
 from mlkiln.base.artifact import Artifact
 from mlkiln.base.errors import Unavailable
-from mlkiln.base.requirements import name_and_version, supports_python
+from mlkiln.base.requirements import is_pinned, name_and_version, supports_python
 from mlkiln.base.resolution import Link
 from mlkiln.fetch import pypi
 from mlkiln.fetch.site import Site
@@ -26,23 +26,20 @@ def releases(wanted: Requirement, site: Site) -> Releases:
     found = list(project_files(name, site))
     if not found:
         raise Unavailable(f"No index that pip is configured with has {name}.", "Check the spelling.")
-    is_pinned = _is_pinned(wanted)
-    offered = {artifact.version for artifact, link in found if is_pinned or not link.is_yanked}
+    takes_yanked = is_pinned(wanted.specifier)
+    offered = {artifact.version for artifact, link in found if takes_yanked or not link.is_yanked}
     versions = set(wanted.specifier.filter(offered))
     if not versions:
         newest = sorted({artifact.version for artifact, _ in found}, key=Version)[-5:]
         raise Unavailable(f"The index has no {wanted}.", f"Its newest releases are: {', '.join(newest)}.")
     fitting = [(artifact, link) for artifact, link in found if artifact.version in versions]
-    return sorted(fitting, key=_version_of, reverse=True)
+    # Of equal files, pip takes the one that it finds last.
+    return sorted(fitting, key=_merits)[::-1]
 
 
-def _is_pinned(wanted: Requirement) -> bool:
-    return any(clause.operator in ("==", "===") and "*" not in clause.version for clause in wanted.specifier)
-
-
-def _version_of(file: tuple[Artifact, Link]) -> Version:
-    artifact, _ = file
-    return Version(artifact.version)
+def _merits(file: tuple[Artifact, Link]) -> tuple[Version, bool, bool]:
+    artifact, link = file
+    return Version(artifact.version), not link.is_yanked, not link.url.startswith("file:")
 
 
 def project_files(name: str, site: Site) -> Iterator[tuple[Artifact, Link]]:

@@ -1,5 +1,6 @@
 """Resolves Python requirements with uv, against the indexes that pip is set up with."""
 
+import hashlib
 import html
 import json
 import os
@@ -22,7 +23,7 @@ from mlkiln.base.artifact import Artifact
 from mlkiln.base.credentials import without_credentials
 from mlkiln.base.files import write_text
 from mlkiln.base.paths import Home
-from mlkiln.base.requirements import newest_patch
+from mlkiln.base.requirements import name_and_version, newest_patch
 from mlkiln.base.resolution import (
     Link,
     Metadata,
@@ -42,8 +43,8 @@ from mlkiln.fetch.uv_report import LOG_THE_SEARCH, edges_in, failure_in
 
 _ANSWER = "pylock.toml"
 _LINKS = "links.html"
-# uv downloads each file that has no hash, only to write one into its answer. This hash spares that.
-_NO_HASH = "0" * 64
+# uv downloads each file that has no hash, only to write one into its answer. A hash that starts so spares that.
+_NO_HASH = "0" * 32
 # uv asks a Python about itself in isolated mode, and runs a package's back end without that. Only the first may work.
 _RUNS_NO_PACKAGE = "import os, sys; sys.flags.isolated or os._exit(1)\n"
 _KNOWN_GLIBC_MINORS = (17, 28, *range(31, 41))  # those that uv's --python-platform takes
@@ -67,7 +68,8 @@ class Resolver:
         packages = {}
         for entry in tomllib.loads(pylock).get("packages", []):
             packages[entry["name"]] = self._resolved(entry)
-        return Resolution(packages, pylock, edges_in(finished.stderr))
+        is_of_several_places = bool(self._existing("extra-index-url") or self._existing("find-links"))
+        return Resolution(packages, pylock, edges_in(finished.stderr), is_of_several_places)
 
     def users_of(self, name: str, query: Query) -> list[str]:
         """List the packages that require `name`. uv tells that only in its requirements format."""
@@ -81,7 +83,7 @@ class Resolver:
         self._write_inputs(query)
         args = ["pip", "compile", "wanted.txt", *output_flags, *self._flags(query)]
         with self.site.pypi_route.environment("SSL_CERT_FILE") as route:
-            env = route | self._index_variables() | LOG_THE_SEARCH
+            env = route | self._index_variables(query) | LOG_THE_SEARCH
             answer = run_uv(*args, cache=self.cache, env=env, cwd=self.scratch)
         if answer.status:
             raise failure_in(without_credentials(answer.stderr))
@@ -89,7 +91,7 @@ class Resolver:
 
     def _write_inputs(self, query: Query) -> None:
         requirements = list(query.requirements)
-        constraints = [*query.constraints, *(f"{name}>=0a0" for name in query.prereleases_of)]
+        constraints = list(query.constraints)
         overrides = []
         for provided in query.provided:
             stand_in = _stand_in_requirement(provided, self.scratch)
@@ -104,7 +106,7 @@ class Resolver:
         write_text(self.scratch / "limits.txt", "\n".join(constraints) + "\n")
         write_text(self.scratch / "overrides.txt", "\n".join(overrides) + "\n")
         write_text(self.scratch / "uv.toml", "".join(map(_dependency_metadata, query.sdists)))
-        write_text(self.scratch / _LINKS, "".join(map(self._anchor, (*query.links, *self._remote_links()))))
+        write_text(self.scratch / _LINKS, "".join(map(self._anchor, (*query.links, *self._links(query)))))
 
     def _flags(self, query: Query) -> list[str]:
         glibc_minor = max(minor for minor in _KNOWN_GLIBC_MINORS if minor <= numbers(query.glibc)[1])
@@ -128,15 +130,17 @@ class Resolver:
             flags.append(f"--exclude-newer-package={name}={day}")
         if pypi.uses_no_index(self.site.pip):
             flags.append("--no-index")
-        flags.append("--prerelease=allow" if query.prereleases else "--prerelease=if-necessary-or-explicit")
+        flags.append("--prerelease=allow" if query.prereleases else "--prerelease=if-necessary")
+        for name in query.prereleases_of:
+            flags.append(f"--prerelease-package={name}=allow")
         if self.offline:
             flags.append("--offline")
         return flags
 
-    def _index_variables(self) -> dict[str, str]:
+    def _index_variables(self, query: Query) -> dict[str, str]:
         """Translate pip's settings, which uv does not read, into variables: other users can see a command line."""
         pip = self.site.pip
-        find_links = [place for place in self._existing("find-links") if not place.startswith("http")]
+        find_links = [place for place in self._existing("find-links") if not _is_read_here(place, query)]
         find_links.append((self.scratch / _LINKS).as_uri())
         timeout = float(pip.get("default-timeout") or pip.get("timeout") or 30)
         values = {
@@ -153,13 +157,20 @@ class Resolver:
             values["UV_KEYRING_PROVIDER"] = "subprocess"
         return {name: value for name, value in values.items() if value}
 
-    def _remote_links(self) -> list[Link]:
-        """Read the find-links pages on the network, so that their files get the same care as those of a query."""
+    def _links(self, query: Query) -> list[Link]:
+        """List the preferred wheels, and the files of find-links that are no rivals of theirs.
+
+        uv prefers a link to an equal file of an index, but keeps no order among links.
+        """
+        settled = {_release_of(link) for link in query.preferred}
+        return [*query.preferred, *(link for link in self._found_links(query) if _release_of(link) not in settled)]
+
+    def _found_links(self, query: Query) -> list[Link]:
         links = []
-        for place in self.site.pip.get("find-links", "").split():
-            if not place.startswith("http"):
+        for place in self._existing("find-links"):
+            if not _is_read_here(place, query):
                 continue
-            if place.endswith((".whl", ".tar.gz", ".zip")):
+            if place.startswith("http") and place.endswith((".whl", ".tar.gz", ".zip")):
                 links.append(Link(place))
             else:
                 links += pypi.links_on(place, self.site)
@@ -169,7 +180,7 @@ class Resolver:
         url = self.site.settings.rewritten(link.url)
         if url.startswith("http"):
             url = with_login(url, self.site.pypi_route.login(url))
-        attributes = {"href": f"{url}#sha256={link.sha256 or _NO_HASH}"}
+        attributes = {"href": f"{url}#sha256={link.sha256 or _stand_in_hash(link)}"}
         if link.requires_python:
             attributes["data-requires-python"] = link.requires_python
         if link.is_yanked:
@@ -189,8 +200,8 @@ class Resolver:
         wheels = []
         for entry in entries:
             url = entry.get("url") or Path(os.path.normpath(self.scratch / entry["path"])).as_uri()
-            sha256 = entry.get("hashes", {}).get("sha256")
-            wheels.append(Link(url, None if sha256 == _NO_HASH else sha256))
+            sha256 = entry.get("hashes", {}).get("sha256", _NO_HASH)
+            wheels.append(Link(url, None if sha256.startswith(_NO_HASH) else sha256))
         uploaded = ""
         if entries:
             uploaded = str(entries[0].get("upload-time", ""))
@@ -237,6 +248,23 @@ def resolve_portable_wheels(resolver: Resolver, query: Query) -> list[Artifact]:
         if not unportable:
             return sorted(wheels, key=lambda wheel: wheel.file)
         query = replace(query, constraints=[*query.constraints, *unportable])
+
+
+def _stand_in_hash(link: Link) -> str:
+    """Return another hash for each file. uv takes files with one hash to have the same requirements."""
+    return _NO_HASH + hashlib.sha256(link.url.encode()).hexdigest()[len(_NO_HASH) :]
+
+
+def _is_read_here(place: str, query: Query) -> bool:
+    """Tell whether uv gets the files of a find-links place one by one, with the same care as those of a query."""
+    return place.startswith("http") or bool(query.preferred)
+
+
+def _release_of(link: Link) -> tuple[str, str] | None:
+    try:
+        return name_and_version(link.file)
+    except ValueError:
+        return None
 
 
 def _name_in(requirement: str) -> str:

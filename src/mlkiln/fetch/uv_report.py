@@ -2,6 +2,8 @@
 
 import re
 
+from packaging.version import Version
+
 from mlkiln.base.errors import Unavailable
 from mlkiln.base.resolution import Conflict, Edge, UnknownRequirements
 from mlkiln.fetch.download import NETWORK_HINT
@@ -11,17 +13,33 @@ LOG_THE_SEARCH = {"RUST_LOG": "uv_resolver::resolver=debug"}
 _PACKAGE = r"([\w.-]+)(?:\[.*?\])?(?:\{.*?\})?"  # a name, then perhaps extras and a marker
 _EDGE = re.compile(rf"Adding transitive dependency for {_PACKAGE}==(\S+): {_PACKAGE}(.*)")
 _PIN = re.compile(r"==(\S+)|>=(\S+), <\2\+")  # the second is how it writes ==1.0, which admits 1.0+local
-_FROM_A_PRERELEASE = re.compile(r">=?[\d.]+(a|b|rc|dev[1-9])")  # it writes ==1.* as >=1.dev0
+_GAP = re.compile(r"<(\S+) \| >=\1\+")  # how it writes !=1.0
+_BOUND = re.compile(r"([<>=!]=?)(\d[\w.!]*)")  # without a local version, which only a pin may have
+_PRERELEASE = re.compile(r"a|b|rc|dev[1-9]")  # it writes ==1.* as >=1.dev0, <2.dev0
+_FROM_ANY_PRERELEASE = re.compile(r">=[\d.]+dev0(, <[\d.]+)?")
 
 
 def edges_in(stderr: str) -> list[Edge]:
     edges = []
     for user, users_version, name, versions in _EDGE.findall(stderr):
-        pin = _PIN.fullmatch(versions)
-        release = (pin[1] or pin[2]) if pin else ""
         if name != user:  # an extra requires its own package
-            edges.append(Edge(user, users_version, name, release, bool(_FROM_A_PRERELEASE.match(versions))))
+            edges.append(_edge(user, users_version, name, versions))
     return list(dict.fromkeys(edges))
+
+
+def _edge(user: str, users_version: str, name: str, versions: str) -> Edge:
+    pin = _PIN.fullmatch(versions)
+    if pin:
+        release = pin[1] or pin[2]
+        return Edge(user, users_version, name, release, Version(release).is_prerelease, (f"=={release}",))
+    names_a_prerelease = bool(_FROM_ANY_PRERELEASE.fullmatch(versions))
+    ranges = []
+    for part in _GAP.sub(r"!=\1,", versions).split(" | "):
+        bounds = _BOUND.findall(part)
+        ranges.append(",".join(operator + version for operator, version in bounds))
+        if any(operator != "!=" and _PRERELEASE.search(version) for operator, version in bounds):
+            names_a_prerelease = True
+    return Edge(user, users_version, name, "", names_a_prerelease, tuple(ranges))
 
 
 def failure_in(stderr: str) -> Exception:

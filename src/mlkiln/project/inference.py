@@ -220,7 +220,7 @@ class Inference:
             return []
         prefix = f"{self.project.subfolder}/" if self.project.subfolder else ""
         patterns = list(_LEFT_BY_AN_EARLIER_BUILD)
-        if (self.project.folder / LEFT_BY_A_PURE_BUILD).is_dir():
+        if any(path.is_relative_to(LEFT_BY_A_PURE_BUILD) for path in self.project.files):
             patterns.append(LEFT_BY_A_PURE_BUILD)
         return [prefix + pattern for pattern in patterns]
 

@@ -1,0 +1,194 @@
+"""Looks at an answer of uv as pip would: which releases and files of the indexes' pages pip takes, and which not."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from packaging.requirements import Requirement
+from packaging.specifiers import SpecifierSet
+from packaging.utils import BuildTag, canonicalize_name, parse_wheel_filename
+from packaging.version import Version
+
+from mlkiln.base.requirements import is_pinned, name_and_version, supports_python
+from mlkiln.base.resolution import Edge, Link, Query, Resolution, Resolved
+from mlkiln.base.versions import major_minor
+from mlkiln.base.wheel_tags import rank_of
+from mlkiln.environment.as_pip import is_built_for_one_python
+from mlkiln.environment.constraints import Constraint
+from mlkiln.environment.format_control import FormatControl
+from mlkiln.environment.index import PackageIndex
+from mlkiln.environment.request import Request
+
+
+@dataclass(frozen=True)
+class Review:
+    request: Request
+    query: Query
+    answer: Resolution
+    index: PackageIndex
+    frameworks_files: Sequence[Link]  # which mlkiln chooses by rules of its own
+
+    def with_pips_files(self) -> dict[str, Resolved]:
+        """Return the answer's packages, each with only the wheel that pip takes. It has none if pip takes a source."""
+        packages = dict(self.answer.packages)
+        for package in self._packages:
+            best = self._best_file(package)
+            if best and best.file.endswith(".whl"):
+                packages[package.name] = replace(package, wheels=(best,))
+            elif best:
+                packages[package.name] = replace(package, wheels=(), uploaded="")
+        return packages
+
+    def overlooked_wheels(self) -> Iterator[Link]:
+        """Yield pip's wheels that uv may not have read. It stops at the first index that has a release."""
+        for package in self._packages:
+            best = self._best_file(package)
+            if best is None or not best.file.endswith(".whl"):
+                continue
+            has_an_equal = any(link != best and self._rank(link) == self._rank(best) for link in package.wheels)
+            if best not in package.wheels or (has_an_equal and self.answer.is_of_several_places):
+                yield best
+
+    def passed_over(self) -> Iterator[Constraint]:
+        """Rule out the chosen releases that pip does not consider."""
+        for package in self._packages:
+            name, chosen = package.name, Version(package.version)
+            releases = self._admitted(name, self._edges_to(name))
+            if chosen not in releases:
+                continue
+            # uv heeds no yanking on a page of links.
+            if all(link.is_yanked for link in releases[chosen]) and not self._is_pinned(name):
+                yield Constraint(f"{name}!={chosen}", f"{name} {chosen} is yanked.")
+            # uv falls back on a pre-release when no final release works out, and pip only when there is none.
+            has_a_final = any(not version.is_prerelease for version in releases)
+            if chosen.is_prerelease and has_a_final and not self._takes_prereleases(name):
+                excluded = [f"!={version}" for version in sorted(releases) if version.is_prerelease]
+                yield Constraint(name + ",".join(excluded), f"Nothing asks for a pre-release of {name}; --pre would.")
+
+    def remarks(self) -> dict[str, str]:
+        """Say which releases came of weighing packages against each other. pip may weigh them in another order."""
+        remarks = {}
+        for package in self._packages:
+            name, chosen = package.name, Version(package.version)
+            newest = self._newest_on_its_own(name)
+            askers = [edge for edge in self._edges_to(name) if edge.names_a_prerelease]
+            if newest and newest > chosen:
+                remarks[name] = f"It is held below {newest}, to fit this Python and the other packages."
+            elif chosen.is_prerelease and askers:
+                remarks[name] = f"{askers[0].user} {askers[0].users_version} admits a pre-release of it."
+        return remarks
+
+    @cached_property
+    def _packages(self) -> list[Resolved]:
+        own = {link.file for link in self.frameworks_files}
+        packages = []
+        for package in self.answer.packages.values():
+            if not package.url and own.isdisjoint(link.file for link in package.wheels):
+                packages.append(package)
+        return packages
+
+    @cached_property
+    def _releases(self) -> dict[str, dict[Version, list[Link]]]:
+        """The files that the target can use, by package and release, in the order in which pip finds them."""
+        names = [package.name for package in self._packages if self._is_worth_its_pages(package)]
+        pages = dict(zip(names, self.index.pages_of(names), strict=True))
+        releases: dict[str, dict[Version, list[Link]]] = {}
+        for package in self._packages:
+            releases[package.name] = {}
+            links = pages.get(package.name) or package.wheels
+            for link in _in_pips_order(links):
+                if self._is_usable(package.name, link):
+                    releases[package.name].setdefault(Version(name_and_version(link.file)[1]), []).append(link)
+        return releases
+
+    def _is_worth_its_pages(self, package: Resolved) -> bool:
+        """The page of a compiled package has thousands of links, so it is read only if it may tell something."""
+        if self.answer.is_of_several_places or not is_built_for_one_python(package):
+            return True
+        if Version(package.version).is_prerelease or self.request.hashes_of(package.name):
+            return True
+        if package.name in self.request.names:
+            return not self._is_pinned(package.name)
+        return any(edge.user == package.name and edge.users_version != package.version for edge in self.answer.edges)
+
+    def _is_usable(self, name: str, link: Link) -> bool:
+        if not supports_python(link.requires_python, self.query.python):
+            return False
+        formats = FormatControl(set(self.query.only_wheels), set(self.query.only_sources))
+        if not link.file.endswith(".whl"):
+            return not formats.needs_wheel(name)
+        return self._rank(link) is not None and not formats.needs_source(name)
+
+    def _rank(self, link: Link) -> int | None:
+        return rank_of(link.file, major_minor(self.query.python), self.query.glibc)
+
+    def _best_file(self, package: Resolved) -> Link | None:
+        """Order a release's files as pip's CandidateEvaluator does. Of equals, it takes the one that it found last."""
+        links = self._releases[package.name].get(Version(package.version))
+        if not links:
+            return None
+        hashes = self.request.hashes_of(package.name)
+        listed = [link for link in links if all(f"sha256:{link.sha256}" in each.allowed for each in hashes)]
+        if listed:
+            links = [link for link in links if link in listed or not link.sha256]
+
+        def merits(link: Link) -> tuple[bool, bool, bool, int, BuildTag]:
+            if not link.file.endswith(".whl"):
+                return not link.is_yanked, link in listed, False, 0, ()
+            build = parse_wheel_filename(link.file)[2]
+            return not link.is_yanked, link in listed, True, -(self._rank(link) or 0), build
+
+        best = max(reversed(links), key=merits)
+        for link in package.wheels:
+            if link.url == best.url or (best.sha256 and (link.file, link.sha256) == (best.file, best.sha256)):
+                return link
+        return best
+
+    @cached_property
+    def _specifiers(self) -> dict[str, SpecifierSet]:
+        """What the list and mlkiln's own constraints ask of each package."""
+        specifiers: dict[str, SpecifierSet] = {}
+        for requirement in map(Requirement, (*self.query.requirements, *self.query.constraints)):
+            name = canonicalize_name(requirement.name)
+            specifiers[name] = specifiers.get(name, SpecifierSet()) & requirement.specifier
+        return specifiers
+
+    def _specifier(self, name: str) -> SpecifierSet:
+        return self._specifiers.get(name, SpecifierSet())
+
+    def _edges_to(self, name: str) -> list[Edge]:
+        return [edge for edge in self.answer.edges if edge.name == name and edge.is_of_one_of(self.answer.packages)]
+
+    def _admitted(self, name: str, edges: Sequence[Edge]) -> dict[Version, list[Link]]:
+        admitted = {}
+        for version, links in self._releases[name].items():
+            if self._specifier(name).contains(version, prereleases=True) and all(e.admits(version) for e in edges):
+                admitted[version] = links
+        return admitted
+
+    def _is_pinned(self, name: str) -> bool:
+        return is_pinned(self._specifier(name)) or any(edge.pin for edge in self._edges_to(name))
+
+    def _takes_prereleases(self, name: str) -> bool:
+        if self.query.prereleases or self._specifier(name).prereleases:
+            return True
+        return any(edge.names_a_prerelease for edge in self._edges_to(name))
+
+    def _newest_on_its_own(self, name: str) -> Version | None:
+        """Return the newest release that the list admits, or else that the packages which require it admit."""
+        if name in self.query.released_by:
+            return None
+        edges = [] if name in self.request.names else self._edges_to(name)
+        takes_prereleases = self._takes_prereleases(name)
+        versions = []
+        for version, links in self._admitted(name, edges).items():
+            if (takes_prereleases or not version.is_prerelease) and not all(link.is_yanked for link in links):
+                versions.append(version)
+        return max(versions, default=None)
+
+
+def _in_pips_order(links: Sequence[Link]) -> list[Link]:
+    """Put the local files first, in falling order of their paths, as PackageFinder.find_all_candidates does."""
+    local = [link for link in links if link.url.startswith("file:")]
+    remote = [link for link in links if not link.url.startswith("file:")]
+    return [*sorted(local, key=lambda link: link.url, reverse=True), *remote]

@@ -20,7 +20,7 @@ from mlkiln.base.errors import MlkilnError
 from mlkiln.options import EnvironmentOptions, parse_options
 from mlkiln.workflows.environment import plan_environment
 
-QUICK_SEEDS = range(8)
+QUICK_SEEDS = (*range(8), 3161)  # in the last, a hash chooses between a release and its local version
 FIRST_SLOW_SEED, SLOW_COUNT = 1000, 300
 
 SAME, BOTH_REFUSE, SILENT = "the same files", "both refuse", "SILENT"

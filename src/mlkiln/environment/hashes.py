@@ -13,14 +13,6 @@ from mlkiln.lock.environment import LockedPackage
 _NO_SINGLE_FILE = "A folder or a repository has no hash. Pack it as an sdist or a wheel, or remove all hashes."
 
 
-def may_match(sha256: str | None, sets: Iterable[Hashes]) -> bool:
-    """Tell whether a file with this sha256 may pass, as far as can be told without reading it."""
-    for hashes in sets:
-        if sha256 and hashes.algorithms == {"sha256"} and f"sha256:{sha256}" not in hashes.allowed:
-            return False
-    return True
-
-
 def with_checked_hashes(artifact: Artifact, sets: Sequence[Hashes], supplier: Supplier) -> Artifact:
     """Return the artifact with its sha256, if it has one hash of each set."""
     for hashes in sets:

@@ -8,11 +8,11 @@ from packaging.requirements import Requirement
 from mlkiln.base.artifact import Artifact
 from mlkiln.base.resolution import Link, Resolved
 from mlkiln.base.wheel_tags import best_wheel
-from mlkiln.environment.hashes import may_match, with_checked_hashes
+from mlkiln.environment.hashes import with_checked_hashes
 from mlkiln.environment.index import SourcePackage
 from mlkiln.environment.request import Request
 from mlkiln.environment.resolver import Solution
-from mlkiln.environment.spec import Hashes
+from mlkiln.environment.spec import Hashes, may_match
 from mlkiln.environment.true_glibc import hints_to_compile, lacks_glibc
 from mlkiln.fetch.download import local_path
 from mlkiln.fetch.supplier import Supplier

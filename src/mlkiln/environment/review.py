@@ -18,6 +18,7 @@ from mlkiln.environment.constraints import Constraint
 from mlkiln.environment.format_control import FormatControl
 from mlkiln.environment.index import PackageIndex
 from mlkiln.environment.request import Request
+from mlkiln.environment.spec import Hashes, may_match
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,11 @@ class Review:
             # uv heeds no yanking on a page of links.
             if all(link.is_yanked for link in releases[chosen]) and not self._is_pinned(name):
                 yield Constraint(f"{name}!={chosen}", f"{name} {chosen} is yanked.")
+            # A pin admits the local versions of a release, and pip lets the hash choose among them.
+            hashes = self.request.hashes_of(name)
+            matching = [version for version, links in releases.items() if _may_have_a_hash(links, hashes)]
+            if matching and chosen.local and chosen not in matching:
+                yield Constraint(f"{name}!={chosen}", f"The list has no hash of {name} {chosen}.")
             # uv falls back on a pre-release when no final release works out, and pip only when there is none.
             has_a_final = any(not version.is_prerelease for version in releases)
             if chosen.is_prerelease and has_a_final and not self._takes_prereleases(name):
@@ -185,6 +191,10 @@ class Review:
             if (takes_prereleases or not version.is_prerelease) and not all(link.is_yanked for link in links):
                 versions.append(version)
         return max(versions, default=None)
+
+
+def _may_have_a_hash(links: Sequence[Link], hashes: Sequence[Hashes]) -> bool:
+    return any(may_match(link.sha256, hashes) for link in links)
 
 
 def _in_pips_order(links: Sequence[Link]) -> list[Link]:

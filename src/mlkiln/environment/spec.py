@@ -1,6 +1,7 @@
 """What a list of packages asks for, whatever its format."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -156,3 +157,11 @@ class EnvironmentSpec:
         heading = "These lines cannot be used:" if len(messages) > 1 else "This line cannot be used:"
         kind = type(min(self.problems, key=lambda problem: problem.exit_status))
         raise kind("\n  ".join([heading, *messages]), *fixes)
+
+
+def may_match(sha256: str | None, sets: Iterable[Hashes]) -> bool:
+    """Tell whether a file with this sha256 may pass, as far as can be told without reading it."""
+    for hashes in sets:
+        if sha256 and hashes.algorithms == {"sha256"} and f"sha256:{sha256}" not in hashes.allowed:
+            return False
+    return True

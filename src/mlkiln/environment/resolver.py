@@ -13,18 +13,11 @@ from packaging.utils import canonicalize_name
 from mlkiln.base.errors import NoSolution
 from mlkiln.base.resolution import (
     Conflict,
-    Edge,
-    Link,
-    Metadata,
-    Query,
-    Resolution,
     Resolved,
-    UnknownRequirements,
 )
 from mlkiln.base.versions import at_least, major_minor
 from mlkiln.base.wheel_tags import best_wheel
 from mlkiln.environment.added_setuptools import setuptools_to_add
-from mlkiln.environment.as_pip import asked_for_prereleases, pins_of_yanked_releases, releases_for_older_pythons
 from mlkiln.environment.constraints import (
     Constraint,
     compiled_before_numpy_2,
@@ -36,9 +29,10 @@ from mlkiln.environment.families import chosen_frameworks, named_variant
 from mlkiln.environment.framework_builds import Selection, select_builds
 from mlkiln.environment.index import PackageIndex, SourcePackage, wheels_of
 from mlkiln.environment.one_build import OneBuild
+from mlkiln.environment.pips_choice import PipsChoice
 from mlkiln.environment.query import first_query, require_fit
+from mlkiln.environment.question import Question
 from mlkiln.environment.request import Request
-from mlkiln.environment.review import Review
 from mlkiln.frameworks.model import Framework
 from mlkiln.machine.system import PRIVATE_GLIBC
 from mlkiln.plan.hints import Hint
@@ -112,26 +106,16 @@ class _Search:
         self._request = request
         self._index = index
         self._python = major_minor(python)
-        self._first_query = first_query(request, python, glibc)
-        self._constraints: dict[str, Constraint] = {}
-        self._selections: dict[str, Selection] = {}
-        self._held_back: dict[str, Hint] = {}
-        self._sdists: list[Metadata] = []
-        self._only_wheels: set[str] = set()
+        self._question = Question(first_query(request, python, glibc), index)
+        self._as_pip = PipsChoice(request, self._question)
         self._to_compile: set[str] = set()
-        self._added: dict[str, str] = {}  # the reason, by requirement
-        self._prereleases_of = set(self._first_query.prereleases_of)
-        self._overlooked: dict[Link, None] = {}
-        self._tried_pins: set[Edge] = set()
         self._others: set[str] = set()  # packages beyond the frameworks' families whose variants are on offer
         self._one_build = OneBuild(request.target, glibc, self._can_be_met_with)
         self._has_tried_setuptools = False
-        self._last_answer: Resolution | None = None
-        self._review: Review
 
     def run(self, passed_over: Sequence[Constraint]) -> Solution:
         for constraint in passed_over:
-            self._add(constraint)
+            self._question.add(constraint)
         for framework in chosen_frameworks():
             if self._request.names.intersection(framework.family) or named_variant(framework, self._request.spec):
                 self._others |= self._request.names.intersection(framework.others)
@@ -140,7 +124,7 @@ class _Search:
             self._check_direct_packages,
             self._select_indirect_frameworks,
             self._rule_out_builds_that_do_not_run,
-            self._agree_with_pip,
+            self._as_pip.agree,
             self._add_undeclared_imports,
             self._apply_date_hints,
             self._add_implied_constraints,
@@ -151,182 +135,89 @@ class _Search:
             self._add_setuptools,
         )
         try:
-            packages = self._reviewed_answer()
+            packages = self._as_pip.answer()
             # A rule returns whether it has changed the question.
             while any(rule(packages) for rule in rules):
-                packages = self._reviewed_answer()
+                packages = self._as_pip.answer()
         except Conflict as conflict:
-            refusal = refusal_for(conflict, self._constraints.values(), self._python)
-            selections = list(self._selections.values())
+            refusal = refusal_for(conflict, self._question.constraints.values(), self._python)
+            selections = list(self._question.selections.values())
             if self._one_build.way_out:
                 raise _LacksCompanions(refusal, selections, self._one_build.way_out) from None
             raise Unsolvable(refusal, selections) from None
         return Solution(
             request=self._request,
             python=self._python,
-            glibc=self._first_query.glibc,
+            glibc=self._question.first.glibc,
             packages=packages,
-            constraints=list(self._constraints.values()),
-            added={canonicalize_name(Requirement(line).name): why for line, why in self._added.items()},
-            only_wheels=frozenset(self._only_wheels),
-            held_back=self._held_back,
-            selections=list(self._selections.values()),
+            constraints=list(self._question.constraints.values()),
+            added={canonicalize_name(Requirement(line).name): why for line, why in self._question.added.items()},
+            only_wheels=frozenset(self._question.only_wheels),
+            held_back=self._question.held_back,
+            selections=list(self._question.selections.values()),
             warnings=[constraint.why for constraint in passed_over[:1]],
-            remarks=self._review.remarks(),
+            remarks=self._as_pip.remarks(),
         )
-
-    @property
-    def _frameworks_files(self) -> list[Link]:
-        links: list[Link] = []
-        for selection in self._selections.values():
-            links += selection.links
-        return list(dict.fromkeys(links))
-
-    @property
-    def _query(self) -> Query:
-        return replace(
-            self._first_query,
-            requirements=[*self._first_query.requirements, *self._added],
-            constraints=[*self._first_query.constraints, *self._constraints],
-            only_wheels=[*self._first_query.only_wheels, *sorted(self._only_wheels)],
-            prereleases_of=sorted(self._prereleases_of),
-            released_by={name: hint.day for name, hint in self._held_back.items()},
-            sdists=tuple(self._sdists),
-            links=self._frameworks_files,
-            preferred=list(self._overlooked),
-        )
-
-    def _resolve(self, query: Query) -> dict[str, Resolved]:
-        """Ask the resolver, and read for it each source whose requirements it lacks."""
-        while True:
-            try:
-                self._last_answer = self._index.resolve(replace(query, sdists=tuple(self._sdists)), self._last_answer)
-            except UnknownRequirements as unknown:
-                release = (unknown.name, unknown.version)
-                if any((sdist.name, sdist.version) == release for sdist in self._sdists):
-                    raise Conflict(f"The source of {unknown.name} {unknown.version} cannot be read.") from None
-                source = self._index.source(f"{unknown.name}=={unknown.version}", unknown.name)
-                self._sdists.append(Metadata(*release, source.metadata.requires))
-            else:
-                return self._last_answer.packages
-
-    def _answer(self) -> dict[str, Resolved]:
-        try:
-            return self._resolve(self._query)
-        except Conflict as conflict:
-            if not self._admit_yanked(conflict.edges, {}):
-                raise
-        return self._resolve(self._query)
-
-    def _reviewed_answer(self) -> dict[str, Resolved]:
-        """Return the answer with the files that pip would take."""
-        offered = self._answer()
-        assert self._last_answer
-        self._review = Review(self._request, self._query, self._last_answer, self._index, self._frameworks_files)
-        packages = self._review.with_pips_files()
-        self._to_compile |= {name for name, package in packages.items() if offered[name].wheels and not package.wheels}
-        return packages
-
-    def _trial(self, query: Query) -> dict[str, Resolved]:
-        """Return the answer to another question, which is empty if there is none, and keep nothing of it."""
-        earlier = self._last_answer
-        try:
-            return self._resolve(query)
-        except Conflict:
-            return {}
-        finally:
-            self._last_answer = earlier
-
-    def _add(self, constraint: Constraint) -> None:
-        self._constraints.setdefault(constraint.requirement, constraint)
 
     def _select(self, framework: Framework) -> None:
         target = self._request.target
-        selection = select_builds(framework, self._request, self._first_query.glibc, self._index, self._others)
-        self._selections[framework.name] = selection
+        selection = select_builds(framework, self._request, self._question.first.glibc, self._index, self._others)
+        self._question.selections[framework.name] = selection
         if selection.refusal:
             raise Unsolvable(selection.refusal, [selection])
         why = f"No other release is known to have an official build for SM {', '.join(target.sms)}"
         if target.driver:
             why += f" and driver {target.driver}"
         for requirement in selection.constraints:
-            self._add(Constraint(requirement, f"{why}."))
-        self._last_answer = None  # or uv would keep its release, though the links may have a newer one
+            self._question.add(Constraint(requirement, f"{why}."))
+        self._question.last_answer = None  # or uv would keep its release, though the links may have a newer one
 
     def _select_indirect_frameworks(self, packages: Mapping[str, Resolved]) -> bool:
         for framework in chosen_frameworks():
             others = set(framework.others).intersection(packages) - self._others
-            if framework.package in packages and (others or framework.name not in self._selections):
+            if framework.package in packages and (others or framework.name not in self._question.selections):
                 self._others |= others
                 self._select(framework)
                 return True
         return False
 
     def _rule_out_builds_that_do_not_run(self, packages: Mapping[str, Resolved]) -> bool:
-        return any(self._add_anew(self._one_build.unfit(each, packages)) for each in self._selections.values())
+        return any(self._add_anew(self._one_build.unfit(each, packages)) for each in self._question.selections.values())
 
     def _keep_to_one_cuda(self, packages: Mapping[str, Resolved]) -> bool:
-        return any(self._add_anew(self._one_build.mismatched(each, packages)) for each in self._selections.values())
+        return any(
+            self._add_anew(self._one_build.mismatched(each, packages)) for each in self._question.selections.values()
+        )
 
     def _add_anew(self, constraints: Sequence[Constraint]) -> bool:
-        count = len(self._constraints)
+        count = len(self._question.constraints)
         for constraint in constraints:
-            self._add(constraint)
-        if len(self._constraints) == count:
+            self._question.add(constraint)
+        if len(self._question.constraints) == count:
             return False
-        self._last_answer = None  # or uv would keep PyPI's build of a release that has a variant
+        self._question.last_answer = None  # or uv would keep PyPI's build of a release that has a variant
         return True
 
     def _can_be_met_with(self, constraints: Sequence[Constraint]) -> bool:
         further = [constraint.requirement for constraint in constraints]
-        return bool(self._trial(replace(self._query, constraints=[*self._query.constraints, *further])))
+        return bool(self._question.trial(self._question.with_constraints(further)))
 
     def _check_direct_packages(self, packages: Mapping[str, Resolved]) -> bool:
         for package in packages.values():
             direct = self._request.direct_package(package.name)
             if direct:
-                require_fit(direct, self._python, self._first_query.glibc)
+                require_fit(direct, self._python, self._question.first.glibc)
             elif package.url:
                 raise Conflict(f"A package requires {package.name} from {package.url}. Add that line to the list.")
         return False
 
-    def _agree_with_pip(self, packages: Mapping[str, Resolved]) -> bool:
-        before = self._query
-        edges = self._last_answer.edges if self._last_answer else ()
-        of_indexes = [package for package in packages.values() if not package.url]
-        for constraint in releases_for_older_pythons(of_indexes, self._first_query.python, self._index):
-            self._add(constraint)
-        for constraint in self._review.passed_over():
-            self._add(constraint)
-        self._overlooked |= dict.fromkeys(self._review.overlooked_wheels())
-        self._prereleases_of |= asked_for_prereleases(edges, packages)
-        if self._query == before and not self._admit_yanked(edges, packages):
-            return False
-        self._last_answer = None  # or uv would keep what the rejected releases had asked for
-        return True
-
-    def _admit_yanked(self, edges: Sequence[Edge], packages: Mapping[str, Resolved]) -> bool:
-        """Pin a yanked release if that lets the package that pins it be taken. uv takes one only then."""
-        for edge in pins_of_yanked_releases(edges, packages, self._index):
-            if edge in self._tried_pins:
-                continue
-            self._tried_pins.add(edge)
-            pin = f"{edge.name}=={edge.pin}"
-            user = f"{edge.user}=={edge.users_version}"  # or the pin might serve a release that has no right to it
-            self._last_answer = None
-            if edge.is_of_one_of(self._trial(replace(self._query, constraints=[*self._query.constraints, pin, user]))):
-                self._add(Constraint(pin, f"That release is yanked, but {edge.user} {edge.users_version} pins it."))
-                self._add(Constraint(user, f"It pins {edge.name} {edge.pin}, which is yanked."))
-                return True
-        return False
-
     def _add_undeclared_imports(self, packages: Mapping[str, Resolved]) -> bool:
-        count = len(self._added)
+        count = len(self._question.added)
         for hint in self._request.hints:
             if hint.kind == "imports" and hint.package in packages:
                 for requirement in hint.requirements:
-                    self._added.setdefault(requirement, f"{hint.package} imports it without saying so.")
-        return len(self._added) > count
+                    self._question.added.setdefault(requirement, f"{hint.package} imports it without saying so.")
+        return len(self._question.added) > count
 
     def _add_setuptools(self, packages: Mapping[str, Resolved]) -> bool:
         spec = self._request.spec
@@ -337,33 +228,37 @@ class _Search:
             return False
         wanted = setuptools_to_add(packages, self._trial_with)
         if wanted:
-            self._added[wanted.requirement] = wanted.why
+            self._question.added[wanted.requirement] = wanted.why
         return wanted is not None
 
     def _trial_with(self, requirement: str) -> dict[str, Resolved]:
-        return self._trial(replace(self._query, requirements=[*self._query.requirements, requirement]))
+        return self._question.trial(
+            replace(self._question.query, requirements=[*self._question.query.requirements, requirement])
+        )
 
     def _apply_date_hints(self, packages: Mapping[str, Resolved]) -> bool:
         has_changed = False
         for hint in date_hints(self._request.hints, packages):
             for name in hint.requirements:
-                if name not in self._held_back and name not in self._request.names and name != "setuptools":
-                    self._held_back[name] = hint
+                if name not in self._question.held_back and name not in self._request.names and name != "setuptools":
+                    self._question.held_back[name] = hint
                     has_changed = True
         return has_changed
 
     def _add_implied_constraints(self, packages: Mapping[str, Resolved]) -> bool:
-        count = len(self._constraints)
+        count = len(self._question.constraints)
         for constraint in implied_constraints(packages):
             if not constraint.is_met_by(packages):
-                self._add(constraint)
-        return len(self._constraints) > count
+                self._question.add(constraint)
+        return len(self._question.constraints) > count
 
     def _prefer_wheels(self, packages: Mapping[str, Resolved]) -> bool:
         """Take a release with a wheel for the target rather than a newer one that must be compiled."""
         candidates = []
         for package in packages.values():
-            is_settled = package.wheels or package.url or package.name in self._to_compile
+            is_settled = (
+                package.wheels or package.url or package.name in self._to_compile | self._as_pip.takes_the_source
+            )
             if not is_settled and self._may_have_a_wheel(package):
                 candidates.append(package)
         if len(candidates) > 1 and self._hold_to_wheels({package.name for package in candidates}):
@@ -387,7 +282,7 @@ class _Search:
         return not (source.is_pure or source.has_kernels)
 
     def _has_wheel_for_private_glibc(self, package: Resolved) -> bool:
-        if at_least(self._first_query.glibc, PRIVATE_GLIBC):
+        if at_least(self._question.first.glibc, PRIVATE_GLIBC):
             return False
         wheels = wheels_of(self._index, f"{package.name}=={package.version}")
         return best_wheel(wheels, self._python, PRIVATE_GLIBC) is not None
@@ -395,10 +290,12 @@ class _Search:
     def _hold_to_wheels(self, names: set[str]) -> bool:
         """Admit only wheels of these packages, if the request can still be met then."""
         try:
-            self._resolve(replace(self._query, only_wheels=[*self._query.only_wheels, *sorted(names)]))
+            self._question.resolve(
+                replace(self._question.query, only_wheels=[*self._question.query.only_wheels, *sorted(names)])
+            )
         except Conflict:
             return False
-        self._only_wheels |= names
+        self._question.only_wheels |= names
         return True
 
     def _tie_clients(self, packages: Mapping[str, Resolved]) -> bool:
@@ -412,23 +309,29 @@ class _Search:
         return False
 
     def _tie_client(self, client: str, extra: str, framework: str, packages: Mapping[str, Resolved]) -> bool:
-        if f"{client}=={packages[client].version}" in self._constraints:
+        if f"{client}=={packages[client].version}" in self._question.constraints:
             return False
-        query = self._query
-        tied = self._resolve(replace(query, requirements=[*query.requirements, f"{client}[{extra}]"]))
+        query = self._question.query
+        tied = self._question.resolve(replace(query, requirements=[*query.requirements, f"{client}[{extra}]"]))
         client_version = tied[client].version
         framework_version = tied[framework].version
-        self._add(Constraint(f"{client}=={client_version}", f"It is the newest for {framework} {framework_version}."))
-        self._add(Constraint(f"{framework}=={framework_version}", f"{client} {client_version} works with that."))
+        self._question.add(
+            Constraint(f"{client}=={client_version}", f"It is the newest for {framework} {framework_version}.")
+        )
+        self._question.add(
+            Constraint(f"{framework}=={framework_version}", f"{client} {client_version} works with that.")
+        )
         return (client_version, framework_version) != (packages[client].version, packages[framework].version)
 
     def _limit_numpy_by_date(self, packages: Mapping[str, Resolved]) -> bool:
         old = compiled_before_numpy_2(packages)
-        if not old or _NUMPY_1 in self._constraints or Constraint(_NUMPY_1, "").is_met_by(packages):
+        if not old or _NUMPY_1 in self._question.constraints or Constraint(_NUMPY_1, "").is_met_by(packages):
             return False
-        users = self._index.users_of("numpy", self._query)
+        users = self._index.users_of("numpy", self._question.query)
         for package in old:
             if package.name in users:
-                self._add(Constraint(_NUMPY_1, f"{package.name} {package.version} was compiled before NumPy 2."))
+                self._question.add(
+                    Constraint(_NUMPY_1, f"{package.name} {package.version} was compiled before NumPy 2.")
+                )
                 return True
         return False

@@ -1,0 +1,81 @@
+"""Steers uv to the answer that pip would give."""
+
+from collections.abc import Mapping, Sequence
+
+from mlkiln.base.resolution import Conflict, Edge, Resolved
+from mlkiln.environment.as_pip import asked_for_prereleases, pins_of_yanked_releases, releases_for_older_pythons
+from mlkiln.environment.constraints import Constraint
+from mlkiln.environment.question import Question
+from mlkiln.environment.request import Request
+from mlkiln.environment.review import Review
+
+
+class PipsChoice:
+    def __init__(self, request: Request, question: Question) -> None:
+        self.takes_the_source: set[str] = set()  # packages of which pip passes over a wheel that uv offers
+        self._request = request
+        self._question = question
+        self._index = question.index
+        self._tried_pins: set[Edge] = set()
+        self._review: Review
+
+    def remarks(self) -> dict[str, str]:
+        return self._review.remarks()
+
+    def _uvs_answer(self) -> dict[str, Resolved]:
+        try:
+            return self._question.resolve(self._question.query)
+        except Conflict as conflict:
+            if not self._admit_yanked(conflict.edges, {}):
+                raise
+        return self._question.resolve(self._question.query)
+
+    def answer(self) -> dict[str, Resolved]:
+        """Return the answer with the files that pip would take."""
+        offered = self._uvs_answer()
+        assert self._question.last_answer
+        self._review = Review(
+            self._request,
+            self._question.query,
+            self._question.last_answer,
+            self._index,
+            self._question.frameworks_files,
+        )
+        packages = self._review.with_pips_files()
+        self.takes_the_source |= {
+            name for name, package in packages.items() if offered[name].wheels and not package.wheels
+        }
+        return packages
+
+    def agree(self, packages: Mapping[str, Resolved]) -> bool:
+        """Change the question where pip would not have given this answer, and return whether it did."""
+        before = self._question.query
+        edges = self._question.last_answer.edges if self._question.last_answer else ()
+        of_indexes = [package for package in packages.values() if not package.url]
+        for constraint in releases_for_older_pythons(of_indexes, self._question.first.python, self._index):
+            self._question.add(constraint)
+        for constraint in self._review.passed_over():
+            self._question.add(constraint)
+        self._question.preferred |= dict.fromkeys(self._review.overlooked_wheels())
+        self._question.prereleases_of |= asked_for_prereleases(edges, packages)
+        if self._question.query == before and not self._admit_yanked(edges, packages):
+            return False
+        self._question.last_answer = None  # or uv would keep what the rejected releases had asked for
+        return True
+
+    def _admit_yanked(self, edges: Sequence[Edge], packages: Mapping[str, Resolved]) -> bool:
+        """Pin a yanked release if that lets the package that pins it be taken. uv takes one only then."""
+        for edge in pins_of_yanked_releases(edges, packages, self._index):
+            if edge in self._tried_pins:
+                continue
+            self._tried_pins.add(edge)
+            pin = f"{edge.name}=={edge.pin}"
+            user = f"{edge.user}=={edge.users_version}"  # or the pin might serve a release that has no right to it
+            self._question.last_answer = None
+            if edge.is_of_one_of(self._question.trial(self._question.with_constraints([pin, user]))):
+                self._question.add(
+                    Constraint(pin, f"That release is yanked, but {edge.user} {edge.users_version} pins it.")
+                )
+                self._question.add(Constraint(user, f"It pins {edge.name} {edge.pin}, which is yanked."))
+                return True
+        return False

@@ -1,0 +1,77 @@
+"""The question to the resolver, as mlkiln's rules add to it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from mlkiln.base.resolution import Conflict, Link, Metadata, Query, Resolution, Resolved, UnknownRequirements
+from mlkiln.environment.constraints import Constraint
+from mlkiln.environment.framework_builds import Selection
+from mlkiln.environment.index import PackageIndex
+from mlkiln.plan.hints import Hint
+
+
+@dataclass
+class Question:
+    first: Query  # as the list itself puts it
+    index: PackageIndex
+    constraints: dict[str, Constraint] = field(default_factory=dict)  # by requirement
+    added: dict[str, str] = field(default_factory=dict)  # further requirements, each with its reason
+    selections: dict[str, Selection] = field(default_factory=dict)  # by the framework's name
+    held_back: dict[str, Hint] = field(default_factory=dict)
+    only_wheels: set[str] = field(default_factory=set)
+    prereleases_of: set[str] = field(default_factory=set)
+    preferred: dict[Link, None] = field(default_factory=dict)
+    last_answer: Resolution | None = None  # whose releases the next answer keeps where it can
+    _sdists: list[Metadata] = field(default_factory=list)
+
+    @property
+    def frameworks_files(self) -> list[Link]:
+        links: list[Link] = []
+        for selection in self.selections.values():
+            links += selection.links
+        return list(dict.fromkeys(links))
+
+    @property
+    def query(self) -> Query:
+        return replace(
+            self.first,
+            requirements=[*self.first.requirements, *self.added],
+            constraints=[*self.first.constraints, *self.constraints],
+            only_wheels=[*self.first.only_wheels, *sorted(self.only_wheels)],
+            prereleases_of=sorted(self.prereleases_of.union(self.first.prereleases_of)),
+            released_by={name: hint.day for name, hint in self.held_back.items()},
+            sdists=tuple(self._sdists),
+            links=self.frameworks_files,
+            preferred=list(self.preferred),
+        )
+
+    def add(self, constraint: Constraint) -> None:
+        self.constraints.setdefault(constraint.requirement, constraint)
+
+    def with_constraints(self, requirements: Sequence[str]) -> Query:
+        query = self.query
+        return replace(query, constraints=[*query.constraints, *requirements])
+
+    def resolve(self, query: Query) -> dict[str, Resolved]:
+        """Ask the resolver, and read for it each source whose requirements it lacks."""
+        while True:
+            try:
+                self.last_answer = self.index.resolve(replace(query, sdists=tuple(self._sdists)), self.last_answer)
+            except UnknownRequirements as unknown:
+                release = (unknown.name, unknown.version)
+                if any((sdist.name, sdist.version) == release for sdist in self._sdists):
+                    raise Conflict(f"The source of {unknown.name} {unknown.version} cannot be read.") from None
+                source = self.index.source(f"{unknown.name}=={unknown.version}", unknown.name)
+                self._sdists.append(Metadata(*release, source.metadata.requires))
+            else:
+                return self.last_answer.packages
+
+    def trial(self, query: Query) -> dict[str, Resolved]:
+        """Return the answer to another question, which is empty if there is none, and keep nothing of it."""
+        earlier = self.last_answer
+        try:
+            return self.resolve(query)
+        except Conflict:
+            return {}
+        finally:
+            self.last_answer = earlier

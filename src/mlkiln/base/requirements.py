@@ -72,6 +72,7 @@ def without_variant(specifier: SpecifierSet) -> SpecifierSet:
 
 
 @cache
+@cache
 def name_and_version(file: str) -> tuple[str, str]:
     """Read both from the name of a wheel or an sdist. Raises ValueError for any other name."""
     if file.endswith(".whl"):

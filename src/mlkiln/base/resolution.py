@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from urllib.parse import unquote, urlsplit
+from functools import cached_property
+from urllib.parse import unquote
 
 from packaging.specifiers import SpecifierSet
 from packaging.version import Version
@@ -18,9 +19,9 @@ class Link:
     requires_python: str = ""
     has_metadata: bool = False  # in a file of its own, as PEP 658 has it
 
-    @property
+    @cached_property
     def file(self) -> str:
-        return unquote(urlsplit(self.url).path.rpartition("/")[2])
+        return unquote(self.url.partition("#")[0].partition("?")[0].rpartition("/")[2])
 
 
 @dataclass(frozen=True)

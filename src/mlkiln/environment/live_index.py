@@ -114,7 +114,7 @@ class LiveIndex:
 
     def _page_of(self, name: str) -> list[Link]:
         if name not in self._pages:
-            self._pages[name] = [link for _, link in project_files(name, self._supplier.site)]
+            self._pages[name] = list(project_files(name, self._supplier.site))
         return self._pages[name]
 
     def _described(self, reference: str, inference: Inference) -> SourcePackage:

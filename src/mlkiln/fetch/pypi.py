@@ -12,6 +12,7 @@ from packaging.utils import canonicalize_name
 from mlkiln.base.errors import Unavailable
 from mlkiln.base.resolution import Link
 from mlkiln.fetch.download import Downloader, local_path
+from mlkiln.fetch.index_page import links_in
 from mlkiln.fetch.site import Site
 from mlkiln.fetch.tool_settings import is_on
 
@@ -116,16 +117,4 @@ def _local_links(path: Path) -> list[Link]:
 
 def _anchors(url: str, copy: Path) -> list[Link]:
     """List the links in a copy of the HTML page at `url`."""
-    from unearth.collector import IndexPage, parse_html_page
-    from unearth.link import Link as PageLink
-
-    page = IndexPage(PageLink(url), copy.read_bytes(), "latin-1", "text/html")
-    links = []
-    for anchor in parse_html_page(page):
-        if not url.startswith("file:") and anchor.is_file:
-            continue  # a page from the network may not name a local file
-        sha256 = anchor.hash if anchor.hash_name == "sha256" else None
-        has_metadata = bool(anchor.dist_info_metadata)
-        requires_python = anchor.requires_python or ""
-        links.append(Link(anchor.url_without_fragment, sha256, anchor.is_yanked, requires_python, has_metadata))
-    return links
+    return links_in(copy.read_text("latin-1"), url)

@@ -23,7 +23,7 @@ def releases(wanted: Requirement, site: Site) -> Releases:
     As in pip, a yanked release is taken only if the requirement pins it.
     """
     name = canonicalize_name(wanted.name)
-    found = list(project_files(name, site))
+    found = list(_files(name, site))
     if not found:
         raise Unavailable(f"No index that pip is configured with has {name}.", "Check the spelling.")
     takes_yanked = is_pinned(wanted.specifier)
@@ -42,17 +42,24 @@ def _merits(file: tuple[Artifact, Link]) -> tuple[Version, bool, bool]:
     return Version(artifact.version), not link.is_yanked, not link.url.startswith("file:")
 
 
-def project_files(name: str, site: Site) -> Iterator[tuple[Artifact, Link]]:
+def _files(name: str, site: Site) -> Iterator[tuple[Artifact, Link]]:
+    for link in project_files(name, site):
+        _, version = name_and_version(link.file)
+        yield (
+            Artifact(kind="pypi", file=link.file, sha256=link.sha256, name=name, version=version, found_at=link.url),
+            link,
+        )
+
+
+def project_files(name: str, site: Site) -> Iterator[Link]:
     """Yield the project's wheels and sdists. An index that fails is an error only if no other has any."""
     has_any = False
     try:
         for link in pypi.listed_files(name, site):
             with suppress(ValueError):  # a file of another kind
-                its_name, version = name_and_version(link.file)
-                if its_name == name:
+                if name_and_version(link.file)[0] == name:
                     has_any = True
-                    artifact = Artifact(kind="pypi", file=link.file, sha256=link.sha256, name=name, version=version)
-                    yield artifact.model_copy(update={"found_at": link.url}), link
+                    yield link
     except Unavailable as error:
         if not has_any and error.http_status != 404:
             raise

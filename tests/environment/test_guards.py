@@ -167,3 +167,13 @@ def test_a_login_that_pip_would_find_serves_for_pages_and_files(plan, write, mon
             url = private.url_with("me")
         # With a sha512 to check, planning fetches the file.
         assert plan(f"-i {url}/simple\nown==1.0 --hash={hash_of(private, 'own', 'sha512')}") == {"own": "1.0"}
+
+
+def test_a_later_question_does_not_drift_to_older_releases_of_another_place(plan, index, write, tmp_path):
+    """Each of mlkiln's rules asks uv again. pip takes the newest of all places."""
+    index.wheel("setuptools", "80.0")
+    for version in ("2.0", "3.0"):
+        index.wheel("lib", version)
+    write(wheel("lib"), "wheels/lib-1.0-py3-none-any.whl")
+    write(wheel("lib"), "wheels/lib-3.0-cp39-cp39-manylinux2014_x86_64.whl")
+    assert plan("-f wheels\napp") == {"app": "1.0", "lib": "3.0", "setuptools": "80.0"}

@@ -37,7 +37,7 @@ class TableIndex:
         wheels = [f"{name.replace('-', '_')}-{version}-{tag}.whl" for tag in tags]
         self.releases.append(Release(name, version, requires, wheels, **more))
 
-    def resolve(self, query, earlier=None):
+    def resolve(self, query):
         wanted = [Requirement(line) for line in query.requirements]
         chosen = self._search(wanted, {}, query)
         if chosen is None:

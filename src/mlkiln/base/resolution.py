@@ -91,7 +91,6 @@ class Edge:
 @dataclass(frozen=True)
 class Resolution:
     packages: dict[str, Resolved]  # by normalised name
-    pylock: str = ""  # the answer as uv wrote it; starting from it spares uv most of the next search
     edges: Sequence[Edge] = ()
     is_of_several_places: bool = False  # whether more than one index was asked, or any page of links
 

@@ -29,7 +29,7 @@ class SourcePackage:
 
 
 class PackageIndex(Protocol):
-    def resolve(self, query: Query, earlier: Resolution | None = None) -> Resolution:
+    def resolve(self, query: Query) -> Resolution:
         """Answer the query, or raise Conflict or UnknownRequirements."""
 
     def users_of(self, name: str, query: Query) -> list[str]:

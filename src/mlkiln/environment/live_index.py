@@ -39,8 +39,8 @@ class LiveIndex:
         self._statuses: dict[str, int | None] = {}
         self._pages: dict[str, list[Link]] = {}
 
-    def resolve(self, query: Query, earlier: Resolution | None = None) -> Resolution:
-        return self._resolver.resolve(query, earlier)
+    def resolve(self, query: Query) -> Resolution:
+        return self._resolver.resolve(query)
 
     def users_of(self, name: str, query: Query) -> list[str]:
         return self._resolver.users_of(name, query)

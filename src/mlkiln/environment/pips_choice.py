@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from mlkiln.base.resolution import Conflict, Edge, Resolved
+from mlkiln.base.resolution import Conflict, Edge, Resolution, Resolved
 from mlkiln.environment.as_pip import asked_for_prereleases, pins_of_yanked_releases, releases_for_older_pythons
 from mlkiln.environment.constraints import Constraint
 from mlkiln.environment.question import Question
@@ -22,7 +22,7 @@ class PipsChoice:
     def remarks(self) -> dict[str, str]:
         return self._review.remarks()
 
-    def _uvs_answer(self) -> dict[str, Resolved]:
+    def _uvs_answer(self) -> Resolution:
         try:
             return self._question.resolve(self._question.query)
         except Conflict as conflict:
@@ -32,12 +32,12 @@ class PipsChoice:
 
     def answer(self) -> dict[str, Resolved]:
         """Return the answer with the files that pip would take."""
-        offered = self._uvs_answer()
-        assert self._question.last_answer
+        answer = self._uvs_answer()
+        offered = answer.packages
         self._review = Review(
             self._request,
             self._question.query,
-            self._question.last_answer,
+            answer,
             self._index,
             self._question.frameworks_files,
         )
@@ -50,7 +50,7 @@ class PipsChoice:
     def agree(self, packages: Mapping[str, Resolved]) -> bool:
         """Change the question where pip would not have given this answer, and return whether it did."""
         before = self._question.query
-        edges = self._question.last_answer.edges if self._question.last_answer else ()
+        edges = self._review.answer.edges
         of_indexes = [package for package in packages.values() if not package.url]
         for constraint in releases_for_older_pythons(of_indexes, self._question.first.python, self._index):
             self._question.add(constraint)
@@ -58,10 +58,7 @@ class PipsChoice:
             self._question.add(constraint)
         self._question.preferred |= dict.fromkeys(self._review.overlooked_wheels())
         self._question.prereleases_of |= asked_for_prereleases(edges, packages)
-        if self._question.query == before and not self._admit_yanked(edges, packages):
-            return False
-        self._question.last_answer = None  # or uv would keep what the rejected releases had asked for
-        return True
+        return self._question.query != before or self._admit_yanked(edges, packages)
 
     def _admit_yanked(self, edges: Sequence[Edge], packages: Mapping[str, Resolved]) -> bool:
         """Pin a yanked release if that lets the package that pins it be taken. uv takes one only then."""
@@ -71,7 +68,6 @@ class PipsChoice:
             self._tried_pins.add(edge)
             pin = f"{edge.name}=={edge.pin}"
             user = f"{edge.user}=={edge.users_version}"  # or the pin might serve a release that has no right to it
-            self._question.last_answer = None
             if edge.is_of_one_of(self._question.trial(self._question.with_constraints([pin, user]))):
                 self._question.add(
                     Constraint(pin, f"That release is yanked, but {edge.user} {edge.users_version} pins it.")

@@ -21,8 +21,8 @@ class Question:
     only_wheels: set[str] = field(default_factory=set)
     prereleases_of: set[str] = field(default_factory=set)
     preferred: dict[Link, None] = field(default_factory=dict)
-    last_answer: Resolution | None = None  # whose releases the next answer keeps where it can
     _sdists: list[Metadata] = field(default_factory=list)
+    _last: tuple[Query, Resolution] | None = None
 
     @property
     def frameworks_files(self) -> list[Link]:
@@ -52,26 +52,24 @@ class Question:
         query = self.query
         return replace(query, constraints=[*query.constraints, *requirements])
 
-    def resolve(self, query: Query) -> dict[str, Resolved]:
+    def resolve(self, query: Query) -> Resolution:
         """Ask the resolver, and read for it each source whose requirements it lacks."""
         while True:
+            query = replace(query, sdists=tuple(self._sdists))
+            if self._last and self._last[0] == query:  # as when a rule adopts what it has tried
+                return self._last[1]
             try:
-                self.last_answer = self.index.resolve(replace(query, sdists=tuple(self._sdists)), self.last_answer)
+                self._last = (query, self.index.resolve(query))
             except UnknownRequirements as unknown:
                 release = (unknown.name, unknown.version)
                 if any((sdist.name, sdist.version) == release for sdist in self._sdists):
                     raise Conflict(f"The source of {unknown.name} {unknown.version} cannot be read.") from None
                 source = self.index.source(f"{unknown.name}=={unknown.version}", unknown.name)
                 self._sdists.append(Metadata(*release, source.metadata.requires))
-            else:
-                return self.last_answer.packages
 
     def trial(self, query: Query) -> dict[str, Resolved]:
-        """Return the answer to another question, which is empty if there is none, and keep nothing of it."""
-        earlier = self.last_answer
+        """Return the packages that answer a query, or none if it has no answer."""
         try:
-            return self.resolve(query)
+            return self.resolve(query).packages
         except Conflict:
             return {}
-        finally:
-            self.last_answer = earlier

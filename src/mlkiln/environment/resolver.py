@@ -170,7 +170,6 @@ class _Search:
             why += f" and driver {target.driver}"
         for requirement in selection.constraints:
             self._question.add(Constraint(requirement, f"{why}."))
-        self._question.last_answer = None  # or uv would keep its release, though the links may have a newer one
 
     def _select_indirect_frameworks(self, packages: Mapping[str, Resolved]) -> bool:
         for framework in chosen_frameworks():
@@ -193,10 +192,7 @@ class _Search:
         count = len(self._question.constraints)
         for constraint in constraints:
             self._question.add(constraint)
-        if len(self._question.constraints) == count:
-            return False
-        self._question.last_answer = None  # or uv would keep PyPI's build of a release that has a variant
-        return True
+        return len(self._question.constraints) > count
 
     def _can_be_met_with(self, constraints: Sequence[Constraint]) -> bool:
         further = [constraint.requirement for constraint in constraints]
@@ -289,11 +285,8 @@ class _Search:
 
     def _hold_to_wheels(self, names: set[str]) -> bool:
         """Admit only wheels of these packages, if the request can still be met then."""
-        try:
-            self._question.resolve(
-                replace(self._question.query, only_wheels=[*self._question.query.only_wheels, *sorted(names)])
-            )
-        except Conflict:
+        only_wheels = [*self._question.first.only_wheels, *sorted(self._question.only_wheels | names)]
+        if not self._question.trial(replace(self._question.query, only_wheels=only_wheels)):
             return False
         self._question.only_wheels |= names
         return True
@@ -312,7 +305,7 @@ class _Search:
         if f"{client}=={packages[client].version}" in self._question.constraints:
             return False
         query = self._question.query
-        tied = self._question.resolve(replace(query, requirements=[*query.requirements, f"{client}[{extra}]"]))
+        tied = self._question.resolve(replace(query, requirements=[*query.requirements, f"{client}[{extra}]"])).packages
         client_version = tied[client].version
         framework_version = tied[framework].version
         self._question.add(

@@ -57,19 +57,16 @@ class Resolver:
     scratch: Path
     offline: bool
 
-    def resolve(self, query: Query, earlier: Resolution | None = None) -> Resolution:
-        """Answer the query, keeping the releases of `earlier` where they still fit."""
+    def resolve(self, query: Query) -> Resolution:
+        """Answer the query."""
         answer = self.scratch / _ANSWER
-        answer.unlink(missing_ok=True)
-        if earlier:
-            write_text(answer, earlier.pylock)
+        answer.unlink(missing_ok=True)  # starting from an earlier answer, uv drifts to older releases than pip takes
         finished = self._compile(query, "--format=pylock.toml", f"--output-file={_ANSWER}")
-        pylock = answer.read_text("utf-8")
         packages = {}
-        for entry in tomllib.loads(pylock).get("packages", []):
+        for entry in tomllib.loads(answer.read_text("utf-8")).get("packages", []):
             packages[entry["name"]] = self._resolved(entry)
         is_of_several_places = bool(self._existing("extra-index-url") or self._existing("find-links"))
-        return Resolution(packages, pylock, edges_in(finished.stderr), is_of_several_places)
+        return Resolution(packages, edges_in(finished.stderr), is_of_several_places)
 
     def users_of(self, name: str, query: Query) -> list[str]:
         """List the packages that require `name`. uv tells that only in its requirements format."""

@@ -169,11 +169,12 @@ def test_a_login_that_pip_would_find_serves_for_pages_and_files(plan, write, mon
         assert plan(f"-i {url}/simple\nown==1.0 --hash={hash_of(private, 'own', 'sha512')}") == {"own": "1.0"}
 
 
-def test_a_later_question_does_not_drift_to_older_releases_of_another_place(plan, index, write, tmp_path):
-    """Each of mlkiln's rules asks uv again. pip takes the newest of all places."""
+def test_a_later_question_does_not_drift_to_older_releases(plan, index, server, monkeypatch):
+    """Each of mlkiln's rules asks uv again. Another index has the newest release too, but not for this Python."""
     index.wheel("setuptools", "80.0")
+    extra = Index(server, "/extra")
+    extra.wheel("lib", "3.0", tag="cp39-cp39-manylinux2014_x86_64")
     for version in ("2.0", "3.0"):
-        index.wheel("lib", version)
-    write(wheel("lib"), "wheels/lib-1.0-py3-none-any.whl")
-    write(wheel("lib"), "wheels/lib-3.0-cp39-cp39-manylinux2014_x86_64.whl")
-    assert plan("-f wheels\napp") == {"app": "1.0", "lib": "3.0", "setuptools": "80.0"}
+        index.wheel("lib", version, tag="cp311-cp311-manylinux2014_x86_64")
+    monkeypatch.setenv("PIP_EXTRA_INDEX_URL", f"{server.url}/extra")
+    assert plan("app") == {"app": "1.0", "lib": "3.0", "setuptools": "80.0"}

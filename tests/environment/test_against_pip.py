@@ -20,7 +20,8 @@ from mlkiln.base.errors import MlkilnError
 from mlkiln.options import EnvironmentOptions, parse_options
 from mlkiln.workflows.environment import plan_environment
 
-QUICK_SEEDS = (*range(8), 3161)  # in the last, a hash chooses between a release and its local version
+# In 3161 a hash chooses between a release and its local version. In 5257 uv reaches a pre-release, and pip does not.
+QUICK_SEEDS = (*range(6), 3161, 5257)
 FIRST_SLOW_SEED, SLOW_COUNT = 1000, 300
 
 SAME, BOTH_REFUSE, SILENT = "the same files", "both refuse", "SILENT"

@@ -82,6 +82,8 @@ class Review:
                 remarks[name] = f"It is held below {newest}, to fit this Python and the other packages."
             elif chosen.is_prerelease and askers:
                 remarks[name] = f"{askers[0].user} {askers[0].users_version} admits a pre-release of it."
+            elif chosen.is_prerelease and not self._takes_prereleases(name):
+                remarks[name] = "What requires it admits a pre-release of it, and no final release."
         return remarks
 
     @cached_property

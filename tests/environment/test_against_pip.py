@@ -21,7 +21,8 @@ from mlkiln.options import EnvironmentOptions, parse_options
 from mlkiln.workflows.environment import plan_environment
 
 # In 3161 a hash chooses between a release and its local version. In 5257 uv reaches a pre-release, and pip does not.
-QUICK_SEEDS = (*range(6), 3161, 5257)
+# In 3168 uv fails on a file that pip does not take. In 8227 pip refuses a yanked release that a later line pins.
+QUICK_SEEDS = (*range(6), 3161, 3168, 5257, 8227)
 FIRST_SLOW_SEED, SLOW_COUNT = 1000, 300
 
 SAME, BOTH_REFUSE, SILENT = "the same files", "both refuse", "SILENT"
@@ -109,6 +110,11 @@ def compare(pip, path):
         theirs = pips_files(pip, path)
         if ours == theirs:
             return Verdict("a wheel rather than a newer source")
+    # PEP 592 lets a pin take a yanked release. pip does so only if it meets the pin before any other requirement.
+    if any("yanked this release" in reason for reason in reasons.values()) and ours == pips_files(
+        pip, with_pins(path, ours)
+    ):
+        return Verdict("a pinned yanked release, with a remark")
     if theirs and has_a_remark(ours, theirs, reasons) and ours == pips_files(pip, with_pins(path, ours)):
         return Verdict("another answer that pip accepts, with a remark")
     return Verdict(SILENT, f"pip: {theirs}\nmlkiln: {ours}\n{reasons}\n{plan.warnings}")
@@ -125,7 +131,7 @@ def has_a_remark(ours, theirs, reasons):
 
 
 def with_pins(path, files):
-    path.with_name("pins.txt").write_text("".join(f"{name}=={version}\n" for name, (version, _) in files.items()))
+    path.with_name("pins.txt").write_text("".join(f"{name}==={version}\n" for name, (version, _) in files.items()))
     return with_lines(path, ["-c pins.txt"])
 
 

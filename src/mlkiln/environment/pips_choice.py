@@ -23,12 +23,25 @@ class PipsChoice:
         return self._review.remarks()
 
     def _uvs_answer(self) -> Resolution:
-        try:
-            return self._question.resolve(self._question.query)
-        except Conflict as conflict:
-            if not self._admit_yanked(conflict.edges, {}):
-                raise
-        return self._question.resolve(self._question.query)
+        while True:
+            try:
+                return self._question.resolve(self._question.query)
+            except Conflict as conflict:
+                if not self._admit_yanked(conflict.edges, {}) and not self._prefer_pips_files(conflict.edges):
+                    raise
+
+    def _prefer_pips_files(self, edges: Sequence[Edge]) -> bool:
+        """uv may have failed on the requirements of a file in one place, where pip takes that of another."""
+        if not self._request.spec.indexes:
+            return False
+        question = self._question
+        count = len(question.preferred)
+        for name, version in dict.fromkeys((edge.user, edge.users_version) for edge in edges):
+            if version and not self._request.direct_package(name):
+                tried = Resolution({name: Resolved(name, version)}, is_of_several_places=True)
+                review = Review(self._request, question.query, tried, self._index, question.frameworks_files)
+                question.preferred |= dict.fromkeys(review.contested_wheels())
+        return len(question.preferred) > count
 
     def answer(self) -> dict[str, Resolved]:
         """Return the answer with the files that pip would take."""

@@ -50,6 +50,18 @@ class Review:
             if best not in package.wheels or (has_an_equal and self.answer.is_of_several_places):
                 yield best
 
+    def contested_wheels(self) -> Iterator[Link]:
+        """Yield pip's wheel of each release of which the places have different files under one name."""
+        for package in self._packages:
+            best = self._best_file(package)
+            if best is None or not best.file.endswith(".whl"):
+                continue
+            namesakes = [
+                link for link in self._releases[package.name][Version(package.version)] if link.file == best.file
+            ]
+            if len({link.sha256 or link.url for link in namesakes}) > 1:
+                yield best
+
     def passed_over(self) -> Iterator[Constraint]:
         """Rule out the chosen releases that pip does not consider."""
         for package in self._packages:
@@ -78,7 +90,10 @@ class Review:
             name, chosen = package.name, Version(package.version)
             newest = self._newest_on_its_own(name)
             askers = [edge for edge in self._edges_to(name) if edge.names_a_prerelease]
-            if newest and newest > chosen:
+            links = self._releases[name].get(chosen)
+            if links and all(link.is_yanked for link in links):
+                remarks[name] = "Its maker has yanked this release. It is taken because it is pinned."
+            elif newest and newest > chosen:
                 remarks[name] = f"It is held below {newest}, to fit this Python and the other packages."
             elif chosen.is_prerelease and askers:
                 remarks[name] = f"{askers[0].user} {askers[0].users_version} admits a pre-release of it."

@@ -18,11 +18,11 @@ from mlkiln.base.resolution import (
 from mlkiln.base.versions import at_least, major_minor
 from mlkiln.base.wheel_tags import best_wheel
 from mlkiln.environment.added_setuptools import setuptools_to_add
+from mlkiln.environment.companions import Companions
 from mlkiln.environment.constraints import (
     Constraint,
     compiled_before_numpy_2,
     date_hints,
-    implied_constraints,
     refusal_for,
 )
 from mlkiln.environment.families import chosen_frameworks, named_variant
@@ -127,7 +127,7 @@ class _Search:
             self._as_pip.agree,
             self._add_undeclared_imports,
             self._apply_date_hints,
-            self._add_implied_constraints,
+            Companions(self._request, self._question).agree,
             self._prefer_wheels,
             self._tie_clients,
             self._keep_to_one_cuda,
@@ -240,13 +240,6 @@ class _Search:
                     self._question.held_back[name] = hint
                     has_changed = True
         return has_changed
-
-    def _add_implied_constraints(self, packages: Mapping[str, Resolved]) -> bool:
-        count = len(self._question.constraints)
-        for constraint in implied_constraints(packages):
-            if not constraint.is_met_by(packages):
-                self._question.add(constraint)
-        return len(self._question.constraints) > count
 
     def _prefer_wheels(self, packages: Mapping[str, Resolved]) -> bool:
         """Take a release with a wheel for the target rather than a newer one that must be compiled."""

@@ -5,6 +5,7 @@ package: mxnet
 distributions: mxnet(-(cu\d+(mkl)?|mkl|native))?
 library: libmxnet.so
 check: mxnet.py
+for_the_cpu: {mxnet: "", mxnet-mkl: "", mxnet-native: ""}
 defects:
   # mxnet/numpy/utils.py in the wheels of 1.6.0 to 1.9.1.
   - cause: numpy-incompatible

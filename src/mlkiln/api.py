@@ -106,6 +106,7 @@ class Environment:
     private_glibc: str | None
     sms: tuple[str, ...]
     packages: Mapping[str, Package]  # by name
+    uses_gpu: Mapping[str, bool | None]  # by framework; None if that was not judged
     hints: tuple[str, ...]  # what failed attempts taught, as sentences
     warnings: tuple[str, ...]
 
@@ -248,6 +249,7 @@ def _environment(model: "_Model", warnings: Sequence[str]) -> Environment:
         private_glibc=model.private_glibc,
         sms=model.target.sms,
         packages=packages,
+        uses_gpu={use.name: use.uses_gpu for use in model.framework_uses},
         hints=tuple(hint.in_words() for hint in model.hints),
         warnings=tuple(warnings),
     )

@@ -21,6 +21,7 @@ def environment_output(environment: "Environment", warnings: Sequence[str], *, w
         "packages": [
             member.model_dump(include={"name", "version", "route", "reason"}) for member in environment.members
         ],
+        "frameworks": [use.model_dump(include={"name", "uses_gpu", "reason"}) for use in environment.framework_uses],
         "hints": [hint.model_dump(mode="json") for hint in environment.hints],
         "warnings": list(warnings),
     }
@@ -28,6 +29,10 @@ def environment_output(environment: "Environment", warnings: Sequence[str], *, w
     if environment.private_glibc:
         heading += f", and a private {environment.private_glibc}"
     lines = [heading, "", *_package_lines(environment)]
+    if environment.framework_uses:
+        lines.append("")
+    for use in environment.framework_uses:
+        lines.append(use.in_words())
     if environment.hints:
         lines += ["", "Learnt from failed attempts:"]
         lines += [f"  {hint.in_words()}" for hint in environment.hints]

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from packaging.requirements import Requirement
+from packaging.specifiers import SpecifierSet
 
 from mlkiln.base.requirements import without_variant
 from mlkiln.base.versions import major_minor, release_of, within
@@ -19,12 +20,29 @@ _VARIANT_OF_A_PAGE = re.compile(r"/(cu\d+|cpu)(/[^/]+\.html)?/?$")
 
 
 def chosen_frameworks() -> list[Framework]:
-    """Return the frameworks whose release mlkiln chooses. Of the others, the list names the GPU build itself."""
-    return [framework for framework in load_frameworks().values() if framework.has_gpu_builds(framework.package)]
+    """Return each framework under each of its distributions that have GPU builds. mlkiln chooses their releases."""
+    chosen = []
+    for framework in load_frameworks().values():
+        chosen += [framework.under(name) for name in framework.gpu_distributions]
+    return chosen
+
+
+def with_own_index() -> list[Framework]:
+    """Return the frameworks that have a variant of each release for each CUDA."""
+    return [framework for framework in load_frameworks().values() if framework.index]
+
+
+def listed_releases(name: str, spec: EnvironmentSpec) -> SpecifierSet:
+    """Join what the list's requirements and constraints say of a package's release."""
+    specifier = SpecifierSet()
+    for line in (*spec.requirements, *spec.constraints):
+        if line.name == name:
+            specifier &= without_variant(line.requirement.specifier)
+    return specifier
 
 
 def is_in_a_family(name: str) -> bool:
-    return any(name in framework.family for framework in chosen_frameworks())
+    return any(name in framework.family for framework in with_own_index())
 
 
 def folder_of_variants(framework: Framework, url: str) -> str | None:
@@ -46,7 +64,7 @@ def index_pages(framework: Framework, spec: EnvironmentSpec) -> dict[str, str]:
 def named_variant(framework: Framework, spec: EnvironmentSpec) -> str | None:
     """Return the variant that a pin such as ==1.12.1+cu113 insists on."""
     for requirement in spec.requirements:
-        if requirement.name in framework.with_variants and requirement.variant:
+        if framework.index and requirement.name in framework.with_variants and requirement.variant:
             return requirement.variant
     return None
 
@@ -54,7 +72,7 @@ def named_variant(framework: Framework, spec: EnvironmentSpec) -> str | None:
 def preferred_variant(framework: Framework, request: Request) -> str | None:
     """Return the variant that a pin, an index's URL or a conda spec asks for."""
     named = named_variant(framework, request.spec)
-    if named:
+    if named or framework.index is None:
         return named
     for url in (request.mirrors.get(framework.name, ""), *index_pages(framework, request.spec)):
         match = _VARIANT_OF_A_PAGE.search(url)

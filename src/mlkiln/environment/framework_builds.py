@@ -3,23 +3,21 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
-from packaging.specifiers import SpecifierSet
-
 from mlkiln.base.errors import BadInput, NoSolution
 from mlkiln.base.invocation import invocation
-from mlkiln.base.requirements import without_variant
 from mlkiln.base.resolution import Link
-from mlkiln.base.versions import at_least, numbers
-from mlkiln.environment.families import named_variant, preferred_variant
+from mlkiln.base.versions import at_least
+from mlkiln.environment.families import listed_releases, named_variant, preferred_variant
 from mlkiln.environment.index import PackageIndex
 from mlkiln.environment.own_index import OwnIndexReader
 from mlkiln.environment.request import Request
-from mlkiln.frameworks.builds import build_of, index_builds, pypi_builds
+from mlkiln.frameworks.advice import way_to_the_gpu
+from mlkiln.frameworks.builds import admitted_builds, build_of, end_of, index_builds, pypi_builds
+from mlkiln.frameworks.library import load_frameworks
 from mlkiln.frameworks.model import Framework, OfficialBuild
 from mlkiln.frameworks.select import Candidate, Preferences, rank_builds
 from mlkiln.machine.model import Target
-
-_PATCH_RELEASES = range(4)
+from mlkiln.recipe.library import family_members
 
 
 @dataclass(frozen=True)
@@ -32,6 +30,7 @@ class Selection:
     without_cudnn: Sequence[OfficialBuild] = ()  # admitted for want of any other
     unreachable: str = ""  # a page of the framework's own index that could not be read
     refusal: NoSolution | None = None  # if no build that the list allows runs
+    is_binding: bool = True  # else the list is met without the GPU
 
 
 def select_builds(
@@ -39,6 +38,8 @@ def select_builds(
 ) -> Selection:
     """Choose the builds. `others` are the packages beyond its family whose variants are wanted too."""
     preferred = preferred_variant(framework, request)
+    if not request.target.sms and framework.index is None:
+        return Selection(framework, is_binding=False)
     if not request.target.sms and preferred != "cpu":
         raise BadInput(
             f"No GPU is visible and none was named, so there is none to choose {framework.title} for.",
@@ -64,20 +65,18 @@ def select_builds(
     elif chosen:
         constraints = _constraints(framework, allowed, chosen)
     else:
-        refusal = _refusal_of_all(framework, allowed[-1], target, preferences)
+        refusal = _refusal_of_all(framework, allowed[-1], target, preferences, request)
     return Selection(framework, constraints, links, without_cudnn, pages.unreachable, refusal)
 
 
 def _allowed_builds(framework: Framework, request: Request) -> list[OfficialBuild]:
-    """Return PyPI's builds of the series that the list allows, oldest first."""
-    specifier = SpecifierSet()
-    for line in (*request.spec.requirements, *request.spec.constraints):
-        if line.name == framework.package:
-            specifier &= without_variant(line.requirement.specifier)
-    allowed = []
-    for build in pypi_builds(framework):
-        if any(specifier.contains(f"{build.series}.{patch}") for patch in _PATCH_RELEASES):
-            allowed.append(build)
+    """Return PyPI's GPU builds that the list allows, oldest first. A conda list may narrow them to its CUDA."""
+    builds = admitted_builds(framework, listed_releases(framework.package, request.spec))
+    allowed = [build for build in builds if build.cuda]
+    of_its_cuda = [build for build in allowed if framework.run_time and request.spec.cuda_lines.serve(str(build.cuda))]
+    target = Target(gpus=request.target.gpus, driver=request.target.driver)
+    if any(candidate.runs for candidate in rank_builds(of_its_cuda, target, Preferences(on_gpu=True))):
+        return of_its_cuda
     return allowed
 
 
@@ -105,7 +104,7 @@ def _choose(
     on_pypi = [each.build.series for each in candidates if each.runs and each.build.source == "pypi"]
     for candidate in candidates:
         build = candidate.build
-        if build.series in chosen or not candidate.runs:
+        if build.version in chosen or not candidate.runs:
             continue
         if not candidate.has_cudnn and any(other.has_cudnn for other in chosen.values()):
             continue
@@ -117,16 +116,19 @@ def _choose(
             if not files:
                 continue
             links += files
-        chosen[build.series] = candidate
+        chosen[build.version] = candidate
     return list(chosen.values()), links
 
 
 def _constraints(framework: Framework, allowed: list[OfficialBuild], chosen: Iterable[Candidate]) -> list[str]:
-    running = {candidate.build.series for candidate in chosen}
-    constraints = [f"{framework.package}!={build.series}.*" for build in allowed if build.series not in running]
-    known = sorted((build.series for build in pypi_builds(framework)), key=numbers)
-    major, minor = numbers(known[-1])
-    constraints.append(f"{framework.package}>={known[0]},<{major}.{minor + 1}")
+    """Admit the releases from the oldest to the newest that run, but for the series between them that do not."""
+    running = {candidate.build.version for candidate in chosen}
+    rows = [row for row in allowed if row.version in running]
+    constraints = []
+    for row in allowed[allowed.index(rows[0]) : allowed.index(rows[-1])]:
+        if row.version not in running and row.since is None:
+            constraints.append(f"{framework.package}!={row.series}.*")
+    constraints.append(f"{framework.package}>={rows[0].first},<{end_of(framework, rows[-1])}")
     return constraints
 
 
@@ -136,12 +138,16 @@ def _refusal(what: str, candidate: Candidate, *suggestions: str) -> NoSolution:
 
 
 def _refusal_of_all(
-    framework: Framework, newest_allowed: OfficialBuild, target: Target, preferences: Preferences
+    framework: Framework, newest_allowed: OfficialBuild, target: Target, preferences: Preferences, request: Request
 ) -> NoSolution:
     suggestions = []
-    best = rank_builds(pypi_builds(framework), target, preferences)[0]
-    if best.runs:
-        suggestions.append(f"PyPI's {framework.package} {best.build.series} does run there.")
-    suggestions.append(f"`{invocation(f'plan --recipe {framework.name}')}` shows what building it would take.")
+    if framework.index:
+        best = rank_builds(pypi_builds(framework), target, preferences)[0]
+        if best.runs:
+            suggestions.append(f"PyPI's {framework.package} {best.build.series} does run there.")
+    else:
+        suggestions.append(way_to_the_gpu(load_frameworks()[framework.name], request.target, request.glibc))
+    if family_members(framework.name):
+        suggestions.append(f"`{invocation(f'plan --recipe {framework.name}')}` shows what building it would take.")
     (candidate,) = rank_builds([newest_allowed], target, preferences)
     return _refusal(f"The official {framework.package} {newest_allowed.series}", candidate, *suggestions)

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 from mlkiln.base.versions import major_minor, numbers, within
 from mlkiln.catalog.environments import load_environment_data
-from mlkiln.catalog.model import load_catalog
-from mlkiln.catalog.sm import plain
-from mlkiln.frameworks.library import framework_of
+from mlkiln.catalog.run_time import CUDNN, releases_with_the_cards
+from mlkiln.frameworks.library import framework_of, load_frameworks
 from mlkiln.inspection.model import Facts
 from mlkiln.lock.environment import Environment
 from mlkiln.machine.model import Target
@@ -21,8 +21,11 @@ def lacking_libraries(environment: Environment, wheels: Mapping[str, Facts]) -> 
     lacking = {}
     for member in environment.members:
         facts = wheels.get(member.name)
-        if facts is None or not member.is_requested or _takes_its_frameworks_libraries(facts):
+        if facts is None or not (member.is_requested or facts.framework) or _takes_its_frameworks_libraries(facts):
             continue
+        if facts.framework and load_frameworks()[facts.framework].run_time:  # it gets NVIDIA's in another way
+            others = [library for library in facts.target_supplies if not library.startswith(_OF_NVIDIA)]
+            facts = replace(facts, target_supplies=tuple(others))
         specs = sorted(set(_specs(facts, environment.target)))
         if specs:
             lacking[member.name] = specs
@@ -43,19 +46,19 @@ def _specs(facts: Facts, target: Target) -> Iterator[str]:
             if match is None or not within(cuda, row.cuda):
                 continue
             for spec in row.conda:
-                yield _limited_to_these_cards(match.expand(spec), cuda, target)
+                yield limited_to_these_cards(match.expand(spec), cuda, target)
             # The solver would take the newest CUDA, which the target's driver may not run.
             if "." in cuda and library.startswith(_OF_NVIDIA):
                 package = "cuda-version" if numbers(cuda)[0] >= _FIRST_CUDA_IN_PARTS else "cudatoolkit"
                 yield f"{package} {major_minor(cuda)}.*"
 
 
-def _limited_to_these_cards(spec: str, cuda: str, target: Target) -> str:
+def limited_to_these_cards(spec: str, cuda: str, target: Target) -> str:
     """Hold a spec of cuDNN to the last release that has all of the target's cards."""
     last = None
-    for row in load_catalog().libraries["cudnn"]:
+    for row in releases_with_the_cards(CUDNN, target.sms):
         is_of_the_spec = row.conda and spec == f"cudnn {numbers(row.version)[0]}.*"
-        if is_of_the_spec and within(cuda, row.cuda) and all(within(plain(sm), row.sms) for sm in target.sms):
+        if is_of_the_spec and within(cuda, row.cuda):
             last = row.version
     if last is None:
         return spec

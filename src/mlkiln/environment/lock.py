@@ -6,8 +6,10 @@ from collections.abc import Mapping
 from mlkiln.base.artifact import Artifact
 from mlkiln.catalog.environments import load_environment_data
 from mlkiln.environment.builds import plan_builds
+from mlkiln.environment.gpu_use import as_the_wheels_show
 from mlkiln.environment.libraries import lacking_libraries
 from mlkiln.environment.plan import EnvironmentPlan
+from mlkiln.environment.run_time import lock_runtimes
 from mlkiln.environment.wheels import read_wheels, refuse_wheels_that_do_not_run
 from mlkiln.fetch.supplier import Supplier
 from mlkiln.frameworks.dependency import Dependency
@@ -34,6 +36,8 @@ def make_environment_lock(plan: EnvironmentPlan, toolchain: ToolchainOptions, su
     log.info("Checking that the wheels run on the target")
     facts = read_wheels(plan, supplier)
     refuse_wheels_that_do_not_run(plan, facts)
+    plan = plan.model_copy(update={"frameworks": tuple(as_the_wheels_show(plan.frameworks, facts, plan.target))})
+    runtimes = lock_runtimes(plan, plan.listed_cuda, supplier)
     libraries = {}
     for name, specs in lacking_libraries(plan, facts).items():
         libraries[name] = supplier.solve_conda(specs, plan.glibc)
@@ -49,12 +53,12 @@ def make_environment_lock(plan: EnvironmentPlan, toolchain: ToolchainOptions, su
 
     values = {name: getattr(plan, name) for name in Environment.model_fields}
     values["members"] = tuple(members)
-    packages = _other_packages(plan, facts, supplier, has_libraries=bool(libraries))
-    return EnvironmentLock(**values, libraries=libraries, packages=packages)
+    packages = _other_packages(plan, facts, supplier, has_libraries=bool(libraries), has_runtimes=bool(runtimes))
+    return EnvironmentLock(**values, libraries=libraries, runtimes=runtimes, packages=packages)
 
 
 def _other_packages(
-    plan: EnvironmentPlan, facts: Mapping[str, Facts], supplier: Supplier, *, has_libraries: bool
+    plan: EnvironmentPlan, facts: Mapping[str, Facts], supplier: Supplier, *, has_libraries: bool, has_runtimes: bool
 ) -> dict[str, list[Artifact]]:
     def conda(*specs: str) -> list[Artifact]:
         return supplier.solve_conda(specs, plan.glibc)
@@ -68,7 +72,7 @@ def _other_packages(
         packages["glibc"] = [file for file in conda(f"{_SYSROOT} {plan.private_glibc}.*") if file.name == _SYSROOT]
     if plan.private_glibc or has_libraries:
         packages["patchelf"] = conda("patchelf")
-    if plan.compiled or any(map(_needs_the_driver_to_import, facts.values())):
+    if plan.compiled or has_runtimes or any(map(_needs_the_driver_to_import, facts.values())):
         packages["stubs"] = conda(load_environment_data().driver_stubs)
     # Last, so that a lock that was cut short lacks it.
     packages["python"] = conda(f"python {plan.python}.*", *HOST_PACKAGES)

@@ -77,7 +77,7 @@ class OneBuild:
     def unfit(self, selection: Selection, packages: Packages) -> list[Constraint]:
         """Rule out a build that came from another index, or from PyPI because the better variant lacks that file."""
         package = packages.get(selection.framework.package)
-        if package is None or package.url or not package.wheels:
+        if package is None or package.url or not package.wheels or not selection.is_binding:
             return []
         release, _, variant = package.version.partition("+")
         build = build_of(selection.framework, release, variant or None)

@@ -11,6 +11,7 @@ from mlkiln.base.errors import MlkilnError, NoSolution, Unavailable
 from mlkiln.base.resolution import Conflict, Query
 from mlkiln.environment.extension_pages import Offer, offers_in, resolve_without_misfits
 from mlkiln.environment.families import preferred_variant
+from mlkiln.environment.gpu_use import framework_uses, warnings_of
 from mlkiln.environment.hashes import refuse_unhashed
 from mlkiln.environment.index import PackageIndex, SourcePackage
 from mlkiln.environment.live_index import LiveIndex
@@ -20,7 +21,8 @@ from mlkiln.environment.platform import unreachable_in_words
 from mlkiln.environment.reading import make_request
 from mlkiln.environment.request import Request
 from mlkiln.environment.resolver import Solution, source_of
-from mlkiln.environment.spec import EnvironmentSpec
+from mlkiln.environment.run_time import lists_warnings
+from mlkiln.environment.spec import CudaLines, EnvironmentSpec
 from mlkiln.environment.true_glibc import glibc_hints, with_sources_for_unfit_wheels
 from mlkiln.environment.wheels import refusal_of_wheels
 from mlkiln.fetch.resolver import open_resolver
@@ -38,6 +40,7 @@ class EnvironmentPlan(Environment):
 
     programs: tuple[str, ...] = ()  # conda-forge's specs
     build_tools: tuple[Artifact, ...] = ()  # for the pure sources
+    listed_cuda: CudaLines = CudaLines()
     compiled: dict[str, str] = {}  # what --package takes, by the member's name
     warnings: tuple[str, ...] = ()
 
@@ -112,6 +115,7 @@ def _plan_of(solution: Solution, index: PackageIndex, members: Members, warnings
             build_tools.update(tools)
         described.append(member)
     refuse_unhashed(described, request)
+    uses = framework_uses(described, request.target, request.glibc)
     return EnvironmentPlan(
         environment=_name_of(request.spec.files[0]),
         target=request.target,
@@ -120,14 +124,17 @@ def _plan_of(solution: Solution, index: PackageIndex, members: Members, warnings
         private_glibc=None if solution.glibc == request.glibc else solution.glibc,
         hints=_hints_in_use(request, solution),
         members=tuple(described),
+        frameworks=tuple(uses),
+        listed_cuda=request.spec.cuda_lines,
         programs=tuple(request.spec.programs),
         build_tools=tuple(build_tools.values()),
         compiled={name: source.reference for name, source in sources.items() if not source.is_pure},
         warnings=(
-            *request.spec.warnings,
+            *lists_warnings(request.spec, uses, request.target),
             *warnings,
             *solution.warnings,
             *_framework_warnings(request, solution, members),
+            *warnings_of(uses, request.target),
         ),
     )
 
@@ -171,7 +178,7 @@ def _framework_warnings(request: Request, solution: Solution, members: Members) 
     for selection in solution.selections:
         framework = selection.framework
         package = solution.packages.get(framework.package)
-        if package is None:
+        if package is None or framework.index is None:
             continue
         for other in others_from_pypi(framework, solution.packages):
             warnings.append(

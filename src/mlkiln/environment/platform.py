@@ -12,11 +12,18 @@ from packaging.specifiers import SpecifierSet
 
 from mlkiln.base.errors import MlkilnError, NoSolution, Unavailable
 from mlkiln.base.requirements import name_and_version, newest_patch, supports_python, without_variant
-from mlkiln.base.versions import at_least, major_minor, numbers, release_of
+from mlkiln.base.versions import at_least, major_minor, numbers, release_of, within
 from mlkiln.base.wheel_tags import best_wheel
 from mlkiln.catalog.model import load_catalog
-from mlkiln.environment.families import chosen_frameworks, index_pages, named_variant, without_variants
+from mlkiln.environment.families import chosen_frameworks, index_pages, named_variant, with_own_index, without_variants
 from mlkiln.environment.framework_builds import Selection
+from mlkiln.environment.gpu_lines import (
+    gpu_builds_of_lines,
+    refusal_of_extras,
+    unserved_gpu_extras,
+    with_builds_for_extras,
+    with_usable_gpu_lines,
+)
 from mlkiln.environment.index import PackageIndex, plain_requirement, wheels_of
 from mlkiln.environment.one_build import variant_in_words, variant_of
 from mlkiln.environment.request import Request
@@ -33,6 +40,26 @@ _PYTHONS_TRIED = 4
 
 def resolve_environment(request: Request, index: PackageIndex) -> Solution:
     """Return the solution for the best Python, on the target's own glibc if there is one for that."""
+    request = with_usable_gpu_lines(request)
+    refusal = None
+    try:
+        solution = _resolve(request, index)
+        unserved = unserved_gpu_extras(request, solution.packages)
+        if not unserved:
+            return solution
+    except NoSolution as error:
+        refusal = error
+        unserved = unserved_gpu_extras(request, {})
+        if not unserved:
+            raise
+    other = with_builds_for_extras(request, unserved)
+    if other:
+        with suppress(NoSolution):
+            return _resolve(other, index)
+    raise refusal_of_extras(request, unserved, refusal)
+
+
+def _resolve(request: Request, index: PackageIndex) -> Solution:
     # Looking up every pin is slow, so a Python that suits the frameworks gets the first try.
     frameworks = {framework.package for framework in chosen_frameworks()}
     framework_lines = [line for line in request.spec.requirements if line.name in frameworks]
@@ -69,8 +96,14 @@ def rank_pythons(request: Request, lines: Sequence[NamedRequirement], index: Pac
     pythons = _allowed_pythons(request)
     if request.target.python:
         return pythons
-    frameworks = {framework.package for framework in chosen_frameworks()}
+    frameworks = {framework.package for framework in with_own_index()}
     lines_without_wheel = dict.fromkeys(pythons, 0)
+    for builds in gpu_builds_of_lines(request):
+        for python in pythons:
+            if not any(within(python, build.python) for build in builds):
+                lines_without_wheel[python] += len(lines)
+            elif not within(python, builds[0].python):
+                lines_without_wheel[python] += 1
     newest_of_a_framework = set()
     for line in lines:
         if not line.requirement.specifier or not line.holds_for_every_python:

@@ -16,7 +16,7 @@ class Question:
     index: PackageIndex
     constraints: dict[str, Constraint] = field(default_factory=dict)  # by requirement
     added: dict[str, str] = field(default_factory=dict)  # further requirements, each with its reason
-    selections: dict[str, Selection] = field(default_factory=dict)  # by the framework's name
+    selections: dict[str, Selection] = field(default_factory=dict)  # by distribution
     held_back: dict[str, Hint] = field(default_factory=dict)
     only_wheels: set[str] = field(default_factory=set)
     prereleases_of: set[str] = field(default_factory=set)
@@ -51,6 +51,9 @@ class Question:
     def with_constraints(self, requirements: Sequence[str]) -> Query:
         query = self.query
         return replace(query, constraints=[*query.constraints, *requirements])
+
+    def can_be_met_with(self, constraints: Sequence[str]) -> bool:
+        return bool(self.trial(self.with_constraints(constraints)))
 
     def resolve(self, query: Query) -> Resolution:
         """Ask the resolver, and read for it each source whose requirements it lacks."""

@@ -27,12 +27,15 @@ from mlkiln.environment.constraints import (
 )
 from mlkiln.environment.families import chosen_frameworks, named_variant
 from mlkiln.environment.framework_builds import Selection, select_builds
+from mlkiln.environment.gpu_builds import GpuBuilds, gpu_extra_lines
 from mlkiln.environment.index import PackageIndex, SourcePackage, wheels_of
+from mlkiln.environment.nvidia_packages import NvidiaPackages, without_nvidias_sources
 from mlkiln.environment.one_build import OneBuild
 from mlkiln.environment.pips_choice import PipsChoice
 from mlkiln.environment.query import first_query, require_fit
 from mlkiln.environment.question import Question
 from mlkiln.environment.request import Request
+from mlkiln.environment.wishes import Wishes
 from mlkiln.frameworks.model import Framework
 from mlkiln.machine.system import PRIVATE_GLIBC
 from mlkiln.plan.hints import Hint
@@ -106,7 +109,10 @@ class _Search:
         self._request = request
         self._index = index
         self._python = major_minor(python)
-        self._question = Question(first_query(request, python, glibc), index)
+        self._question = Question(without_nvidias_sources(first_query(request, python, glibc)), index)
+        self._gpu_builds = GpuBuilds(request, self._question)
+        self._wishes = Wishes(self._question)
+        self._nvidia = NvidiaPackages(request.target, self._question, self._wishes)
         self._as_pip = PipsChoice(request, self._question)
         self._to_compile: set[str] = set()
         self._others: set[str] = set()  # packages beyond the frameworks' families whose variants are on offer
@@ -122,6 +128,7 @@ class _Search:
                 self._select(framework)
         rules = (
             self._check_direct_packages,
+            self._gpu_builds.take_ready_wheels,
             self._select_indirect_frameworks,
             self._rule_out_builds_that_do_not_run,
             self._as_pip.agree,
@@ -131,14 +138,16 @@ class _Search:
             self._prefer_wheels,
             self._tie_clients,
             self._keep_to_one_cuda,
+            self._nvidia.agree,
             self._limit_numpy_by_date,
             self._add_setuptools,
+            self._wishes.of_the_frameworks,
         )
         try:
-            packages = self._as_pip.answer()
+            packages = self._answer()
             # A rule returns whether it has changed the question.
             while any(rule(packages) for rule in rules):
-                packages = self._as_pip.answer()
+                packages = self._answer()
         except Conflict as conflict:
             refusal = refusal_for(conflict, self._question.constraints.values(), self._python)
             selections = list(self._question.selections.values())
@@ -155,14 +164,25 @@ class _Search:
             only_wheels=frozenset(self._question.only_wheels),
             held_back=self._question.held_back,
             selections=list(self._question.selections.values()),
-            warnings=[constraint.why for constraint in passed_over[:1]],
+            warnings=[
+                *(constraint.why for constraint in passed_over[:1]),
+                *self._gpu_builds.warnings,
+                *self._nvidia.warnings(packages),
+                *self._wishes.warnings(packages),
+            ],
             remarks=self._as_pip.remarks(),
         )
+
+    def _answer(self) -> dict[str, Resolved]:
+        return self._gpu_builds.without_twins(self._as_pip.answer())
 
     def _select(self, framework: Framework) -> None:
         target = self._request.target
         selection = select_builds(framework, self._request, self._question.first.glibc, self._index, self._others)
-        self._question.selections[framework.name] = selection
+        is_optional = framework.is_also_for_the_cpu and not gpu_extra_lines(framework, self._request.spec)
+        if is_optional and (selection.refusal or not self._question.can_be_met_with(selection.constraints)):
+            selection = Selection(framework, is_binding=False)
+        self._question.selections[framework.package] = selection
         if selection.refusal:
             raise Unsolvable(selection.refusal, [selection])
         why = f"No other release is known to have an official build for SM {', '.join(target.sms)}"
@@ -174,7 +194,7 @@ class _Search:
     def _select_indirect_frameworks(self, packages: Mapping[str, Resolved]) -> bool:
         for framework in chosen_frameworks():
             others = set(framework.others).intersection(packages) - self._others
-            if framework.package in packages and (others or framework.name not in self._question.selections):
+            if framework.package in packages and (others or framework.package not in self._question.selections):
                 self._others |= others
                 self._select(framework)
                 return True
@@ -195,8 +215,7 @@ class _Search:
         return len(self._question.constraints) > count
 
     def _can_be_met_with(self, constraints: Sequence[Constraint]) -> bool:
-        further = [constraint.requirement for constraint in constraints]
-        return bool(self._question.trial(self._question.with_constraints(further)))
+        return self._question.can_be_met_with([constraint.requirement for constraint in constraints])
 
     def _check_direct_packages(self, packages: Mapping[str, Resolved]) -> bool:
         for package in packages.values():

@@ -12,7 +12,9 @@ from packaging.utils import canonicalize_name
 from mlkiln.base.credentials import without_credentials
 from mlkiln.base.errors import BadInput, MlkilnError
 from mlkiln.base.requirements import marker_holds
+from mlkiln.base.versions import at_least, within
 from mlkiln.catalog.model import load_catalog
+from mlkiln.catalog.run_time import run_time_toolkit
 from mlkiln.environment.format_control import FormatControl
 
 # pip's options that have no value, and the fields of EnvironmentSpec that they set.
@@ -111,6 +113,20 @@ class IndexOption:
 
 
 @dataclass
+class CudaLines:
+    """The lines of a conda list that name CUDA's libraries."""
+
+    toolkit: str | None = None  # such as 11.2
+    cudnn: str | None = None
+    warnings: list[str] = field(default_factory=list)  # on these lines; they hold only if no framework takes them
+
+    def serve(self, cuda: str) -> bool:
+        """Tell whether the listed toolkit has the libraries of a build for this CUDA."""
+        row = run_time_toolkit(cuda)
+        return bool(row and self.toolkit and within(self.toolkit, row.cuda) and at_least(self.toolkit, cuda))
+
+
+@dataclass
 class EnvironmentSpec:
     """The readers of the formats fill it. They collect the problems, so that one error can name all bad lines."""
 
@@ -123,6 +139,7 @@ class EnvironmentSpec:
     programs: list[str] = field(default_factory=list)  # conda-forge's specs
     python: SpecifierSet = field(default_factory=SpecifierSet)
     variant: str | None = None  # the build of its framework to prefer, such as `cu113` or `cpu`
+    cuda_lines: CudaLines = field(default_factory=CudaLines)
     no_index: bool = False
     prereleases: bool = False
     prefers_wheels: bool = False

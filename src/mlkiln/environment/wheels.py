@@ -51,6 +51,8 @@ def refuse_wheels_that_do_not_run(environment: Environment, wheels: Mapping[str,
     target = environment.target.model_copy(update={"glibc": glibc, "glibcxx": None, "python": None})
     frameworks = {facts.framework: facts for facts in wheels.values() if facts.framework}
     judge = Judge(target, frameworks, in_environment=True)
+    # The plan has said that these do without the GPU.
+    on_the_cpu = {use.member for use in environment.frameworks if use.uses_gpu is False}
     refusals: dict[str, str] = {}  # the member's name, by the reason
     hints = {}
     for member in environment.members:
@@ -59,6 +61,8 @@ def refuse_wheels_that_do_not_run(environment: Environment, wheels: Mapping[str,
         facts, verdict = judge.verdict_on(wheels[member.name])
         for problem in verdict.problems:
             text = f"{member.name} {member.version}: {problem.message}"
+            if member.name in on_the_cpu and problem.cause in OF_THE_GPU:
+                continue
             if _rules_it_out(problem, member, facts):
                 refusals[text] = member.name
                 if problem.cause == "glibc-too-old" and facts.glibc and not member.is_direct:

@@ -4,7 +4,7 @@ import re
 from typing import Literal
 
 from packaging.requirements import Requirement
-from pydantic import Field
+from pydantic import Field, ValidationInfo, field_validator
 
 from mlkiln.base.model import Model
 from mlkiln.base.versions import Version, VersionRange, at_least, cuda_tag, major_minor, numbers, within
@@ -14,17 +14,24 @@ from mlkiln.catalog.model import Standard
 class OfficialBuild(Model):
     name: str  # the distribution's name
     version: Version  # the newest release of a series; the row stands for the earlier ones too
+    since: Version | None = None  # the first release that the row stands for, if that is not the first of the series
+    also_named: tuple[str, ...] = ()  # other distributions that have the same build
     python: VersionRange = ""  # the Pythons that it has files for
     cuda: Version | None = None  # the toolkit that it was built with; absent for a CPU build
     sms: tuple[str, ...] = ()  # the SMs that it has machine code for
     ptx: tuple[str, ...] = ()  # the SMs that it has PTX for
     glibc: Version  # the higher of what it needs and what its tag claims, since pip goes by the tag
     glibcxx: Version | None  # what it needs of the system's libstdc++; null if it brings its own
-    cudnn: Version | None = None  # its cuDNN, where that lacks some of its SMs
+    cudnn: Version | None = None  # the oldest cuDNN that it works with; if it brings one, only where that lacks an SM
     features: tuple[str, ...] = ()  # which of `cuda`, `cudnn` and `nccl` it has
     needs: str = ""  # a sentence on what the target must have that pip does not bring
     source: Literal["pypi", "index", "conda"] = Field(default="pypi", exclude=True)
     is_known: bool = Field(default=True, exclude=True)  # False: the tables lack it, so its SMs are unknown
+    gets_libraries: bool = Field(default=False, exclude=True)  # whether an environment supplies NVIDIA's for it
+
+    @property
+    def first(self) -> str:
+        return self.since or self.series
 
     @property
     def series(self) -> str:
@@ -63,6 +70,20 @@ class OwnIndex(Model):
     flat_page_for: VersionRange = ""  # the releases whose install command names that page
     mirror_option: str = ""  # the option that names a mirror
     also_has: tuple[str, ...] = ()  # other packages than the companions that have a build for each variant there
+
+
+class RunTime(Model):
+    opens: dict[str, VersionRange]  # the parts of toolchains/run_time.yaml that it needs, each with the CUDAs for which
+    variables: dict[str, str] = {}  # to set when it is imported; `{folder}` stands for the folder that has the parts
+    flags: dict[str, str] = {}  # the same, but put before what the variable holds
+
+    def parts_for(self, cuda: str) -> list[str]:
+        return [part for part, cudas in self.opens.items() if within(cuda, cudas)]
+
+
+class GpuExtras(Model):
+    names: str  # a regular expression; its group `major`, if any, is the CUDA that the extra asks for
+    unusable_for: VersionRange | None = None  # the releases in which they are absent, or cannot be installed
 
 
 class Clash(Model):
@@ -182,16 +203,27 @@ class Framework(Model):
     format: int = 1  # the version of this format
     name: str = Field(default="", exclude=True)  # of its file, which is also that of its family of recipes
     title: str  # its name in messages
-    package: str  # its top module, and its usual distribution
+    package: str  # its usual distribution
+    module: str = ""  # its top module, if that has another name
     distributions: str  # a regular expression for all distributions that hold it
     library: str  # a pattern for its main library
-    check: str  # the script beside this file whose `compute(on_gpu)` proves an installation
+    optional_libraries: tuple[str, ...] = ()  # patterns for those that it works without, which are not judged
+    check: str  # the script beside this file whose `compute(on_gpu)` and `open_libraries()` prove an installation
+    check_needs: tuple[str, ...] = ()  # distributions without which that script cannot run
+    run_time: RunTime | None = None  # NVIDIA's libraries that its GPU builds need, and do not bring
+    for_the_cpu: dict[str, VersionRange] = {}  # the releases without CUDA, by distribution; a row of `wheels` wins
+    is_also_for_the_cpu: bool = False  # whether people list `package` for the CPU too, so that no GPU is no error
+    has_plugins: bool = False  # whether its GPU builds go beside `package`, and not in its place
+    gpu_extras: GpuExtras | None = None  # the extras that ask for the GPU
+    listed_as: dict[str, str] = {}  # the usual line for a GPU build, by distribution
+    without_wheels: tuple[str, ...] = ()  # distributions for whose sources a GPU build of another name is taken
+    elsewhere: str = ""  # a sentence on the GPU builds that PyPI lacks
     imports_without_driver: bool = False  # whether it imports where there is no libcuda, although it links that
     without_cudnn: str = ""  # advice for a build whose cuDNN lacks the card
     without_nccl: str = ""  # the warning for a build without NCCL
     defects: tuple[Defect, ...] = ()  # known defects of its releases
     limits: tuple[Limit, ...] = ()  # limits on other packages that its metadata omits
-    prefers: tuple[Limit, ...] = ()  # limits on a package that mlkiln adds by itself, kept if nothing is against them
+    prefers: tuple[Limit, ...] = ()  # limits without which only a part of it fails, kept if nothing is against them
     companions: dict[str, Companion] = {}  # packages that are released in step with it
     clients: dict[str, Client] = {}  # packages that use it without requiring it
     wheels: tuple[OfficialBuild, ...] = ()  # its builds on PyPI, oldest first
@@ -199,6 +231,31 @@ class Framework(Model):
     variants: tuple[Variant, ...] = ()  # the builds on that index, each as a change to the row in `wheels`
     conda: tuple[CondaBuild, ...] = ()  # conda-forge's builds: `version`, `cuda`, `python`, `glibc`, `cudnn`, `sms`
     extensions: Extensions | None = None  # what compiling against it takes; without this, --against does not take it
+
+    @field_validator("wheels")
+    @classmethod
+    def _one_row_for_each_name(cls, rows: tuple[OfficialBuild, ...], info: ValidationInfo) -> tuple[OfficialBuild, ...]:
+        gets_libraries = info.data.get("run_time") is not None
+        builds = []
+        for row in rows:
+            for name in (row.name, *row.also_named):
+                builds.append(row.model_copy(update={"name": name, "also_named": (), "gets_libraries": gets_libraries}))
+        return tuple(builds)
+
+    @property
+    def top_module(self) -> str:
+        return self.module or self.package
+
+    @property
+    def gpu_distributions(self) -> list[str]:
+        return list(dict.fromkeys(build.name for build in self.wheels if build.cuda))
+
+    def under(self, distribution: str) -> "Framework":
+        """Return the framework as one of its distributions has it, for choosing among that one's releases."""
+        if distribution == self.package:
+            return self
+        changes = {"package": distribution, "module": self.top_module, "is_also_for_the_cpu": False, "companions": {}}
+        return self.model_copy(update=changes)
 
     @property
     def family(self) -> tuple[str, ...]:
@@ -230,7 +287,7 @@ class Framework(Model):
         return re.fullmatch(self.distributions, name) is not None
 
     def has_gpu_builds(self, distribution: str) -> bool:
-        return any(build.cuda and build.name == distribution for build in self.wheels)
+        return distribution in self.gpu_distributions
 
     def limits_of(self, release: str) -> list[Limit]:
         """Return what this release needs of other packages, beyond its metadata."""

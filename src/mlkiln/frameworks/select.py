@@ -4,12 +4,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from mlkiln.base.versions import Numbers, at_least, numbers, within
-from mlkiln.catalog.model import load_catalog
-from mlkiln.catalog.sm import plain
-from mlkiln.frameworks.model import OfficialBuild
+from packaging.specifiers import SpecifierSet
+
+from mlkiln.base.versions import Numbers, newest, numbers, within
+from mlkiln.catalog.run_time import CUDNN, cuda_to_supply, releases_with_the_cards
+from mlkiln.frameworks.builds import admitted_builds
+from mlkiln.frameworks.model import Framework, OfficialBuild
 from mlkiln.machine.model import Target
 from mlkiln.machine.needs import Demands, Kernels, Need, Problem, Verdict
+from mlkiln.machine.system import PRIVATE_GLIBC
 from mlkiln.machine.verdict import judge
 
 _EASE_OF_INSTALLING = {"conda": 0, "index": 1, "pypi": 2}
@@ -32,11 +35,15 @@ class Candidate:
     build: OfficialBuild
     verdict: Verdict
     has_cudnn: bool  # False: its cuDNN has dropped one of the target's cards
+    has_libraries: bool = False  # whether it can be given NVIDIA's libraries for all of those cards
 
     @property
     def obstacles(self) -> list[Problem]:
-        """What keeps it from the target. Having only PTX counts: the NVIDIA libraries of its time lack the card."""
-        return [problem for problem in self.verdict.problems if problem.cause != "built-without-cuda"]
+        """What keeps it from the target. Having only PTX counts, if it has only the libraries of its own time."""
+        harmless = ["built-without-cuda"]
+        if self.has_libraries and self.has_cudnn:
+            harmless.append("ptx-jit")
+        return [problem for problem in self.verdict.problems if problem.cause not in harmless]
 
     @property
     def runs(self) -> bool:
@@ -66,8 +73,28 @@ def rank_builds(builds: Iterable[OfficialBuild], target: Target, preferences: Pr
     candidates = []
     for build in builds:
         verdict = judge(_demands(build, on_gpu=preferences.on_gpu), target)
-        candidates.append(Candidate(build, verdict, _has_cudnn(build, target)))
+        has_libraries = bool(build.gets_libraries and build.cuda and cuda_to_supply(build.cuda, target.sms))
+        candidates.append(Candidate(build, verdict, _has_cudnn(build, target), has_libraries))
     return sorted(candidates, key=lambda candidate: _merit(candidate, preferences), reverse=True)
+
+
+def running_gpu_builds(
+    framework: Framework, target: Target, glibc: str, releases: SpecifierSet | None = None
+) -> list[OfficialBuild]:
+    """List PyPI's builds, of any name, that use the target's GPU in an environment. The best comes first.
+
+    Those that need the private glibc come after those that do not.
+    """
+    builds = []
+    for name in framework.gpu_distributions:
+        builds += [build for build in admitted_builds(framework.under(name), releases or SpecifierSet()) if build.cuda]
+    running: list[OfficialBuild] = []
+    for floor in (glibc, newest(glibc, PRIVATE_GLIBC)):
+        machine = Target(gpus=target.gpus, driver=target.driver, glibc=floor, python=target.python)
+        for candidate in rank_builds(builds, machine, Preferences(on_gpu=True)):
+            if candidate.runs and candidate.build not in running:
+                running.append(candidate.build)
+    return running
 
 
 def _demands(build: OfficialBuild, *, on_gpu: bool) -> Demands:
@@ -91,8 +118,8 @@ def _has_cudnn(build: OfficialBuild, target: Target) -> bool:
     if build.cudnn is None:
         return True
     # The catalog lists only some releases of cuDNN. An SM that one has dropped is in no later one.
-    releases = [row for row in load_catalog().libraries["cudnn"] if at_least(row.version, build.cudnn)]
-    return all(any(within(plain(sm), row.sms) for row in releases) for sm in target.sms)
+    later = f">={build.cudnn},<={numbers(build.cudnn)[0]}"
+    return any(within(row.version, later) for row in releases_with_the_cards(CUDNN, target.sms))
 
 
 def _merit(candidate: Candidate, preferences: Preferences) -> _Merit:

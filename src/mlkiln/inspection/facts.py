@@ -27,6 +27,7 @@ _CUDA_RUNTIME = re.compile(r"libcudart\S*\.so\.(1[1-9]|\d{1,2}\.\d)")
 
 def gather_facts(subject: Subject) -> Facts:
     """Return a package's facts. If it has a library for each toolkit, they include the facts of each choice."""
+    subject = subject.without(_optional_libraries_of_a_framework(subject))
     choices = []
     for cuda, not_loaded in alternatives(subject.traits):
         facts = _facts_of(replace(subject.without(not_loaded), cuda=cuda))
@@ -106,6 +107,12 @@ def _framework(subject: Subject) -> str | None:
         elif any(fnmatch(os.path.basename(path), framework.library) for path in subject.traits):
             return family
     return None
+
+
+def _optional_libraries_of_a_framework(subject: Subject) -> set[str]:
+    family = _framework(subject)
+    patterns = load_frameworks()[family].optional_libraries if family else ()
+    return {path for path in subject.binaries if any(fnmatch(os.path.basename(path), each) for each in patterns)}
 
 
 def _external_libraries(links: list[Link], wheel_data: WheelData) -> set[str]:

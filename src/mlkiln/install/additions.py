@@ -21,7 +21,7 @@ from mlkiln.lock.replay import read_lock
 # What venv and uv write into an environment, apart from links.
 _OF_THE_ENVIRONMENT = {"pyvenv.cfg", ".gitignore", ".lock", "lib64", "bin/Activate.ps1"}
 _OF_THE_ENVIRONMENT |= {"bin/activate", "bin/activate.csh", "bin/activate.fish"}
-_OF_MLKILN = "_mlkiln"  # how the names of its own files in site-packages begin
+_OF_MLKILN = ("_mlkiln", "00-mlkiln")  # how the names of its own files in site-packages begin
 
 
 @dataclass(frozen=True)

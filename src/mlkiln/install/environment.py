@@ -23,6 +23,7 @@ from mlkiln.install.origin import record_origin
 from mlkiln.install.prefix import Installation, new_version
 from mlkiln.install.private_glibc import install_private_glibc
 from mlkiln.install.python import install_python
+from mlkiln.install.run_time import install_runtimes
 from mlkiln.install.sources import SourceBuilder
 from mlkiln.install.unchanged import version_holding
 from mlkiln.lock.environment import ENVIRONMENT_LOCK, EnvironmentLock, LockedPackage
@@ -64,6 +65,7 @@ def install_environment(
                 record_origin(distribution, lock.member(name))
             for name in lock.libraries:
                 install_libraries(root, installed_in(installer.site)[name], lock, supplier)
+            install_runtimes(root, lock, supplier)
             carry_over(added, installer.site, listed=[member.name for member in lock.members])
             lock = _with_installed_versions(lock, installer.site)
             write_text(root / ENVIRONMENT_LOCK, lock.text_in(root))

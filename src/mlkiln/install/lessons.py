@@ -11,6 +11,7 @@ from mlkiln.base.distributions import Distribution, required_by
 from mlkiln.base.errors import NoSolution, StepFailed
 from mlkiln.base.requirements import name_and_version
 from mlkiln.frameworks.library import framework_of
+from mlkiln.frameworks.model import Framework
 from mlkiln.lock.environment import EnvironmentLock, LockedPackage
 from mlkiln.plan.hints import Hint, InstructiveFailure
 
@@ -37,6 +38,8 @@ def require_all_requirements(lock: EnvironmentLock, installed: Mapping[str, Dist
         needed = lock.member(canonicalize_name(requirement.name))
         if needed and _meets(needed, requirement):
             continue
+        if needed is None and framework_of(canonicalize_name(requirement.name)) in _frameworks_in(lock):
+            continue  # its GPU build has taken its place
         if user and not user.is_wheel:
             requirement.marker = None
             unmet.setdefault(user.name, []).append(str(requirement))
@@ -54,6 +57,11 @@ def require_all_requirements(lock: EnvironmentLock, installed: Mapping[str, Dist
     if hints:
         failure = StepFailed("\n".join(hint.in_words() for hint in hints), "Add that to the list.")
         raise InstructiveFailure(failure, [*lock.hints, *hints])
+
+
+def _frameworks_in(lock: EnvironmentLock) -> list[Framework]:
+    frameworks = [framework_of(member.name) for member in lock.members]
+    return [framework for framework in frameworks if framework]
 
 
 def _meets(member: LockedPackage, requirement: Requirement) -> bool:

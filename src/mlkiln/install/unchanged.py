@@ -27,6 +27,8 @@ def _inputs(lock: EnvironmentLock, root: Path) -> list[object]:
     inputs: list[object] = [lock.environment, lock.target, lock.python, lock.glibc]
     for files in (lock.packages, lock.libraries):
         inputs.append({role: [file.sha256 for file in artifacts] for role, artifacts in files.items()})
+    for name, runtime in lock.runtimes.items():
+        inputs.append((name, runtime.libraries, runtime.members, [file.sha256 for file in runtime.files]))
     members = set()  # not by name, which only its build may have shown
     for member in lock.members:
         content: object = member.artifact.sha256

@@ -15,6 +15,7 @@ from mlkiln.base.validation import load
 from mlkiln.base.variables import expand_variables
 from mlkiln.base.versions import Version
 from mlkiln.fetch.indexes import ListedIndexes
+from mlkiln.frameworks.library import framework_of
 from mlkiln.lock.fit import clashing_target_flags, require_glibc_here
 from mlkiln.lock.model import Lock, lock_text
 from mlkiln.machine.model import Target
@@ -59,6 +60,28 @@ class LockedPackage(Model):
         return self.model_copy(update={"route": "wheelhouse", "reason": "It was built before, and fits the target."})
 
 
+class FrameworkUse(Model):
+    name: str  # the framework's usual distribution
+    member: FileName  # the member that holds its build
+    uses_gpu: bool | None  # whether it will use the target's GPU; null if that was not judged
+    reason: str  # why, or why not
+    cuda: Version | None = None  # the toolkit that it was built with
+    cudnn: Version | None = None  # the oldest cuDNN that it works with
+
+    def in_words(self) -> str:
+        verdicts = {True: "will use the GPU", False: "will NOT use the GPU", None: "may or may not use the GPU"}
+        return f"{self.name} {verdicts[self.uses_gpu]}. {self.reason}"
+
+
+class Runtime(Model):
+    """NVIDIA's libraries and tools for one framework."""
+
+    libraries: tuple[FileName, ...]  # those that are loaded when it is imported, in that order
+    has_ptxas: bool = False  # whether ptxas and libdevice are among them
+    members: tuple[FileName, ...] = ()  # the members that hold some of them
+    files: tuple[Artifact, ...] = ()  # the wheels and conda packages that hold the rest
+
+
 class Environment(Model):
     """What an environment holds. Its plan and its lock have this in common."""
 
@@ -71,6 +94,20 @@ class Environment(Model):
     hints: tuple[Hint, ...] = ()  # what failed attempts taught; see [Hints](#hints)
     listed: ListedIndexes = ListedIndexes()  # the list's own `indexes`, `find_links` and `trusted_hosts`
     members: tuple[LockedPackage, ...]  # its Python packages
+    frameworks: tuple[FrameworkUse, ...] = ()  # whether each framework will use the GPU
+
+    @property
+    def framework_uses(self) -> list[FrameworkUse]:
+        """`frameworks`, and an entry for each that a lock of format 1 does not judge."""
+        uses = {use.name: use for use in self.frameworks}
+        for member in self.members:
+            framework = framework_of(member.name)
+            if framework and framework.package not in uses:
+                reason = "The lock does not say. Install the list again to have that judged."
+                uses[framework.package] = FrameworkUse(
+                    name=framework.package, member=member.name, uses_gpu=None, reason=reason
+                )
+        return list(uses.values())
 
     @property
     def demands(self) -> Demands:
@@ -92,6 +129,7 @@ class Environment(Model):
 
 class EnvironmentLock(Environment):
     libraries: dict[FileName, list[Artifact]] = {}  # conda-forge's libraries, by the member that lacks them
+    runtimes: dict[FileName, Runtime] = {}  # what a framework opens when it runs, by its usual distribution
     packages: dict[str, list[Artifact]] = Field(
         default={}, description="Other files, by role: `python`, `glibc`, `programs`, `stubs`, `patchelf`, `build`."
     )
@@ -121,6 +159,8 @@ class EnvironmentLock(Environment):
         artifacts = [member.artifact for member in self.members]
         for files in (*self.libraries.values(), *self.packages.values()):
             artifacts += files
+        for runtime in self.runtimes.values():
+            artifacts += runtime.files
         return artifacts
 
     @property

@@ -2,12 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from mlkiln.base.distributions import Distribution, required_by
+from mlkiln.catalog.sm import compact, plain
+from mlkiln.frameworks.builds import is_for_the_cpu
 from mlkiln.frameworks.library import check_script, framework_of, load_frameworks
 from mlkiln.frameworks.model import Framework
-from mlkiln.inspection.model import is_for_the_gpu_by_name
 from mlkiln.lock.environment import EnvironmentLock, LockedPackage
+from mlkiln.verify import loading_hook
 from mlkiln.verify.modules import is_library, main_modules
 
 # One module of a package must import: many also ship scripts or optional parts at their top.
@@ -64,8 +67,11 @@ def _import_checks(lock: EnvironmentLock, installed: Mapping[str, Distribution])
     for member in lock.members:
         if member.is_requested and member.name in installed:
             modules[member.name] = main_modules(installed[member.name])
+    for name in list(modules):
+        own = framework_of(name)
+        if own and _can_be_checked(own, lock):  # it has checks of its own
+            del modules[name]
     for framework in load_frameworks().values():
-        modules.pop(framework.package, None)  # it has checks of its own
         if lock.member(framework.package):
             for name, client in framework.clients.items():
                 modules[name] = [client.module]
@@ -79,19 +85,31 @@ def _import_checks(lock: EnvironmentLock, installed: Mapping[str, Distribution])
 
 def _framework_checks(lock: EnvironmentLock) -> list[Use]:
     checks = []
-    for member in lock.members:
-        framework = framework_of(member.name)
-        if framework is None:
+    for use in lock.framework_uses:
+        framework = framework_of(use.name)
+        member = lock.member(use.member)
+        if framework is None or member is None or not _can_be_checked(framework, lock):
             continue
         script = check_script(framework)
         name = f"{framework.package}-computes-on-the"
         checks.append(Use(f"{name}-cpu", member, f"{script}\ncompute(on_gpu=False)\n"))
-        if _is_a_gpu_build(member, framework):
+        if use.name in lock.runtimes:
+            checks.append(Use(f"{use.name}-loads-its-libraries", member, _loading_script(framework, lock)))
+        if use.uses_gpu is not False and not is_for_the_cpu(framework, member.name, member.version):
             checks.append(Use(f"{name}-gpu", member, f"{script}\ncompute(on_gpu=True)\n", gpu=True))
     return checks
 
 
-def _is_a_gpu_build(member: LockedPackage, framework: Framework) -> bool:
-    if "+cpu" in member.version:
-        return False
-    return framework.has_gpu_builds(member.name) or is_for_the_gpu_by_name(member.name)
+def _can_be_checked(framework: Framework, lock: EnvironmentLock) -> bool:
+    return all(lock.member(name) for name in framework.check_needs)
+
+
+def _loading_script(framework: Framework, lock: EnvironmentLock) -> str:
+    lines = [
+        Path(loading_hook.__file__).read_text(),
+        check_script(framework),
+        "import _mlkiln_cuda",
+        "open_libraries()",
+        f"check_libraries(_mlkiln_cuda.folder_of({framework.top_module!r}), {compact(plain(lock.target.sms[0]))!r})",
+    ]
+    return "\n".join(lines) + "\n"

@@ -10,12 +10,14 @@ from mlkiln.base.requirements import newest_patch
 from mlkiln.base.versions import cuda_tag, major_minor
 from mlkiln.catalog.environments import load_environment_data, why_left_out
 from mlkiln.catalog.model import load_catalog
-from mlkiln.environment.families import chosen_frameworks, is_in_a_family
+from mlkiln.catalog.run_time import CUDNN
+from mlkiln.environment.families import is_in_a_family, with_own_index
 from mlkiln.environment.formats.conda_versions import pip_specifier
 from mlkiln.environment.formats.match_spec import HOW_TO_WRITE, MatchSpec, admits, parse_match_spec
 from mlkiln.environment.spec import EnvironmentSpec, Line, NamedRequirement
 
 _INSTALLED_BY_PIP = "pypi_0"  # the build string that `conda list` makes up for such a package
+_TOOLKITS = ("cudatoolkit", "cuda-toolkit", "cuda-version", "cuda")
 _CUDA_IN_A_BUILD = re.compile(r"cu(?:da)?_?(?P<major>1\d|[89])\.?(?P<minor>\d)")
 _ONE_PYTHON = re.compile(r"(?<![^,|(])(?:==)?(?P<series>\d+\.\d+)[^,|)]*")
 
@@ -38,7 +40,9 @@ def add_conda_spec(line: Line, text: str, spec: EnvironmentSpec, *, in_an_export
         if written.build == _INSTALLED_BY_PIP:
             _add_pips_package(line, written, spec)
         else:
+            count = len(spec.warnings)
             _add_condas_package(line, written, spec, is_exported=in_an_export or written.names_one_build)
+            _note_cuda_line(written, spec.warnings[count:], spec)
     except BadInput as error:
         spec.refuse(line, error.message, *error.suggestions)
 
@@ -46,6 +50,19 @@ def add_conda_spec(line: Line, text: str, spec: EnvironmentSpec, *, in_an_export
 def plain_name(name: str) -> str:
     """Spell a name as the catalog does. conda keeps `_` and `-` apart, and PyPI does not."""
     return re.sub(r"[-_]+", "-", name)
+
+
+def _note_cuda_line(written: MatchSpec, warnings: list[str], spec: EnvironmentSpec) -> None:
+    """Keep what a line says of CUDA's libraries, for a framework that brings none."""
+    name = plain_name(written.name)
+    series = written.release and major_minor(written.release)
+    if name == CUDNN:
+        spec.cuda_lines.cudnn = series
+    elif name in _TOOLKITS:
+        spec.cuda_lines.toolkit = series or spec.cuda_lines.toolkit
+    else:
+        return
+    spec.cuda_lines.warnings += warnings
 
 
 def _add_pips_package(line: Line, written: MatchSpec, spec: EnvironmentSpec) -> None:
@@ -140,7 +157,7 @@ def _variant_of_the_builds(spec: EnvironmentSpec) -> str | None:
     for line in spec.requirements:
         if isinstance(line, CondaRequirement) and line.build_variant:
             variants[line.name] = line.build_variant
-    for framework in chosen_frameworks():
+    for framework in with_own_index():
         for name in framework.family:
             if name in variants:
                 return variants[name]

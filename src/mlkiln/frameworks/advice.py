@@ -1,0 +1,27 @@
+"""Tells which line of a list would use the target's GPU."""
+
+from packaging.specifiers import SpecifierSet
+
+from mlkiln.base.versions import release_of
+from mlkiln.frameworks.model import Framework
+from mlkiln.frameworks.select import running_gpu_builds
+from mlkiln.machine.model import Target
+
+
+def way_to_the_gpu(framework: Framework, target: Target, glibc: str, version: str | None = None) -> str:
+    """Return the advice as a sentence or two. It keeps to this release if that has a build that runs."""
+    release = release_of(version)
+    if release:
+        builds = running_gpu_builds(framework, target, glibc, SpecifierSet(f"=={release}"))
+        if builds:
+            return f"To use the GPU, list `{line_for(framework, builds[0].name)}=={release}`."
+    builds = running_gpu_builds(framework, target, glibc)
+    if builds:
+        return f"To use the GPU, list `{line_for(framework, builds[0].name)}<={builds[0].version}`."
+    if not framework.gpu_distributions:
+        return framework.elsewhere
+    return f"No build of {framework.title} on PyPI runs on this GPU and driver. {framework.elsewhere}".strip()
+
+
+def line_for(framework: Framework, distribution: str) -> str:
+    return framework.listed_as.get(distribution, distribution)

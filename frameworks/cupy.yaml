@@ -11,6 +11,8 @@ without_wheels: [cupy]
 # What its modules link. cupy/_environment.py reads CUDA_PATH, for the headers that NVRTC needs.
 run_time:
   opens: {cudart: "", nvjitlink: "", nvrtc: "", cublas: "", cufft: "", curand: "", cusparse: "", cusolver: ""}
+  does_without: [cudart, nvjitlink]  # from 13 on, it holds the runtime
+  finds_wheels: ">=14"
   variables: {CUDA_PATH: "{folder}"}
 # A row is what `mlkiln audit --json` read from one of its wheels: 11.0.0 and 11.5.0 for the rows that begin there, and
 # 14.2.0 for CUDA 13. Most kernels are compiled by NVRTC when they are used.

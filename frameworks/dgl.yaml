@@ -14,3 +14,4 @@ elsewhere: >-
 # What its CUDA builds link: dmlc/dgl#7247.
 run_time:
   opens: {cudart: "", nvjitlink: "", nvrtc: "", cublas: "", curand: "", cusparse: ""}
+  does_without: [nvjitlink, nvrtc, curand]

@@ -19,6 +19,8 @@ elsewhere: >-
 run_time:
   opens: {cudart: "", nvjitlink: "", nvrtc: "", cupti: "", cublas: "", cufft: "", cusparse: "", cusolver: "", cudnn: "",
           nccl: "", nvcc: ""}
+  does_without: [nvjitlink, nvrtc, nccl]
+  finds_wheels: ""
   variables: {CUDA_ROOT: "{folder}"}
 # `cuda` and the SMs were read from jax-cudaNN-pjrt 0.4.25, 0.4.28, 0.4.29, 0.4.38, 0.5.3, 0.7.0, 0.7.1, 0.7.2 and
 # 0.12.1. `cudnn` is the floor in the metadata. From 0.6 on, that cuDNN needs glibc 2.27.

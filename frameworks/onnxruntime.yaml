@@ -10,10 +10,14 @@ for_the_cpu: {onnxruntime: ""}
 gpu_extras: {names: cuda|cudnn}
 # What libonnxruntime_providers_cuda.so links.
 run_time:
-  opens: {cudart: "", nvrtc: "", cublas: "", cufft: "", curand: "", cudnn: "", nvjitlink: ""}
-limits:
+  opens: {cudart: "", nvrtc: "", cublas: "", cufft: "", curand: "", cudnn: ""}
+  does_without: [nvrtc]
+defects:
   # The wheels' metadata: 1.18.1 is the first to state this.
-  - {versions: "<=1.18", needs: "numpy<2", why: It was built for NumPy 1.}
+  - cause: numpy-incompatible
+    versions: "<=1.18"
+    message: It was built for NumPy 1, and does not import with NumPy 2.
+    clash: {package: numpy, since: "2", python: "3.9", fatal: true}
 # A row is what `mlkiln audit --json` read from the last wheel of each series in it; 1.28 to 1.31 were not read.
 # `cudnn` is the major release that it links.
 wheels:

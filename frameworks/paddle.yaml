@@ -13,6 +13,7 @@ elsewhere: PaddlePaddle 3 has its GPU builds only on its own index, which its in
 run_time:
   opens: {cudart: "", nvjitlink: "", nvrtc: "", cublas: "", cufft: "", curand: "", cusparse: "", cusolver: "", cudnn: "",
           nccl: ">=10.1"}
+  does_without: [cudart, nvjitlink, nvrtc, cufft, cusparse, cusolver, nccl]
   variables: {FLAGS_cuda_dir: "{folder}/lib", FLAGS_cudnn_dir: "{folder}/lib", FLAGS_nccl_dir: "{folder}/lib"}
 limits:
   # The metadata of 2.3 and 2.4 states this, and that of earlier releases does not.

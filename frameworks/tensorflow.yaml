@@ -15,12 +15,21 @@ gpu_extras: {names: and-cuda, unusable_for: "<=2.14"}
 run_time:
   opens: {cudart: "", nvjitlink: "", nvrtc: "", cublas: "", cufft: "", curand: "", cusparse: "", cusolver: "", cudnn: "",
           nccl: ">=12", cupti: ">=12", nvcc: ""}
+  does_without: [nvjitlink, nvrtc, curand, nccl, cupti]
+  finds_wheels: ">=2.14,!=2.16.1"  # tensorflow/tensorflow#63362
   flags: {XLA_FLAGS: '--xla_gpu_cuda_data_dir="{folder}"'}
-limits:
+defects:
   # Seen with 1.15.5 and protobuf 4.24.4. The later patches of 2.6 to 2.9 state a ceiling themselves.
-  - {versions: "<=2.9", needs: "protobuf<3.21", why: With a later one it does not import.}
+  - cause: dependency-too-new
+    versions: "<=2.9"
+    message: It does not import with protobuf 4 or later.
+    clash: {package: protobuf, since: "3.21", fatal: true}
   # The wheels' metadata: these set no ceiling, and are older than NumPy 2.
-  - {versions: "<=2.11", needs: "numpy<2", why: It was built for NumPy 1.}
+  - cause: numpy-incompatible
+    versions: ">=2.7,<=2.11"
+    message: It was built for NumPy 1, and does not import with NumPy 2.
+    clash: {package: numpy, since: "2", python: "3.9", fatal: true}
+limits:
   # The metadata of 2.6.5, which 2.6.0 lacks.
   - {versions: "2.6", needs: "keras<2.7", why: A later one registers the same metrics again.}
   - {versions: "2.6", needs: "tensorflow-estimator<2.7", why: A later one needs a later TensorFlow.}

@@ -17,8 +17,10 @@ from mlkiln.base.versions import at_least, major_minor, numbers, release_of, wit
 from mlkiln.catalog.model import load_catalog
 from mlkiln.catalog.packages import known_package
 from mlkiln.catalog.sm import plain
+from mlkiln.frameworks.advice import way_to_the_gpu
 from mlkiln.frameworks.library import load_frameworks
 from mlkiln.frameworks.model import Defect, Framework
+from mlkiln.frameworks.select import running_gpu_builds
 from mlkiln.inspection.model import Facts
 from mlkiln.inspection.subject import Subject
 from mlkiln.machine.detect import detect_builder
@@ -100,6 +102,9 @@ class Remedies:
 
     def _advice(self, features: frozenset[str], defect: Defect | None) -> str:
         """Return the advice on a replacement. An official wheel that is at least as new is better than a build."""
+        framework = load_frameworks().get(self.facts.framework or "")
+        if framework and framework.run_time:
+            return self._advice_to_install(framework)
         offer = self._official_offer(features, defect)
         self.official = self.official or offer
         release = release_of(self.facts.version)
@@ -120,6 +125,18 @@ class Remedies:
         recipe = self.facts.framework or self._recipes[0].name
         command = invocation(shlex.join(["plan", "--recipe", recipe, *self._target_flags()]))
         return f"No official wheel and no recipe fixes it on this target. For the reasons: {command}"
+
+    def _advice_to_install(self, framework: Framework) -> str:
+        """pip alone would leave such a framework without its libraries, so the advice is an environment."""
+        words = ["install", "--requirements", "FILE", "--prefix", "DIR", *self._target_flags()]
+        command = invocation(shlex.join(words))
+        if not self.target.sms:
+            return f"List `{framework.package}` in a file, and have a release chosen that fits: {command}"
+        glibc = self.target.glibc or load_catalog().host.sysroots[0]
+        advice = way_to_the_gpu(framework, self.target, glibc, self.facts.version)
+        if running_gpu_builds(framework, self.target, glibc):
+            advice += f" This installs it with CUDA's libraries: {command}"
+        return advice
 
     def _advice_without_a_recipe(self) -> str:
         """Return the advice for a package that can only be installed anew, or built from its source distribution."""

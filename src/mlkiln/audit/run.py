@@ -9,6 +9,7 @@ from mlkiln.audit.conflicts import Neighbours
 from mlkiln.audit.defects import find_defects
 from mlkiln.audit.remedy import Remedies
 from mlkiln.audit.result import AuditResult, Judged
+from mlkiln.audit.run_time import has_a_gpu_plugin, with_opened_libraries
 from mlkiln.audit.supplies import judge_supplies
 from mlkiln.binary.elf import is_of_nvidia
 from mlkiln.catalog.model import load_catalog
@@ -74,7 +75,9 @@ def _audit(
         seen_target = target.model_copy(update={"glibc": reading.environment.private_glibc})
     judge = Judge(seen_target, neighbours.facts, in_environment=subject.installed is not None)
     further = partial(_add_problems_of_the_files, subject, neighbours, here=_is_this_machine(options))
-    facts, verdict = judge.verdict_on(gather_facts(subject), further)
+    facts, verdict = judge.verdict_on(with_opened_libraries(gather_facts(subject), reading.environment), further)
+    if has_a_gpu_plugin(facts, reading.environment):
+        verdict.problems = [problem for problem in verdict.problems if problem.cause != "built-without-cuda"]
     defects = _add_known_defects(subject, facts, verdict)
     remedies = Remedies(subject, facts, options, target, reading.frameworks.get(facts.extends or ""))
     # Another build of a framework would break its extensions, which a mere warning is not worth.
@@ -138,7 +141,7 @@ def _add_others(whole: Verdict, packages: list[_Audited]) -> None:
 
 def _notes_on(facts: Facts, options: AuditOptions) -> list[str]:
     notes = []
-    if facts.uses_cuda and not any(map(is_of_nvidia, facts.target_supplies)):
+    if facts.uses_cuda and not facts.opens_libraries and not any(map(is_of_nvidia, facts.target_supplies)):
         notes.append("A CUDA toolkit on the target plays no part: this brings its own. Only the driver counts.")
     if options.cpu and not facts.cpu:
         notes.append(f"It does not say which CPU it was built for, so it is taken to run on any {facts.platform}.")

@@ -119,7 +119,11 @@ def _missing_library_problems(libraries: list[str], facts: Facts) -> list[Proble
     if nvidia:
         toolkit = f"CUDA {facts.cuda}" if facts.cuda else "CUDA"
         fix = f"Load or install them for {toolkit}, and set LD_LIBRARY_PATH."
-        problems.append(Problem("cuda-library-missing", _not_found_message(nvidia), fix))
+        message = _not_found_message(nvidia)
+        if facts.opens_libraries:
+            message = f"For the GPU it needs {', '.join(nvidia)}, which this machine's loader does not find."
+            fix += f"\nOr let `{invocation('install --requirements')}` make an environment that has them."
+        problems.append(Problem("cuda-library-missing", message, fix))
     others = [name for name in libraries if name not in nvidia]
     if others:
         fix = "Install them, with conda if you lack root, and set LD_LIBRARY_PATH."

@@ -74,6 +74,8 @@ class OwnIndex(Model):
 
 class RunTime(Model):
     opens: dict[str, VersionRange]  # the parts of toolchains/run_time.yaml that it needs, each with the CUDAs for which
+    does_without: tuple[str, ...] = ()  # those that only some programs need, which `audit` does not ask for
+    finds_wheels: VersionRange | None = None  # the releases that find NVIDIA's wheels by themselves
     variables: dict[str, str] = {}  # to set when it is imported; `{folder}` stands for the folder that has the parts
     flags: dict[str, str] = {}  # the same, but put before what the variable holds
 

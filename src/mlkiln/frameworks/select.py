@@ -87,7 +87,9 @@ def running_gpu_builds(
     """
     builds = []
     for name in framework.gpu_distributions:
-        builds += [build for build in admitted_builds(framework.under(name), releases or SpecifierSet()) if build.cuda]
+        for build in admitted_builds(framework.under(name), releases or SpecifierSet()):
+            if build.cuda:
+                builds.append(build.model_copy(update={"glibcxx": None}))  # an environment has its own libstdc++
     running: list[OfficialBuild] = []
     for floor in (glibc, newest(glibc, PRIVATE_GLIBC)):
         machine = Target(gpus=target.gpus, driver=target.driver, glibc=floor, python=target.python)

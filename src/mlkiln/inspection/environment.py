@@ -202,7 +202,7 @@ def _top_level_names(info: Path, name: str) -> list[str]:
     names = [name, *_lines(info / "top_level.txt")]
     framework = framework_of(canonicalize_name(name))
     if framework:
-        names.append(framework.package)
+        names.append(framework.top_module)
     return names
 
 

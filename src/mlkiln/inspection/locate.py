@@ -130,7 +130,7 @@ def _is_installed_package(folder: Path) -> bool:
 
 
 def _framework_packages() -> list[str]:
-    return [framework.package for framework in load_frameworks().values()]
+    return [framework.top_module for framework in load_frameworks().values()]
 
 
 def _read_environment(environment: Environment, only: Path | None = None) -> Reading | None:

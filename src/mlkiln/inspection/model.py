@@ -31,6 +31,7 @@ class Facts(Demands):
     cxx_abi: str | None = None  # cxx11 or pre-cxx11
     own_libstdcxx: bool = False
     target_supplies: tuple[str, ...] = ()  # besides glibc and what every Linux has
+    opens_libraries: bool = False  # it asks for NVIDIA's libraries when it runs, and may not link them
     pip_supplies: tuple[str, ...] = ()
     broken_links: tuple[BrokenLink, ...] = ()
     # Of a package with a library for each toolkit: the facts when each is loaded, and what is then left out.

@@ -91,7 +91,8 @@ def _add_other_names(folder: Path, runtime: Runtime, pythons_libraries: Path) ->
     if not (folder / "lib64").exists():
         link(folder / "lib64", "lib")
     # Python's own RPATH leads here, so a script or another package can open them by name without the framework.
-    for library_file in (folder / "lib").glob("*.so.*"):
+    # NVRTC before 11 has no RPATH of its own, and asks for its other half by the plain name.
+    for library_file in (*folder.glob("lib/*.so.*"), *folder.glob("lib/libnvrtc-builtins.so")):
         if is_of_nvidia(library_file.name) and not (pythons_libraries / library_file.name).exists():
             _link_relatively(pythons_libraries / library_file.name, library_file)
 

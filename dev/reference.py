@@ -52,11 +52,11 @@ def pages() -> dict[Path, str]:
         "suite": _keys(Suite),
         "profile": _keys(Profile),
         "lock": _keys(Lock, expand=("plan",)),
-        "environment_lock": _keys(EnvironmentLock, expand=("members",)),
+        "environment_lock": _keys(EnvironmentLock, expand=("members", "frameworks", "runtimes")),
         "hint": _keys(Hint),
         "framework": _keys(
             Framework,
-            expand=("defects", "limits", "companions", "clients", "wheels", "index", "variants", "extensions"),
+            expand=("defects", "limits", "companions", "clients", "run_time", "gpu_extras", "wheels", "index", "variants", "extensions"),
         ),
         "manifest": _keys(Manifest),
         "settings": _keys(SiteSettings),

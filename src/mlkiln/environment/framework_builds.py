@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from mlkiln.base.errors import BadInput, NoSolution
 from mlkiln.base.invocation import invocation
 from mlkiln.base.resolution import Link
-from mlkiln.base.versions import at_least
+from mlkiln.base.versions import at_least, numbers
 from mlkiln.environment.families import listed_releases, named_variant, preferred_variant
 from mlkiln.environment.index import PackageIndex
 from mlkiln.environment.own_index import OwnIndexReader
@@ -65,7 +65,7 @@ def select_builds(
     elif chosen:
         constraints = _constraints(framework, allowed, chosen)
     else:
-        refusal = _refusal_of_all(framework, allowed[-1], target, preferences, request)
+        refusal = _refusal_of_all(framework, _nearest_miss(framework, allowed, candidates), target, preferences, request)
     return Selection(framework, constraints, links, without_cudnn, pages.unreachable, refusal)
 
 
@@ -137,8 +137,15 @@ def _refusal(what: str, candidate: Candidate, *suggestions: str) -> NoSolution:
     return NoSolution("\n  ".join([f"{what} does not run on the target:", *reasons]), *suggestions)
 
 
+def _nearest_miss(framework: Framework, allowed: list[OfficialBuild], candidates: list[Candidate]) -> OfficialBuild:
+    """Pick the build whose obstacles to show. With no variants, only an older release asks less of the driver."""
+    if framework.index:
+        return allowed[-1]
+    return min(candidates, key=lambda each: (len(each.obstacles), numbers(each.build.cuda or "0"))).build
+
+
 def _refusal_of_all(
-    framework: Framework, newest_allowed: OfficialBuild, target: Target, preferences: Preferences, request: Request
+    framework: Framework, shown: OfficialBuild, target: Target, preferences: Preferences, request: Request
 ) -> NoSolution:
     suggestions = []
     if framework.index:
@@ -149,5 +156,5 @@ def _refusal_of_all(
         suggestions.append(way_to_the_gpu(load_frameworks()[framework.name], request.target, request.glibc))
     if family_members(framework.name):
         suggestions.append(f"`{invocation(f'plan --recipe {framework.name}')}` shows what building it would take.")
-    (candidate,) = rank_builds([newest_allowed], target, preferences)
-    return _refusal(f"The official {framework.package} {newest_allowed.series}", candidate, *suggestions)
+    (candidate,) = rank_builds([shown], target, preferences)
+    return _refusal(f"The official {framework.package} {shown.series}", candidate, *suggestions)

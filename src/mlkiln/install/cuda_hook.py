@@ -82,8 +82,13 @@ def _prepare(module: str) -> None:
 
 def _is_loaded(library: str) -> bool:
     """Tell whether another framework has loaded its copy. A second one in the same process would not be used."""
-    with open("/proc/self/maps", "rb") as maps:
-        return b"/" + library.encode() in maps.read()
+    import ctypes
+
+    try:
+        ctypes.CDLL(library, mode=os.RTLD_NOLOAD)
+    except OSError:
+        return False
+    return True
 
 
 def _put_first(variable: str, value: str, separator: str) -> None:

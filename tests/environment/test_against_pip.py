@@ -22,7 +22,8 @@ from mlkiln.workflows.environment import plan_environment
 
 # In 3161 a hash chooses between a release and its local version. In 5257 uv reaches a pre-release, and pip does not.
 # In 3168 uv fails on a file that pip does not take. In 8227 pip refuses a yanked release that a later line pins.
-QUICK_SEEDS = (*range(6), 3161, 3168, 5257, 8227)
+# In 20055 a wheel is preferred and then ruled out, and in 20475 so is a release that pins a yanked one.
+QUICK_SEEDS = (*range(6), 3161, 3168, 5257, 8227, 20055, 20475)
 FIRST_SLOW_SEED, SLOW_COUNT = 1000, 300
 
 SAME, BOTH_REFUSE, SILENT = "the same files", "both refuse", "SILENT"
@@ -96,6 +97,8 @@ def compare(pip, path):
     except MlkilnError as refusal:
         if theirs is None:
             return Verdict(BOTH_REFUSE)
+        if not theirs and "names no package" in refusal.message:
+            return Verdict("refused: nothing to install")
         # pip's manual demands == of a line with a hash, though pip lets a range pass.
         has_a_hashed_range = any(HASHED_RANGE.search(file.read_text()) for file in path.parent.glob("*.txt"))
         kind = "refused: a range with a hash" if has_a_hashed_range and "hashes" in refusal.message else SILENT
@@ -110,11 +113,10 @@ def compare(pip, path):
         theirs = pips_files(pip, path)
         if ours == theirs:
             return Verdict("a wheel rather than a newer source")
-    # PEP 592 lets a pin take a yanked release. pip does so only if it meets the pin before any other requirement.
-    if any("yanked this release" in reason for reason in reasons.values()) and ours == pips_files(
-        pip, with_pins(path, ours)
-    ):
-        return Verdict("a pinned yanked release, with a remark")
+    # pip may give up on a yanked release or a pre-release that it takes if it meets the pin first.
+    is_remarked = any(re.search("yanked this release|pre-release|held below", reason) for reason in reasons.values())
+    if theirs is None and is_remarked and ours == pips_files(pip, with_pins(path, ours)):
+        return Verdict("an answer that pip misses and accepts, with a remark")
     if theirs and has_a_remark(ours, theirs, reasons) and ours == pips_files(pip, with_pins(path, ours)):
         return Verdict("another answer that pip accepts, with a remark")
     return Verdict(SILENT, f"pip: {theirs}\nmlkiln: {ours}\n{reasons}\n{plan.warnings}")

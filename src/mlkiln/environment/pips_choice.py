@@ -17,6 +17,7 @@ class PipsChoice:
         self._question = question
         self._index = question.index
         self._tried_pins: set[Edge] = set()
+        self._for_yanked: list[str] = []  # the constraints that let a yanked release in
         self._review: Review
 
     def remarks(self) -> dict[str, str]:
@@ -27,8 +28,19 @@ class PipsChoice:
             try:
                 return self._question.resolve(self._question.query)
             except Conflict as conflict:
-                if not self._admit_yanked(conflict.edges, {}) and not self._prefer_pips_files(conflict.edges):
+                if self._admit_yanked(conflict.edges, {}) or self._prefer_pips_files(conflict.edges):
+                    continue
+                if not self._withdraw_preferences():
                     raise
+
+    def _withdraw_preferences(self) -> bool:
+        """Take back what was only preferred of an earlier answer, which a later rule may have ruled out."""
+        question = self._question
+        has_any = bool(question.only_wheels or self._for_yanked)
+        question.only_wheels.clear()
+        while self._for_yanked:
+            question.constraints.pop(self._for_yanked.pop(), None)
+        return has_any
 
     def _prefer_pips_files(self, edges: Sequence[Edge]) -> bool:
         """uv may have failed on the requirements of a file in one place, where pip takes that of another."""
@@ -82,6 +94,7 @@ class PipsChoice:
             pin = f"{edge.name}=={edge.pin}"
             user = f"{edge.user}=={edge.users_version}"  # or the pin might serve a release that has no right to it
             if edge.is_of_one_of(self._question.trial(self._question.with_constraints([pin, user]))):
+                self._for_yanked += [line for line in (pin, user) if line not in self._question.constraints]
                 self._question.add(
                     Constraint(pin, f"That release is yanked, but {edge.user} {edge.users_version} pins it.")
                 )

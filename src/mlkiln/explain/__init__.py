@@ -11,12 +11,13 @@ from mlkiln.base.errors import BadInput
 from mlkiln.explain.findings import Finding, findings_of
 from mlkiln.explain.first_error import FirstError
 from mlkiln.explain.reading import windows
-from mlkiln.explain.scanning import scan
+from mlkiln.explain.scanning import Harmless, scan
 
 __all__ = [
     "Explanation",
     "Finding",
     "FirstError",
+    "Harmless",
     "explain_check",
     "explain_log",
     "explain_step",
@@ -32,6 +33,7 @@ _SKIPPED_AT_ONCE = 1 << 20  # bytes
 class Explanation:
     findings: list[Finding]
     first_error: FirstError | None  # only where no cause is certain
+    harmless: list[Harmless]
 
 
 def explain_log(path: str | os.PathLike[str]) -> list[Finding]:
@@ -56,9 +58,10 @@ def read_log(path: str | os.PathLike[str]) -> Explanation:
 def read_stream(stream: BinaryIO, name: str = "The log") -> Explanation:
     scanned = scan(windows(stream, name))
     findings = findings_of(scanned, {})
+    harmless = sorted(scanned.harmless.values(), key=lambda note: note.line)
     if any(finding.certain for finding in findings):
-        return Explanation(findings, first_error=None)
-    return Explanation(findings, scanned.errors.best)
+        return Explanation(findings, None, harmless)
+    return Explanation(findings, scanned.errors.best, harmless)
 
 
 def explain_step(output: Path, offset: int, earlier: Iterable[Path], *, in_build: bool = True) -> list[Finding]:

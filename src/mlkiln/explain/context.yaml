@@ -75,6 +75,25 @@ kinds:
   value: '["'']?[a-z0-9/$]'
   exception: 'error(?<=[a-z]error)(?=:|\r|\n|\Z)'
   other_exception: 'exception(?=:)'
+  extras: '(?![a-z0-9_-])(?:\[[a-z0-9_,. -]{0,100}\])?'
+  spec: '(?:[<>=!~][<>=!~a-z0-9.,*+]{1,100})?'
+  requirement: '[a-z0-9_.-]{1,80}+[<>=!~a-z0-9.,*+]{1,100}(?<!,)'
+  limits: '[<>=!~]{1,2} ?[0-9][a-z0-9.]{0,20}(?:, ?[<>=!~]{1,2}[0-9][a-z0-9.]{0,20}){0,4}'
+  pythons: '[<>=!~]{1,2}[0-9][0-9.*]{0,8}(?:, ?[<>=!~]{1,2}[0-9][0-9.*]{0,8}){0,8}'
+  offered: '[a-z0-9.,+! \r\n]{0,1900}+'
+  ignored: '[^\r\n]{1,1900}+'
+  clause: '[a-z][^\r\n]{0,160}'
+  module_head: '[a-z_][a-z0-9_.]{0,100}'
+  bar: '\|'
+  call: '[a-z_][a-z0-9_.]{0,100}+'
+  dotted_tail: '(?:\.[a-z0-9_.]{1,100}+)?'
+  before_11: '(?:[89]|10)\.[0-9]'
+  windows_cuda_library: '(?:cudart|cublas|cublaslt|cufft|curand|cusolver|cusparse|cudnn[a-z_]{0,20}|nvrtc)64_[0-9_]{1,8}\.dll'
+  # Packages that nearly everyone takes as wheels.
+  has_wheels: '(?:numpy|scipy|pandas|matplotlib|scikit[-_](?:learn|image)|h5py|grpcio|pillow|pyyaml|tokenizers|sentencepiece|onnx|opencv[-_](?:contrib[-_])?python(?:[-_]headless)?|llvmlite|numba|pyarrow|spacy|blis|thinc|lxml|ml[-_]dtypes|dm[-_]tree|pymupdf|av|faiss[-_]cpu)'
+  openmmlab: 'mm(?!cv)[a-z0-9]{2,12}'
+  tensorflow_addon: '(?:tensorflow_(?!core)[a-z_]{2,30}|horovod)'
+  pickling: '(?:pickle|distributed/|joblib|dask)'
   compiler: '(?:cc1plus|cc1|cicc|ptxas|cudafe\+\+|lto1|f951|as|ld)(?![a-z])'
 
 # Each fact's wordings, the most trusted first. A wording with no blank of the fact's name gives "yes".
@@ -94,14 +113,18 @@ facts:
     - "CUDA used to build PyTorch: {wheel_cuda:dotted}"
     - "torch.version.cuda{:| =|=} '{wheel_cuda:dotted}"
     - "- CUDA Runtime {wheel_cuda:dotted}"
+    - "Runtime API Version: {wheel_cuda:dotted}"
+    - "opened {dynamic|CUDA} library lib{cudart|cublas}.so.{wheel_cuda:before_11}"
   cuda_tag: ["+cu{cuda_tag:tag}", "mxnet{-|_}cu{cuda_tag:tag}"]
   driver:
     - "Driver Version: {driver:dotted}"
     - "Kernel Module {for x86_64 |}{driver:dotted}"
-  driver_cuda: ["Driver Version: {:dotted} CUDA Version: {driver_cuda:dotted}"]
+  driver_cuda: ["Driver Version: {:dotted} CUDA Version: {driver_cuda:dotted}", "Driver API Version: {driver_cuda:dotted}"]
   gpu_sm:
     - "with CUDA capability sm_{gpu_sm:sm}"
     - "which is of {cuda|compute} capability {(CC) |}{gpu_sm:sm}"
+    - "pci bus id: {...}compute capability: {gpu_sm:sm}"
+    - "{computeCapability|GPU Compute Capability}: {gpu_sm:sm}"
   card: ["{Tesla|GeForce|Quadro} {card}", "NVIDIA {card}"]
   gcc:
     - "CXX compiler identification is GNU {gcc:dotted}"
@@ -117,7 +140,7 @@ facts:
     - "torch.__version__{ =|:|} '{torch:dotted}"
     - "torch{:own_name}{torch:dotted}"
   built_here: ["torch{:own_name}{:dotted}a0", "PyTorch version: {:dotted}a0"]  # not an official wheel
-  mxnet: [mxnet]
+  tensorflow: ["tensorflow{|-gpu|_gpu}{-|==| }{tensorflow:dotted}"]
   numpy: ["run in NumPy {numpy:dotted}", "numpy{-|==}{numpy:dotted}"]
   cmake: ["cmake version {cmake:dotted}", "share/cmake-{cmake:dotted}"]
   jobs: ["MAX_JOBS={jobs:number}", "ninja{...} -j{| }{jobs:number}", "-j', '{jobs:number}", "make -j{| }{jobs:number}"]
@@ -130,6 +153,9 @@ facts:
   resolved: ["Failed to {download and |}build '{resolved:package}=="]
   collected: ["Collecting {collected:package}"]
   failed_wheel: ["Failed building {wheel|editable} for {failed_wheel:package}"]
+  build_failed: ["subprocess-exited-with-error", "Command errored out", "Failed building wheel", "egg_info' failed"]
+  unreachable: ["after connection broken by", "Could not fetch URL", "the ssl module in Python is not available"]
+  imported: ["cannot import name"]
   not_from_an_index: ["Processing {/|./}", "Obtaining {file|git}", "Collecting git+", "@ git+", "pip-req-build-"]
   python_project: ["setup.py", "pyproject.toml", "running build_ext", "subprocess-exited-with-error", "build backend"]
   uses_torch: ["-packages/torch/", cpp_extension, "-DTORCH_EXTENSION_NAME", "Error compiling objects for extension"]
@@ -188,6 +214,11 @@ lacking:
     - "{linker|program} '{name:program}' not found"
     - "Is '{name:program}' installed?"
   module: ["No module named '{name:module}"]
+  attribute:
+    - "cannot import name '{name:symbol}' from '{scope:module}"
+    - "module '{scope:module}' has no attribute '{name:symbol}"
+    - "AttributeError: '{scope:module_head}.{name:symbol}' was removed in"
+    - "from {scope:module} import {name:symbol}{end} ImportError: cannot import name '{:symbol}'{end}"
 
 # For the first error of a log with no known cause. A line with a cue is an error if a regular expression finds it.
 # A vague one only says that something before it failed, and is shown if there is no other.
@@ -247,7 +278,9 @@ quoting:
 
 # Lines that hold the words of an error and are none.
 harmless:
-  - "Could not load dynamic library"  # TensorFlow probing for optional libraries
+  - "Could not {load dynamic|dlopen} library"  # TensorFlow probing for optional libraries
+  - "Couldn't open CUDA library"
+  - "Unable to initialize backend '{tpu|tpu_driver|rocm|plugin}'"
   - "Failed to load image Python extension"  # torchvision goes on without it
   - "Performing Test"
   - "-- Looking for"
@@ -263,12 +296,32 @@ harmless:
   - "ld: cannot find -l{aio|cufile}"
   - "undefined reference to 'io_pgetevents"
 
+# Alarming lines that are reported as harmless. Public reports of them are in tests/explain/logs/.
+noise:
+  - says: ["TF-TRT Warning", "Could not load dynamic library 'libnvinfer"]
+    why: TensorRT is optional. TensorFlow uses the GPU without it.
+  - says: ["successful NUMA node read from SysFS had negative value", "could not open file to read NUMA node"]
+    why: The system does not say which memory is nearest to the GPU, and the first is assumed.
+  - says: ["factory for plugin {:word} when one has already been registered", "computation placer already registered"]
+    why: Two copies of XLA in one process register the same thing. The GPU works all the same.
+  - says: ["binary is optimized {with oneAPI|to use available CPU}", "Your CPU supports instructions that this TensorFlow binary"]
+    why: It only says which CPU instructions this build uses.
+  - says: ["oneDNN custom operations are on"]
+    why: It only says that results on the CPU may differ in their last digits.
+  - says: ["Unable to initialize backend '{tpu|tpu_driver|rocm}'"]
+    why: JAX tries every kind of device, and this machine has none of that kind.
+  - says: ["Some nodes were not assigned to the preferred execution providers", "Memcpy nodes are added to the graph"]
+    why: ONNX Runtime runs a few operators on the CPU, and the rest on the GPU.
+  - says: ["No ccache found. Please be aware"]
+    why: ccache matters only when compiling operators.
+
 # Regular expressions for the start of a line that make it a warning.
 warning:
   - '(?i:warning)\b(?!.*\berror: )'
   - '\bWARN\b'
   - '\b(?:INFO|DEBUG)\b(?!.*(?i:error|fatal))'
   - '(?:^|\[| )W(?:\d{3,4})? '
+  - '\[W:onnxruntime'
 
 # Regular expressions for what CI systems, containers and job launchers put before each line.
 prefixes:

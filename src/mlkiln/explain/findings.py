@@ -2,13 +2,16 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from mlkiln.explain import lookups, templates
-from mlkiln.explain.model import Cause, Signature, load_signatures
+from mlkiln.explain.model import Cause, Signature, Strength, load_signatures
 from mlkiln.explain.scanning import Hit, Scan
 
-_RANK = {"error": 0, "notice": 1, "suspect": 2}
+_RANK = {strength: rank for rank, strength in enumerate(get_args(Strength))}
+_UNCERTAIN = ("suspect", "aside")
+_LAST_WORDS = 1000  # bytes
+_LONG_BLANKS = ("offered", "ignored")
 
 
 @dataclass(frozen=True)
@@ -19,14 +22,14 @@ class Finding:
     summary: str
     fix: str
     command: str | None = None  # to paste into a shell
-    certain: bool = True  # False if it rests on a warning that came before an unknown failure
+    certain: bool = True  # False if it rests on a warning that is often harmless
     facts: dict[str, str] = field(default_factory=dict)  # read from the log, or following from it
 
 
 class _Order(NamedTuple):
     """Lowest first: what ended the log comes before what a later success got past, and errors before warnings."""
 
-    is_minor: bool  # a later success got past it, or it is only a suspect
+    is_minor: bool  # a later success got past it, or it is uncertain
     strength: int
 
 
@@ -47,17 +50,28 @@ def findings_of(scan: Scan, known: Mapping[str, str], *, in_build: bool = False)
 
 
 def _order(hit: Hit, scan: Scan) -> _Order:
-    is_minor = hit.position < scan.last_success or hit.strength == "suspect"
+    is_minor = hit.position < scan.last_success or hit.strength in _UNCERTAIN
     return _Order(is_minor, _RANK[hit.strength])
 
 
 def _counts(hit: Hit, scan: Scan, chosen: Iterable[Hit]) -> bool:
     """Tell whether a hit is worth reporting, given how the log went on and the hits chosen so far."""
-    if hit.strength == "suspect":
-        is_unexplained = all(other.strength == "suspect" for other in chosen)
-        return is_unexplained and scan.last_success < hit.position <= scan.last_failure
+    strengths = {other.strength for other in chosen}
+    was_got_past = hit.position < scan.last_success
     may_pass = hit.signature.passing or load_signatures().causes[hit.cause].passing
-    return not (may_pass and hit.position < scan.last_success)
+    if hit.strength in ("error", "notice"):
+        return not (may_pass and was_got_past)
+    if was_got_past:
+        return False
+    if hit.strength == "general":
+        return "error" not in strengths
+    if hit.strength == "symptom":
+        return strengths <= {"symptom"}
+    if hit.strength == "aside":
+        return not strengths and hit.position > scan.last_failure
+    # People also ask about a warning by itself. One that holds a real error counts if the log ends with it.
+    ends_the_log = hit.signature.strength == "error" and not may_pass and scan.size - hit.position < _LAST_WORDS
+    return not strengths & {"error", "notice"} and (hit.position <= scan.last_failure or ends_the_log)
 
 
 def _explains(root: Hit, other: Hit, scan: Scan) -> bool:
@@ -86,8 +100,8 @@ def _finding(hit: Hit, values: dict[str, str], in_build: bool) -> Finding:
         summary=templates.render(signature.summary or cause.summary, worded),
         fix=templates.render(fix, worded),
         command=templates.render(command, worded) or None,
-        certain=hit.strength != "suspect",
-        facts={name: value for name, value in sorted(values.items()) if value},
+        certain=hit.strength not in _UNCERTAIN,
+        facts={name: value for name, value in sorted(values.items()) if value and name not in _LONG_BLANKS},
     )
 
 

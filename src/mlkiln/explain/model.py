@@ -11,8 +11,14 @@ from mlkiln.base.versions import Version
 
 _HERE = Path(__file__).parent
 
-# error: a finding. notice: a finding, after the errors. suspect: one only if the log goes on to fail unexplained.
-Strength = Literal["error", "notice", "suspect"]
+# In the order of their findings:
+#   error: always a finding.
+#   general: true of many causes, so a finding only if there is no error.
+#   notice: always a finding.
+#   symptom: a finding only if there is none of those.
+#   suspect: a possible cause, if the log goes on to fail and there is no error or notice.
+#   aside: a possible cause, if there is no other finding and the log goes on neither to fail nor to succeed.
+Strength = Literal["error", "general", "notice", "symptom", "suspect", "aside"]
 
 
 class Signature(Model):
@@ -27,6 +33,7 @@ class Signature(Model):
     implies: dict[str, str] = {}
     strength: Strength = "error"
     passing: bool = False  # no finding if the log goes on to succeed
+    when_harmless: bool = False  # it also looks at the lines that context.yaml calls harmless
     explains: tuple[str, ...] = ()  # besides those of its cause
     summary: str = ""  # these replace the cause's own
     fix: str = ""
@@ -56,6 +63,11 @@ class Errors(Model):
     vague: tuple[str, ...]
 
 
+class Noise(Model):
+    says: tuple[str, ...]
+    why: str
+
+
 class Context(Model):
     format: int = 1
     kinds: dict[str, str]
@@ -67,6 +79,7 @@ class Context(Model):
     failed: tuple[str, ...]
     quoting: tuple[str, ...]
     harmless: tuple[str, ...]
+    noise: tuple[Noise, ...]
     warning: tuple[str, ...]
     prefixes: tuple[str, ...]
 
@@ -74,6 +87,20 @@ class Context(Model):
 class Phrases(Model):
     format: int = 1
     phrases: dict[str, str]
+
+
+class FrameworkAdvice(Model):
+    shown_by: str  # a regular expression for lower-cased text near a message
+    words: tuple[str, ...]  # that show it anywhere in a log
+    facts: tuple[str, ...] = ()  # that show it, even where the log has another's words too
+    phrases: dict[str, str]  # in place of the general ones
+
+
+class Frameworks(Model):
+    format: int = 1
+    shows_none: str
+    general: dict[str, str]
+    frameworks: dict[str, FrameworkAdvice]
 
 
 class Milestones(Model):
@@ -91,6 +118,7 @@ class Milestones(Model):
 class Signatures:
     causes: dict[str, Cause]
     context: Context
+    frameworks: Frameworks
     milestones: Milestones
     phrases: dict[str, str]
 
@@ -103,6 +131,7 @@ def load_signatures() -> Signatures:
     return Signatures(
         causes=causes,
         context=load(_HERE / "context.yaml", Context),
+        frameworks=load(_HERE / "frameworks.yaml", Frameworks),
         milestones=load(_HERE / "milestones.yaml", Milestones),
         phrases=load(_HERE / "phrases.yaml", Phrases).phrases,
     )

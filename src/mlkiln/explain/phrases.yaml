@@ -1,8 +1,10 @@
-# Jinja texts that several fixes and commands share. Each may use the facts of context.yaml and the phrases above it.
+# Jinja texts that several fixes and commands share. Each may use the facts of context.yaml, the phrases of frameworks.yaml
+# and those above it.
 # One of mlkiln's own commands is written {{ invocation('audit') }}, which spells it as the user started mlkiln.
 format: 1
 phrases:
-  family: "{{ 'mxnet' if mxnet else 'pytorch' }}"
+  mxnet: "{{ 'yes' if framework == 'mxnet' }}"
+  pytorch: "{{ 'yes' if framework == 'pytorch' }}"
   target_flags: >-
     {{ '--arch ' ~ gpu_sm if gpu_sm }} {{ '--driver ' ~ driver if driver }} {{ '--glibc ' ~ glibc if glibc }}
   # A name is passed on only if it came from an index: a local project's name may be a stranger's there.
@@ -13,15 +15,15 @@ phrases:
   # it was in use. Templates decide on this, never on the text of `rebuild`.
   rebuild_by: >-
     {% if under_run %}
-    {% elif builds_torch or mxnet %}plan
-    {% elif at_run_time or uses_torch or (torch and python_project) %}run
+    {% elif (pytorch and builds_torch) or mxnet %}plan
+    {% elif pytorch and (at_run_time or uses_torch or (torch and python_project)) %}run
     {% elif requirement or python_project or failed_wheel %}build
     {% endif %}
   # What follows the `--` of `run`.
   to_run: "{{ 'python SCRIPT' if at_run_time else 'pip install ' ~ project }}"
   # That command in full.
   rebuild: >-
-    {% if rebuild_by == 'plan' %}{{ invocation('plan') }} --recipe {{ family }} {{ target_flags }}
+    {% if rebuild_by == 'plan' %}{{ invocation('plan') }} --recipe {{ recipe }} {{ target_flags }}
     {% elif rebuild_by == 'run' %}{{ invocation('run') }} -- {{ to_run }}
     {% elif rebuild_by == 'build' %}{{ invocation('build') }} --package {{ project }} {{ target_flags }}
     {% endif %}
@@ -31,3 +33,15 @@ phrases:
     no root{{ "; run it in the project's folder" if names_the_project and not requirement }}.{% endif %}
   reinstall: >-
     {{ invocation('install') }} --requirements requirements.txt --prefix env {{ target_flags }}
+  # What finds a build of the framework that runs on the target.
+  replan: "{{ invocation('plan') ~ ' --recipe ' ~ recipe ~ ' ' ~ target_flags if recipe else reinstall }}"
+
+  # From changes.yaml, about the name that is lacking.
+  changed: "{{ change_of(name).package if change_of(name) }}"
+  pin: >-
+    {% set change = change_of(name) %}{% if change %}
+    {{ change.row.pin or (changed ~ ('<' if change.row.removed else '>=') ~ limit_of(name)) | quote }}{% endif %}
+  pin_command: "{{ 'pip install ' ~ pin if pin and ' ' not in pin and not change_of(name).note else reinstall }}"
+  in_the_code: >-
+    {% if change_of(name) and change_of(name).row.instead %}Or change the code: {{ change_of(name).row.instead }}.{% endif %}
+  goes_with: "{{ change_of(name).note if change_of(name) }}"

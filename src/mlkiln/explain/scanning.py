@@ -8,7 +8,7 @@ from functools import cache, lru_cache
 from itertools import islice
 from typing import NamedTuple
 
-from mlkiln.explain import lines
+from mlkiln.explain import lines, surroundings
 from mlkiln.explain.first_error import ErrorSearch
 from mlkiln.explain.model import Signature, Strength, load_signatures
 from mlkiln.explain.reading import Window
@@ -33,6 +33,15 @@ class Hit:
     blanks: dict[str, str]
 
 
+@dataclass(frozen=True)
+class Harmless:
+    """A line that looks alarming and is not."""
+
+    line: int
+    evidence: str
+    why: str
+
+
 class Mention(NamedTuple):
     position: int
     value: str
@@ -43,6 +52,9 @@ class Scan:
     hits: list[Hit] = field(default_factory=list)
     # By a fact's name and the rank of its wording.
     mentions: dict[tuple[str, int], list[Mention]] = field(default_factory=lambda: defaultdict(list))
+    frameworks: set[str] = field(default_factory=set)
+    harmless: dict[str, Harmless] = field(default_factory=dict)  # the first of each kind
+    size: int = 0
     last_success: int = -1
     last_failure: int = -1
     errors: ErrorSearch = field(default_factory=ErrorSearch)
@@ -57,7 +69,16 @@ class Scan:
             for mention in mentions:
                 if mention.position <= position:
                     facts[name] = mention.value
-        return facts
+        return facts | self._framework(facts)
+
+    def _framework(self, facts: dict[str, str]) -> dict[str, str]:
+        """Return the fact `framework`, if the log as a whole is about one."""
+        if len(self.frameworks) == 1:
+            return {"framework": min(self.frameworks)}
+        for name, framework in load_signatures().frameworks.frameworks.items():
+            if facts.keys() & framework.facts:
+                return {"framework": name}
+        return {}
 
 
 def scan(windows: Iterable[Window]) -> Scan:
@@ -65,7 +86,10 @@ def scan(windows: Iterable[Window]) -> Scan:
     result = Scan()
     counts: _HitCounts = Counter()
     for window in windows:
+        result.size = window.offset + window.end
+        result.frameworks |= surroundings.frameworks_in(window)
         _note_facts(window, result)
+        _note_noise(window, result)
         result.last_success = _last(context.succeeded, window, result.last_success, context.not_succeeded)
         result.last_failure = _last(context.failed, window, result.last_failure)
         result.errors.read(window, result.last_success)
@@ -142,6 +166,7 @@ def _hits_in_family(family: str, wording: Wording, window: Window, counts: _HitC
             hit = _hit(cause, signature, window, match)
             if hit:
                 hit.blanks["name"] = name
+                hit.blanks["importer"] = surroundings.importer(window, window.line_start(match.start()), name)
                 counts[key] += 1
                 yield hit
 
@@ -153,6 +178,18 @@ def _note_facts(window: Window, result: Scan) -> None:
             for match in islice(wording.matches(window), room):
                 value = filled_blanks(match, window).get(name, "yes")
                 result.mentions[name, rank].append(Mention(window.offset + match.start(), value))
+
+
+def _note_noise(window: Window, result: Scan) -> None:
+    for noise in load_signatures().context.noise:
+        for wording in one_line(noise.says):
+            match = None if noise.why in result.harmless else next(wording.matches(window), None)
+            if match is None:
+                continue
+            start = window.line_start(match.start())
+            lead = lines.readable(window.text[start : match.start()])
+            evidence = lines.evidence(window.text[start : window.line_end(match.end())], lead)
+            result.harmless[noise.why] = Harmless(window.line_number(match.start()), evidence, noise.why)
 
 
 def _last(texts: tuple[str, ...], window: Window, earlier: int, unless_followed: tuple[str, ...] = ()) -> int:
@@ -185,7 +222,7 @@ def _hit(cause: str, signature: Signature, window: Window, match: re.Match[bytes
     data = load_signatures()
     start = window.line_start(match.start())
     end = window.line_end(match.end())
-    if first_of(data.context.harmless, window, start, end) is not None:
+    if not signature.when_harmless and first_of(data.context.harmless, window, start, end) is not None:
         return None
     near = (match.start() - _NEAR, match.end() + _NEAR)
     blanks = _surroundings(signature, window, (start, end), near)
@@ -195,8 +232,11 @@ def _hit(cause: str, signature: Signature, window: Window, match: re.Match[bytes
     if lines.any_of(data.context.quoting).search(lead):
         return None
     strength = signature.strength
-    if strength == "error" and lines.any_of(data.context.warning).search(lead):
+    if strength in ("error", "general") and lines.any_of(data.context.warning).search(lead):
         strength = data.causes[cause].in_a_warning
+    framework = surroundings.framework_near(window, end)
+    if framework:
+        blanks["framework"] = framework
     blanks |= signature.implies | filled_blanks(match, window)
     return Hit(
         cause=cause,

@@ -10,7 +10,7 @@ from jinja2.sandbox import SandboxedEnvironment
 
 from mlkiln.base.invocation import invocation
 from mlkiln.base.versions import major_minor, within
-from mlkiln.explain import lookups
+from mlkiln.explain import changes, lookups, packages
 from mlkiln.explain.model import load_signatures
 
 
@@ -22,7 +22,10 @@ def environment() -> jinja2.Environment:
     They write mlkiln's own commands as `{{ invocation('audit') }}`, which spells them as the user does.
     """
     jinja = SandboxedEnvironment()
-    jinja.globals |= {name: function for name, function in getmembers(lookups, isfunction) if not name.startswith("_")}
+    for module in (lookups, changes, packages):
+        for name, function in getmembers(module, isfunction):
+            if not name.startswith("_"):
+                jinja.globals[name] = function
     jinja.globals["invocation"] = invocation
     jinja.filters |= {"major_minor": major_minor, "quote": shlex.quote}
     jinja.tests["within"] = _is_known_and_within
@@ -43,9 +46,12 @@ def render(text: str, values: Mapping[str, str]) -> str:
 
 
 def with_phrases(values: Mapping[str, str]) -> dict[str, str]:
-    """Return the values together with the phrases of phrases.yaml. Each phrase may use those before it."""
+    """Return the values with the phrases of their framework and of phrases.yaml. Each may use those before it."""
+    data = load_signatures()
     known = dict(values)
-    for name, text in load_signatures().phrases.items():
+    framework = data.frameworks.frameworks.get(known.get("framework", ""))
+    own = framework.phrases if framework else {}
+    for name, text in (data.frameworks.general | own | data.phrases).items():
         known[name] = render(text, known)
     return known
 

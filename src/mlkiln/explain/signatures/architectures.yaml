@@ -9,14 +9,14 @@ causes:
       {% if compiles(cuda, sm) %}The log names CUDA {{ cuda }}, which can, so another nvcc ran.{% endif %}
     fix: >-
       If you have no SM {{ sm }} card, take {{ sm }} out of the architecture list
-      ({{ 'MXNET_CUDA_ARCH or CUDA_ARCH' if mxnet else 'TORCH_CUDA_ARCH_LIST, CMAKE_CUDA_ARCHITECTURES or -gencode' }}).
+      ({{ arch_variable }}, or the -gencode flags).
       If you have one, build with CUDA {{ last_toolkit(sm) }} or older.
       {% if not cuda and sm is within('>=6,<=7.2') %}The log does not name the toolkit: should `nvcc --version`
       show one older than {{ first_toolkit(sm) }}, it is the toolkit that is too old.{% endif %}
     command: &build-for-sm >-
       {% if rebuild_by in ('build', 'run') %}{{ rebuild }}
-      {% elif torch or builds_torch or mxnet %}
-      {{ invocation('plan') }} --recipe {{ family }} {{ '--arch ' ~ (gpu_sm or sm) if gpu_sm or sm }}
+      {% elif recipe %}
+      {{ invocation('plan') }} --recipe {{ recipe }} {{ '--arch ' ~ (gpu_sm or sm) if gpu_sm or sm }}
       {% else %}nvcc --version{% endif %}
     in_build: >-
       The project asks for SM {{ sm }} by itself. Set its architecture list from the plan's SMs in the recipe,
@@ -36,7 +36,7 @@ causes:
           and (nvrtc or wheel_cuda or '99') is within('>' ~ last_toolkit(gpu_sm).split('.')[0])
         explains: [arch-too-new-for-toolkit]
         summary: The run-time compiler (NVRTC) in this build no longer compiles for SM {{ gpu_sm }}.
-        fix: Install the package's build for CUDA {{ last_toolkit(gpu_sm) }} or older.
+        fix: Install the package's build for CUDA {{ last_toolkit(gpu_sm) }} or older. {{ for_gpu if not recipe }}
         command: "{{ reinstall }}"
         in_build: Pin an older toolkit with --cuda {{ last_toolkit(gpu_sm) }}.
 
@@ -65,32 +65,34 @@ causes:
         fix: >-
           Install a build of the framework made with
           {{ 'CUDA ' ~ first_toolkit(gpu_sm) ~ ' or newer' if gpu_sm and first_toolkit(gpu_sm) else 'a newer CUDA' }}.
-          The toolkit on the system plays no part.
+          {{ for_gpu if framework == 'cupy' else 'The toolkit on the system plays no part.' }}
         command: ""
       - says: ["Unsupported gpu architecture '{native|all|all-major|compute_native}'"]
 
   arch-unknown-to-framework:
     summary: >-
-      {% if sm %}This {{ 'PyTorch ' ~ torch if torch else 'release' }} does not know the architecture {{ sm }}.
+      {% if sm %}This {{ 'PyTorch ' ~ torch if pytorch and torch else 'release' }} does not know the architecture {{ sm }}.
       {% else %}The build scripts do not understand an entry of the architecture list.{% endif %}
     fix: >-
-      {% if sm and first_torch(sm) and not mxnet and torch is not within('>=' ~ first_torch(sm)) %}Use PyTorch {{ first_torch(sm) }} or newer with CUDA
+      {% if sm and first_torch(sm) and pytorch and torch is not within('>=' ~ first_torch(sm)) %}Use PyTorch {{ first_torch(sm) }} or newer with CUDA
       {{ first_toolkit(sm) }} or newer. To stay on this release, name the newest architecture that it knows, with +PTX.
       {% else %}Write the list as dotted numbers that this release knows, such as "6.0;7.0+PTX", with no sm_ and no
       commas. A GPU newer than the release needs a newer release, or an older architecture with +PTX.{% endif %}
     command: >-
-      {% if sm in ('8.7', '8.9') and not mxnet and not arch_list %}export TORCH_CUDA_ARCH_LIST='8.6+PTX'
-      {% elif sm and first_torch(sm) %}{{ invocation('plan') }} --recipe pytorch --arch {{ sm }}{% endif %}
+      {% if sm in ('8.7', '8.9') and pytorch and not arch_list %}export TORCH_CUDA_ARCH_LIST='8.6+PTX'
+      {% elif sm and pytorch and first_torch(sm) %}{{ invocation('plan') }} --recipe pytorch --arch {{ sm }}{% endif %}
     explains: [arch-too-old-for-toolkit, arch-too-new-for-toolkit]
     signatures:
+      - says: ["Unknown CUDA arch ({...}) or GPU not supported"]
+        also_read: ["Unknown CUDA arch ({sm}"]
+        implies: {framework: pytorch}
       - says:
-          - "Unknown CUDA arch ({...}) or GPU not supported"
           - "Unknown CUDA Architecture Name"
           - "Unsupported gpu architecture '{compute_|sm_}{:sm}+PTX"
           - "Unsupported gpu architecture '{compute_|sm_}{:dotted}"
           - "Unknown CUDA architecture specifier"
           - "is not one of the following: {lines}semicolon-separated list of integers"
-        also_read: ["Unknown CUDA {arch (|Architecture Name }{sm}"]
+        also_read: ["Unknown CUDA Architecture Name {sm}"]
 
   arch-not-detected:
     summary: >-
@@ -99,20 +101,21 @@ causes:
     fix: >-
       {% if arch_list and not variable %}The architecture list that you set did not reach the build: export it, mind that
       sudo drops it, and start from an empty folder.{% else %}Set
-      {{ variable or ('MXNET_CUDA_ARCH' if mxnet else 'TORCH_CUDA_ARCH_LIST (in plain CMake, CMAKE_CUDA_ARCHITECTURES)') }}
+      {{ variable or arch_variable }}
       to the cards that will run the code{{ '' if gpu_sm else ', such as 6.0 for a P100' }}.{% endif %}
       The toolkit need not change.
-      {% if not mxnet and not sm %}Check too that torch is not a CPU-only build.{% endif %}
+      {% if pytorch and not sm %}Check too that torch is not a CPU-only build.{% endif %}
     command: >-
       {% if rebuild_by == 'run' %}{{ invocation('run') }} --arch {{ gpu_sm or 'CARD' }} -- {{ to_run }}
       {% elif rebuild %}{{ rebuild }} {{ '--arch CARD' if not gpu_sm }}
-      {% elif not arch_list %}export TORCH_CUDA_ARCH_LIST={{ gpu_sm or '6.0 # for a P100' }}{% endif %}
+      {% elif pytorch and not arch_list %}export TORCH_CUDA_ARCH_LIST={{ gpu_sm or '6.0 # for a P100' }}{% endif %}
     in_build: A build never sees a GPU. Set the project's architecture list from the plan's SMs in the recipe.
     explains: [arch-too-old-for-toolkit, arch-too-new-for-toolkit, arch-unknown-to-framework, driver-missing,
                gpu-not-visible, gpu-lacks-feature]
     signatures:
       - says: ["IndexError: list index out of range"]
         near: [_get_cuda_arch_flags, "arch_list[-1]"]
+        implies: {framework: pytorch}
       - says: *rejected-sm
         when: fallback_list
       - says:
@@ -147,16 +150,17 @@ causes:
       Another driver or system toolkit will not change that.
     fix: >-
       {% if gpu_sm and last_toolkit(gpu_sm) %}Use a build that includes SM {{ gpu_sm }}.
-      {% if gpu_sm is within('>=5,<=7.0') and not mxnet and wheel_cuda != '12.6' %}PyTorch's cu126 wheels do, where a release has them.{% endif %}
-      Or build one with CUDA {{ last_toolkit(gpu_sm) }} or older and
-      {{ 'MXNET_CUDA_ARCH' if mxnet else 'TORCH_CUDA_ARCH_LIST' }}={{ gpu_sm }}.
+      {{ for_gpu }} Or build one for it with CUDA {{ last_toolkit(gpu_sm) }} or older
+      {{- ' and ' ~ arch_variable ~ '=' ~ gpu_sm if recipe }}.
       {% elif gpu_sm and first_toolkit(gpu_sm) %}Use a build made with CUDA {{ first_toolkit(gpu_sm) }} or newer that
-      includes SM {{ gpu_sm }}, and rebuild any extension for it.
-      {% else %}Use a build that includes your GPU's SM, and rebuild any extension for it. Run on the GPU's machine,
-      audit shows which SMs are there and what to install.{% endif %}
+      includes SM {{ gpu_sm }}, and rebuild any extension for it. {{ for_gpu }}
+      {% else %}Use a build that includes your GPU's SM, and rebuild any extension for it. {{ for_gpu }}
+      {{ "Run on the GPU's machine, audit shows which SMs are there and what to install." if recipe or not framework }}{% endif %}
+      {{ installs if framework }}
     command: >-
-      {% if gpu_sm %}{{ invocation('plan') }} --recipe {{ 'mxnet' if mxnet else 'pytorch' }} --arch {{ gpu_sm }}
-      {{ '--driver ' ~ driver if driver }}{% else %}{{ invocation('audit') }}{% endif %}
+      {% if (gpu_sm and recipe) or (framework and not recipe) %}{{ replan }}
+      {% else %}{{ invocation('audit') }} {{ target_flags }}{% endif %}
+    explains: [gpu-library-failed]
     signatures:
       - says:
           - "no kernel image is available"
@@ -173,6 +177,30 @@ causes:
           - "FATAL: {kernel|this function} {...}is for sm{:number}{...}but was built for sm"
           - "has no device code compatible with CUDA arch"
           - "CUDA error: named symbol not found"
+      - says:
+          - "Ignoring {visible |}gpu device {...}with Cuda compute capability {gpu_sm:sm}"
+          - "was not built with CUDA kernel binaries compatible with compute capability {gpu_sm:sm}"
+        implies: {framework: tensorflow}
+        strength: notice
+      - says:
+          - "which is not compatible with Paddle installation with arch"
+          - "Paddle with GPU architecture {...}is not compatible"
+          - "{Unsupported|Mismatched} GPU Architecture{end}"
+        when: framework == 'paddle'
+      - says:
+          - "Detected {NVIDIA |}{card} GPU, which is not supported by this container"
+          - "No {NVIDIA |}supported GPU(s) detected to run this container"
+        summary: This container image has no code for the GPU{{ ' (SM ' ~ gpu_sm ~ ')' if gpu_sm }}.
+        fix: >-
+          Use an image whose release notes list this GPU, or install the framework outside the image. The command chooses
+          or builds one that has code for it.
+        command: "{{ reinstall }}"
+      - says:  # how libraries fail on a GPU of a generation after theirs
+          - "{CUDNN|CUBLAS}_STATUS_{EXECUTION_FAILED|NOT_SUPPORTED|MAPPING_ERROR|INTERNAL_ERROR}"
+          - "Blas {GEMM|SGEMM|xGEMM|xGEMMBatched} launch failed"
+          - "Failed to get convolution algorithm"
+        when: gpu_sm and wheel_cuda is within('<11') and gpu_sm is within('>=8')
+        summary: This build is for CUDA {{ wheel_cuda }}, whose libraries do not run on an SM {{ gpu_sm }} GPU.
       - says: ["has no {machine code|PTX} for SM {sm}"]
         summary: The project did not compile for SM {{ sm }}, which the plan promises.
         fix: Set its architecture list from the plan's SMs in the recipe.

@@ -23,7 +23,7 @@ causes:
           - "killed by signal 9{end}"
           - "terminated with signal 9"
           - "virtual memory exhausted"
-          - "out of memory allocating"
+          - ": out of memory allocating {:number} bytes after"
           - "unable to execute command: Killed"
           - "LLVM ERROR: out of memory"
           - "Catastrophic error: out of memory"
@@ -80,7 +80,7 @@ causes:
       pass -Xfatbin -compress-all to nvcc.
     command: >-
       {% if rebuild %}{{ rebuild }}
-      {% elif not arch_list %}export TORCH_CUDA_ARCH_LIST={{ gpu_sm or '6.0 # for a P100' }}{% endif %}
+      {% elif pytorch and not arch_list %}export TORCH_CUDA_ARCH_LIST={{ gpu_sm or '6.0 # for a P100' }}{% endif %}
     in_build: Pass fewer SMs to --arch.
     signatures:
       - says:
@@ -139,7 +139,7 @@ causes:
     summary: >-
       The project needs {{ 'CMake ' ~ needed ~ ' or newer' if needed else 'a newer CMake' }}{{ ', and ' ~ found ~ ' ran' if found }}.
     fix: >-
-      Put a newer CMake first on PATH; pip's needs no root. PyTorch's setup.py may prefer a system `cmake3`, so give the
+      Put a newer CMake first on PATH; pip's needs no root. A setup.py may prefer a system `cmake3`, so give the
       new one that name too. Then delete the build folder. {{ rebuilds if rebuild_by != 'run' }}
     command: >-
       {% if rebuild_by in ('plan', 'build') %}{{ rebuild }}
@@ -196,7 +196,7 @@ causes:
     command: "{% if six %}export USE_NNPACK=0{% endif %}"
     in_build: >-
       The project downloads something in mid-build. Add it to the recipe's `sources`, or turn off the part that needs it.
-    explains: [submodule-missing]
+    explains: [submodule-missing, no-matching-release]
     in_a_warning: suspect
     signatures:
       - says:
@@ -228,3 +228,21 @@ causes:
       - says: ["after connection broken by '{NewConnectionError|ConnectTimeoutError|ProxyError|NameResolutionError}"]
         strength: notice  # pip words it as a warning, and then blames the package
         passing: true
+        summary: &no-index The installer cannot reach its index. The package may well exist.
+        fix: >-
+          Install where there is a network, such as a login node, or {{ 'correct the proxy that is set' if proxy else 'set https_proxy' }},
+          or name the site's mirror with --index-url. `{{ invocation('fetch') }}` gathers inputs for an offline machine.
+      - says:
+          - "{CERTIFICATE_VERIFY_FAILED|CondaSSLError|invalid peer certificate|There was a problem confirming the ssl certificate}"
+          - "the ssl module in Python is not available"
+        strength: notice
+        passing: true
+        summary: The server's certificate cannot be checked, so nothing can be downloaded.
+        fix: >-
+          Name the site's CA bundle in SSL_CERT_FILE, REQUESTS_CA_BUNDLE and PIP_CERT. If this Python has no ssl module or a very
+          old one, use one from conda, activated. Leave TLS checking on.
+      - says: ["Could not fetch URL"]
+        unless_near: ["404 Client Error"]
+        strength: notice
+        passing: true
+        summary: *no-index

@@ -3,12 +3,13 @@
 format: 1
 causes:
   built-without-cuda:
-    summary: This {{ 'MXNet' if mxnet else 'PyTorch' }} is a CPU-only build.
+    summary: This {{ title if framework else 'package' }} is a CPU-only build.
     fix: >-
-      Install a CUDA build. Only the driver limits which one runs, not the toolkit that is installed, and no root is
+      {{ gpu_build }} {% if recipe %}Only the driver limits which one runs, not the toolkit that is installed, and no root is
       needed. If you built it yourself, CMake found no nvcc (conda's cudatoolkit has only run-time libraries): provide a
       full toolkit and rebuild from an empty folder. On the GPU's machine, the command names a wheel or a build that fits.
-    command: "{{ invocation('plan') }} --recipe {{ family }} {{ target_flags }}"
+      {% else %}{{ installs }}{% endif %}
+    command: "{{ replan if framework != 'dgl' }}"
     in_build: The project found no toolkit and went on without. See its configure output, and turn its CUDA switch on.
     explains: [built-without-nccl]
     in_a_warning: suspect
@@ -21,13 +22,25 @@ causes:
           - "PyTorch was compiled without CUDA support"
           - "type torch.cuda.{:word} not available"
           - "Could not run 'aten::empty{:optional_path}' with arguments from the 'CUDA' backend"
-          - "libtorch_cuda.so: cannot open shared object file"
-          - "libc10_cuda.so: cannot open shared object file"
+        implies: {framework: pytorch}
+      - says: ["lib{torch|c10}_cuda.so: cannot open shared object file"]
+        implies: {framework: pytorch}
+        summary: An extension is built for a CUDA PyTorch, and the installed PyTorch is a CPU-only build.
+        fix: "{{ gpu_build }} Or install the extension's build for the CPU, for exactly this torch."
+      - says: ["Device API {gpu|cuda} is not enabled"]
+        implies: {framework: dgl}
+      - says:
+          - "Cannot use GPU because you have installed CPU version"
+          - "{not compiled with|is not compiled with} {CUDA|GPU}"
+          - "You are using {CPU version|the CPU version of} Paddle"
+          - "Please install paddlepaddle-gpu"
+          - "use_gpu cannot be set as true while you are using paddlepaddle cpu version"
+        when: framework == 'paddle'
       - says: ["with USE_CUDA=1 to enable GPU", "Please compile with CUDA enabled"]
-        implies: {mxnet: "yes"}
+        implies: {framework: mxnet}
       - says: ["GPU is not enabled"]
         on_line: [mxnet, MXNetError, resource.cc]
-        implies: {mxnet: "yes"}
+        implies: {framework: mxnet}
       - says:
           - "{Not|wasn't|was not|isn't} {compiled|built|build} {with|for} {GPU|CUDA}{ support| enabled}"
           - "{compiled|built} without {GPU|CUDA}{ support| enabled}"
@@ -38,9 +51,9 @@ causes:
           - "{GPU|CUDA} Tree Learner was not enabled in this build"
           - "{CUDA|GPU} support {is|was} not {enabled|compiled|built}"
           - "CUDA version not available{end}"
-          - "Device API {gpu|cuda} is not enabled"
-          - "Cannot use GPU {in CPU-only Caffe|because you have installed CPU version}"
+          - "Cannot use GPU in CPU-only Caffe"
           - "No CUDA support{...} in function 'throw_no_cuda"
+        when: framework != 'paddle'
         summary: &extension-for-cpu >-
           This package was built without its CUDA code, as happens when its build sees no GPU or no toolkit.
         fix: &rebuild-with-cuda >-
@@ -59,11 +72,24 @@ causes:
         summary: *extension-for-cpu
         fix: *rebuild-with-cuda
         command: *build-package
+      - says:
+          - "requested, but no platforms that are instances of gpu are present"
+          - "Unknown backend{:| }{| }'{gpu|cuda}"
+          - "Backend '{cuda|gpu}' is not in the list of known backends"
+          - "Unable to initialize backend '{cuda|gpu}': {...}{Could not find registered platform|has no attribute 'GpuAllocatorConfig}"
+        implies: {framework: jax}
+        when_harmless: true
+        strength: symptom
+        explains: [version-drift]
       - says: ["a CUDA-enabled jaxlib is not installed", "No GPU/TPU found, falling back to CPU"]
-        near: ["{Unknown backend|no platforms that are instances of|Unable to initialize backend}"]
-        summary: This jaxlib is a CPU-only build.
-        fix: Install JAX with its CUDA extra.
-        command: ""
+        unless_near: ["100%{:bar}"]  # another framework did the work
+        implies: {framework: jax}
+        strength: aside
+      - says: ["Could not satisfy explicit device specification{...}GPU", "was explicitly assigned to /device:GPU:{:number} but available devices are"]
+        implies: {framework: tensorflow}
+        strength: symptom
+        summary: TensorFlow has no GPU device. It is a CPU-only build, or it lacks its CUDA libraries.
+        fix: "{{ gpu_build }} {{ its_cuda }} If only one operator lacks a GPU kernel, allow soft placement. {{ installs }}"
       - says: ["the wheel has no device code"]
         summary: The project compiled no CUDA code into the wheel.
         fix: >-
@@ -72,19 +98,19 @@ causes:
         in_build: ""
 
   built-without-nccl:
-    summary: This {{ 'MXNet' if mxnet else 'PyTorch' }} was built without NCCL, as all CPU, Windows and macOS builds are.
+    summary: This {{ title if recipe else 'package' }} was built without NCCL, as all CPU, Windows and macOS builds are.
     fix: >-
-      {% set other = "kvstore 'device'" if mxnet else "the gloo backend" %}
+      {% set other = "kvstore 'device'" if mxnet else "the gloo backend" if pytorch else "another back end" %}
       {% if nccl_is_possible(driver, driver_cuda, wheel_cuda or cuda) %}
-      Use a Linux CUDA build made with {{ 'USE_NCCL=1' if mxnet else 'USE_DISTRIBUTED=1 and USE_NCCL=1' }}; installing
+      Use a Linux CUDA build made with {{ 'USE_NCCL=1' if mxnet else 'USE_DISTRIBUTED=1 and USE_NCCL=1' if pytorch else 'NCCL' }}; installing
       NCCL afterwards does not add it. Or switch to {{ other }}.
       {% else %}Switch to {{ other }}. mlkiln can build with NCCL only from CUDA {{ first_toolkit_with_nccl() }}, which needs
       driver {{ driver_for(first_toolkit_with_nccl()) }}.
-      {{ 'The command names an official build that has NCCL, if one runs here.' if not mxnet }}{% endif %}
+      {{ 'The command names an official build that has NCCL, if one runs here.' if pytorch }}{% endif %}
     command: >-
-      {{ invocation('plan') }} --recipe {{ family }}
+      {% if recipe %}{{ invocation('plan') }} --recipe {{ recipe }}
       {{ '--with nccl' if nccl_is_possible(driver, driver_cuda, wheel_cuda or cuda) }}
-      {{ target_flags }}
+      {{ target_flags }}{% endif %}
     in_build: >-
       {% if nccl_is_possible(driver, driver_cuda, wheel_cuda or cuda) %}Pass --with nccl.
       {% else %}NCCL can be had only from CUDA {{ first_toolkit_with_nccl() }}. Use another back end.{% endif %}
@@ -92,26 +118,29 @@ causes:
     signatures:
       - says:
           - "{doesn't|does not} have NCCL built{ |-}in"
-          - "{not compiled with|built without|compiled without} NCCL support"
           - "has no attribute '{_nccl_version|_nccl_all_reduce|ProcessGroupNCCL}"
           - "cannot import name 'ProcessGroupNCCL"
           - "module 'torch.distributed' has no attribute '{init_process_group|is_initialized}"
+          - "No module named 'torch._C._distributed_c10d"
+        implies: {framework: pytorch}
+      - says:
+          - "{not compiled with|built without|compiled without} NCCL support"
           - "built without distributed support"
           - "NCCL backend is not available"
-          - "No module named 'torch._C._distributed_c10d"
       - says: ["NCCL support is not compiled"]
         strength: suspect
       - says: ["compile with USE_NCCL=1 to use"]
-        implies: {mxnet: "yes"}
+        implies: {framework: mxnet}
 
   toolkit-not-found:
     summary: The build found no CUDA toolkit with nvcc and headers.
     fix: >-
       {% if cuda_home %}CUDA_HOME is set, and its folder holds no whole toolkit.{% endif %}
-      Install a full toolkit{{ ' of CUDA ' ~ wheel_cuda if wheel_cuda else ' that matches torch.version.cuda' if not mxnet }}
+      Install a full toolkit{{ ' of CUDA ' ~ wheel_cuda if wheel_cuda else ' that matches torch.version.cuda' if pytorch }}
       {{ 'there' if cuda_home else 'or load its module, point CUDA_HOME at it' }}, and configure afresh. The driver, a wheel
       and conda's cudatoolkit have no nvcc.
-      {% if not mxnet %}PyTorch says the same when it is itself a CPU-only build.{% endif %} {{ rebuilds }}
+      {% if pytorch %}PyTorch says the same when it is itself a CPU-only build.{% endif %}
+      {% if framework == 'cupy' %}CuPy reads CUDA_PATH; a wheel such as cupy-cuda12x needs no nvcc.{% endif %} {{ rebuilds }}
     command: >-
       {% if rebuild %}{{ rebuild }}{% elif cuda_home %}ls "$CUDA_HOME/bin/nvcc"
       {% else %}nvcc=$(command -v nvcc) && export CUDA_HOME="${nvcc%/bin/nvcc}"{% endif %}
@@ -141,7 +170,6 @@ causes:
           - "Couldn't find CUDA library root"
           - "Failed to find {the |}CUDA toolkit"
           - "CUDA Toolkit not found"
-          - "nvcc was not found. Are you sure"
           - "The CMAKE_CUDA_COMPILER: {lines}is not a full path"
           - "CUDA_CUDART_LIBRARY (ADVANCED)"
           - "No such file or directory: '{:optional_path}nvcc'{:line_or_colon}"
@@ -149,6 +177,20 @@ causes:
           - "version uses CUDA but I cannot find the CUDA libraries"
       - lacks: header
         names: ['(?:cuda|cuda_runtime|cuda_runtime_api|cuda_fp16|driver_types|vector_types|device_launch_parameters)\.h']
+        unless_near: [CompileException, NVRTC_ERROR_COMPILATION]
+        passing: true
+      - says:
+          - "Failed to auto-detect CUDA root directory"
+          - "Failed to find CUDA headers"
+          - "cannot open source file '{cuda_fp16|cuda_bf16|vector_types|cuda_runtime|cuda_runtime_api}.h"
+        when: framework == 'cupy'
+        summary: CuPy compiles its kernels at run time, and finds no CUDA headers.
+        fix: >-
+          Point CUDA_PATH at a toolkit of the wheel's CUDA, or install the headers: nvidia-cuda-runtime-cu12 with pip, in the
+          version of NVRTC, or cuda-cudart-dev with conda. {{ installs }}
+        command: "{{ reinstall }}"
+      - says: ["nvcc was not found. Are you sure"]
+        strength: notice
         passing: true
       - lacks: program
         names: ['(?:.*/)?(?:cicc|ptxas|cudafe\+\+|fatbinary|nvlink)']
@@ -196,7 +238,8 @@ causes:
         explains: [arch-too-old-for-toolkit, arch-too-new-for-toolkit, toolkit-not-found, arch-not-detected]
         summary: nvcc ran the ptxas of another toolkit, which does not know the SM that this nvcc takes by default.
       - says: ["invalid device function"]
-        when: cuda and wheel_cuda and cuda != wheel_cuda and (cuda is within('<11') or wheel_cuda is within('<11'))
+        when: >-
+          framework == 'pytorch' and cuda and wheel_cuda and cuda != wheel_cuda and (cuda is within('<11') or wheel_cuda is within('<11'))
         explains: [no-kernel-image]
         summary: The extension was compiled with CUDA {{ cuda }}, and PyTorch with {{ wheel_cuda }}.
         fix: Rebuild the extension with the nvcc of CUDA {{ wheel_cuda }}.
@@ -205,6 +248,7 @@ causes:
           - "detected CUDA version ({cuda:dotted}) mismatches the version that was used to compile PyTorch ({other:dotted}"
           - "Installed CUDA version {cuda:dotted} does not match the version torch was compiled with {other:dotted}"
           - "version of Cuda that does not match the version used to compile Pytorch binaries{lines}Cuda {other:dotted}"
+        implies: {framework: pytorch}
         summary: The toolkit is {{ 'CUDA ' ~ cuda if cuda else 'another CUDA' }}, and PyTorch was built with {{ other }}.
         fix: >-
           Point CUDA_HOME at CUDA {{ other }}, or install a PyTorch built for
@@ -212,6 +256,22 @@ causes:
         command: >-
           {% if not under_run %}{{ invocation('run') }} --
           {{ 'pip install ' ~ project if python_project or requirement or failed_wheel else 'python SCRIPT' }}{% endif %}
+      - says: ["{/cupy/_core/include|/cupy/core/include|/include/cuda_}{:path}({:number}): error"]
+        when: framework == 'cupy'
+        summary: CuPy compiled its own headers with the headers or the NVRTC of another CUDA than it is made for.
+        fix: >-
+          Activate the environment, rather than only putting it on PATH, and point CUDA_PATH at the toolkit of the wheel's CUDA,
+          with no other on LD_LIBRARY_PATH. If that toolkit is newer than this CuPy, upgrade CuPy. {{ installs }}
+        command: "{{ reinstall }}"
+      - says:
+          - "Found {part:word} version {found:number}, but JAX was built against version {needed:number}"
+          - "Outdated {part:word} installation found"
+        implies: {framework: jax}
+        explains: [built-without-cuda]
+        strength: notice
+        summary: The {{ part }} that JAX loaded is older than the one that it was built with.
+        fix: "{{ its_cuda }} {{ installs }}"
+        command: "{{ reinstall }}"
       - says:
           - "undefined symbol: {__nvJitLink|free_gemm_}{:symbol}"
           - "undefined symbol: {:cuda_symbol}"
@@ -232,9 +292,10 @@ causes:
       {% set version = cuda_of_library(library) %}
       Provide {{ 'the CUDA ' ~ version ~ ' run-time libraries' if version else 'exactly this version of the library' }}
       and put the folder on LD_LIBRARY_PATH, or use a build made for the CUDA that is installed. A link to another version
-      does not work.
+      does not work. {{ how_to_get(library) }} {{ its_cuda }} {{ installs if framework }}
     command: >-
-      {{ reinstall if mxnet else invocation('audit') }}
+      {{ reinstall if framework and not pytorch else invocation('audit') }}
+    explains: [gpu-library-failed]
     in_build: List that part of the toolkit under `needs.cuda` in the recipe, or pass --with cudnn or --with nccl.
     in_a_warning: suspect
     signatures:
@@ -246,7 +307,68 @@ causes:
           - "{library:cuda_library}, needed by {...}not found"
       - says: ["{failed to open|Could not load library|Could not locate|Unable to load any of }{:opening}{library:cuda_library}"]
         unless_near: ["Error: {...}symbol", "cannot open shared object file"]
-      - says: ["Library {library:cuda_library} is not found or cannot be loaded"]
+      - says:
+          - "Library {library:cuda_library} is not found or cannot be loaded"
+          - "Failure finding '{library:cuda_library}"
+          - "Could not {find|locate|load library} '{library:windows_cuda_library}"
+      - says: &probe
+          - "{Could not load dynamic|Could not dlopen|Couldn't open CUDA} library '{library:cuda_library}"
+          - "{Could not load dynamic|Could not dlopen|Couldn't open CUDA} library '{library:windows_cuda_library}"
+        when_harmless: true
+        when: "'cudart' not in library and 'cupti' not in library"
+        implies: {framework: tensorflow}
+        strength: notice
+      - says: *probe  # tried at every import, also where there is no GPU
+        when_harmless: true
+        implies: {framework: tensorflow}
+        strength: aside
+      - says: ["Cannot dlopen some GPU libraries", "Skipping registering GPU devices"]
+        implies: {framework: tensorflow}
+        strength: notice
+        summary: TensorFlow cannot load some of its CUDA libraries, and goes on with the CPU.
+        fix: &its-libraries "{{ its_cuda }} {{ installs }}"
+      - says: ["Could not find cuda drivers on your machine", "Num GPUs Available: 0"]
+        implies: {framework: tensorflow}
+        strength: aside
+        summary: TensorFlow finds no CUDA runtime or no driver, and goes on with the CPU.
+        fix: Check that nvidia-smi works here. {{ its_cuda }} {{ installs }}
+      - says: ["Unable to load {cuDNN|cuBLAS|cuSPARSE|cuSOLVER|cuFFT|cuPTI|CUDA}. Is it installed"]
+        implies: {framework: jax}
+        explains: [built-without-cuda]
+        strength: notice
+        summary: JAX's CUDA plugin cannot load one of its libraries, and JAX goes on with the CPU.
+        fix: *its-libraries
+      - says:
+          - "Failed to create {CUDAExecutionProvider|TensorrtExecutionProvider}"
+          - "Failed to load library {:optional_path}libonnxruntime_providers_cuda.so"
+          - "CUDA_PATH is set but CUDA wasn't able to be loaded"
+          - "LoadLibrary failed with error 126{...}onnxruntime_providers_cuda"
+          - "Error loading '{...}onnxruntime_providers_cuda.dll' which depends on"
+        implies: {framework: onnxruntime}
+        unless_near: ["{:cuda_library}: cannot open shared object file"]
+        explains: [shared-library-missing]
+        summary: &no-provider >-
+          ONNX Runtime could not load its CUDA provider, and goes on with the CPU: it does not find the CUDA and cuDNN
+          versions that it was built for.
+        fix: *its-libraries
+      - says: ["Applied providers: ['CPUExecutionProvider']"]
+        implies: {framework: onnxruntime}
+        strength: aside
+        summary: *no-provider
+        fix: Have only onnxruntime-gpu installed, and ask for CUDAExecutionProvider. {{ its_cuda }} {{ installs }}
+      - says:
+          - "third-party dynamic library ({library:word}{...}that Paddle depends on is not configured correctly"
+          - "Cannot load cudnn shared library"
+        implies: {framework: paddle}
+        summary: Paddle cannot open {{ library or 'cuDNN' }}.
+        fix: Install that library for the wheel's CUDA, and put its folder on LD_LIBRARY_PATH (PATH on Windows). {{ its_cuda }} {{ installs }}
+      - says: ["Failed to import CuPy", "CuPy is not correctly installed"]
+        strength: symptom
+        fix: *its-libraries
+      - says: ["CUDA Setup failed despite GPU being available"]
+        strength: symptom
+        summary: bitsandbytes finds no library of its own for this CUDA, or not CUDA's.
+        fix: Upgrade bitsandbytes, and put the lib folder of the framework's CUDA on LD_LIBRARY_PATH.
       - says: ["needs {library:cuda_library}, which it cannot find in the wheel"]
         explains: [wheel-incomplete]
         fix: List that part of the toolkit under `needs.cuda` in the recipe, or pass --with cudnn or --with nccl.
@@ -291,11 +413,6 @@ causes:
         summary: *part-missing
         fix: *add-part
         command: *with-part
-      - says: ["libdevice not found at", "Can't find libdevice directory{lines}Traceback", "Couldn't invoke ptxas"]
-        strength: notice
-        summary: The run-time compiler finds no ptxas or libdevice, which come with nvcc.
-        fix: Install the nvcc of the framework's CUDA version, and name its folder in XLA_FLAGS=--xla_gpu_cuda_data_dir.
-        command: ""
       - lacks: library
         names: [cuda|nvidia-ml]
         passing: true
@@ -344,10 +461,11 @@ causes:
       {{ 'Remove the other cuDNN from the environment' if no_library_path else 'Take the other cuDNN off LD_LIBRARY_PATH' }},
       so that the framework's own loads; the system's copy need not change.
       If the framework brings none, provide {{ 'cuDNN ' ~ cudnn_version(needed) if needed else
-      'the release that it was built with' }}.
-    command: "{{ invocation('audit') }}"
+      'the release that it was built with' }}{{ ', or a later one of that major version' if needed }}. {{ its_cuda }}
+      {{ installs if framework }}
+    command: "{{ reinstall if framework and not recipe else invocation('audit') }}"
     in_build: Ask for another cuDNN under `accepts` in the recipe, or pass --without cudnn.
-    explains: [cuda-library-missing, toolkit-mixed]
+    explains: [cuda-library-missing, toolkit-mixed, gpu-library-failed]
     signatures:
       - says:
           - "cuDNN version {incompatibility|mismatch}"
@@ -373,6 +491,8 @@ causes:
         summary: *other-cudnn
         fix: *its-cudnn
         command: ""
+      - says: ["installed Paddle is compiled with CUDNN {needed:dotted}, but CUDNN version in your machine is {found:dotted}"]
+        strength: notice
       # MXNet warns of any difference at all, and mostly works on within one major release.
       - says: &mxnet-warning
           - "cuDNN lib mismatch: linked-against version {found:number} != compiled-against version {needed:number}"

@@ -15,9 +15,12 @@ causes:
       {%- if driver_for(built) and built is within('>' ~ (driver_cuda or '0')) %} to {{ driver_for(built) }} or newer
       {%- endif %}.
       {% if last_driver_for(gpu_sm) %}The last driver branch for this GPU is {{ last_driver_for(gpu_sm) }}.{% endif %}
-      Installing another toolkit changes nothing: only the driver limits which wheels run.
+      {{ for_driver }} {{ installs if framework }}
+      {{ 'Installing another toolkit changes nothing: only the driver limits which wheels run.' if recipe or not framework }}
     command: >-
-      {{ invocation('audit') }} {{ '--driver ' ~ (driver or driver_for(driver_cuda)) if driver or driver_for(driver_cuda) }}
+      {{ reinstall if framework and not recipe else invocation('audit') }}
+      {{ '--driver ' ~ (driver or driver_for(driver_cuda)) if (driver or driver_for(driver_cuda)) and not (driver and framework and not recipe) }}
+    explains: [gpu-library-failed]
     signatures:
       - says:
           - "driver on your system is too old"
@@ -26,6 +29,8 @@ causes:
           - "API call is not supported in the installed CUDA driver"
           - "cudaGetDeviceCount returned 35"
           - "CUDA_ERROR_INSUFFICIENT_DRIVER"
+          - "CUDA {failure |error(|error: }35{:not_digit}"
+          - "Possibly insufficient driver version"
           - "unsatisfied condition: cuda>={wheel_cuda:dotted}"
         also_read: ["(found version {driver_code})"]
       - says:
@@ -40,6 +45,7 @@ causes:
         fix: >-
           {% if triton %}Triton brings a ptxas of its own. Set TRITON_PTXAS_PATH to that of a CUDA no newer than the driver's
           {%- else %}Use a build made with a CUDA no newer than the driver's{% endif %}, or have the driver upgraded.
+          {% if framework and not recipe %}{{ title }} says the same when it has no code for the GPU. {{ for_gpu }}{% endif %}
         also_read: ["{triton:triton} Error"]
       - says: ["{NVIDIA|CUDA|GPU} driver {version |}is too old", "Please update your {NVIDIA|GPU} driver to"]
         passing: true
@@ -55,9 +61,10 @@ causes:
       {%- if library_version %} (the libraries are {{ library_version }}){% endif %}, as after an upgrade with no reboot.
     fix: >-
       Have the node rebooted, or left with a single driver installed; meanwhile use another node. In a container or
-      with a cuda-compat package, take its libcuda.so off LD_LIBRARY_PATH. Rebuilding does not help.
+      with a cuda-compat package, take its libcuda.so off LD_LIBRARY_PATH (or delete the image's /usr/local/cuda/compat), so
+      that the host's is used. Rebuilding does not help.
     command: cat /proc/driver/nvidia/version; /sbin/ldconfig -p | grep -E 'libcuda|libnvidia-ml'
-    explains: [driver-missing, driver-too-old, gpu-not-visible]
+    explains: [driver-missing, driver-too-old, gpu-not-visible, built-without-cuda]
     signatures:
       - says:
           - "Driver/library version mismatch"
@@ -77,7 +84,7 @@ causes:
       Rebuild with machine code for this GPU{{ ' (SM ' ~ gpu_sm ~ ')' if gpu_sm }}, or with
       {{ 'CUDA ' ~ driver_cuda ~ ' or older' if driver_cuda else 'a toolkit no newer than the driver' }}, or have the
       driver upgraded{{ ' to ' ~ driver_for(wheel_cuda or cuda) if driver_for(wheel_cuda or cuda) }}.
-      Minor-version compatibility does not cover PTX.
+      Minor-version compatibility does not cover PTX. {{ for_driver if not recipe }}
     command: "{{ invocation('audit') }}"
     signatures:
       - says:
@@ -87,6 +94,9 @@ causes:
       - says: ["a PTX JIT compilation failed", CUDA_ERROR_INVALID_PTX]  # also said of PTX that is simply wrong
         unless_near: ["Unsupported .version"]
         strength: notice
+        fix: >-
+          Use a build with machine code for this GPU{{ ' (SM ' ~ gpu_sm ~ ')' if gpu_sm }}, or one made with a toolkit no newer
+          than the driver, or have the driver upgraded. {{ for_gpu }}
       - says: ["Unsupported .version {needed:dotted}; current version is '{found:dotted}"]
         summary: The code is PTX {{ needed }}, and the ptxas or driver that reads it knows only {{ found }}.
         fix: >-
@@ -106,6 +116,18 @@ causes:
           - "couldn't communicate with the NVIDIA driver"
           - "{CUDA driver is a stub library|CUDA_ERROR_STUB_LIBRARY|NVML_ERROR_DRIVER_NOT_LOADED|NVMLError_DriverNotLoaded}"
           - "{NVML Shared Library Not Found|nvml error: driver not loaded}"
+          - "could not select device driver '{...}with capabilities: [[gpu]]"
+          - "The NVIDIA Driver was not detected"
+        strength: notice
+        passing: true
+      - says:
+          - "failed call to cuInit: {INTERNAL: CUDA error: Failed call to cuInit: |}UNKNOWN ERROR ({34|303|-1})"
+          - "kernel driver does not appear to be running on this host"
+          - "no NVIDIA GPU device is present: /dev/nvidia0 does not exist"
+          - "was unable to find libcuda.so DSO loaded into this program"
+          - "{Could not load dynamic library|Could not dlopen library} '{libcuda.so|nvcuda.dll}"
+        when_harmless: true
+        explains: [gpu-not-visible, cuda-library-missing]
         strength: notice
         passing: true
 
@@ -132,7 +154,20 @@ causes:
           - "Error: {No supported gpu backend found|Invalid device id|No visible GPU devices}"
           - "CUDA unknown error - this may be due to an incorrectly set up environment"
           - "Failed to initialize NVML: Unknown Error"
+          - "Cannot use GPU because there is no GPU detected"
+          - "CUDA failure 100{:not_digit}"
         strength: notice  # an old driver or a mismatch also ends in these
+      - says: ["cuInit{...}CUDA_ERROR_UNKNOWN", "cudaErrorUnknown: unknown error", "CUDA failure 999{:not_digit}"]
+        strength: notice
+        summary: The driver is there and cannot start CUDA, as after a suspend or an upgrade, or when nvidia-uvm is not loaded.
+        fix: >-
+          Have the node rebooted, or nvidia_uvm reloaded (`nvidia-modprobe -u -c 0`). A container needs --gpus all, which passes
+          /dev/nvidia-uvm in.
+      - says: ["cuInit{...}CUDA_ERROR_NOT_INITIALIZED", "cudaErrorInitializationError", "Cannot re-initialize CUDA in forked subprocess"]
+        strength: notice
+        summary: CUDA cannot start in a process that was forked from one that had used it.
+        fix: Start workers with multiprocessing's 'spawn' method, or touch the GPU only after the fork.
+        command: ""
 
   fabric-manager-missing:
     summary: The GPUs are joined by NVSwitch, and CUDA cannot start until NVIDIA's Fabric Manager has set it up.
@@ -140,7 +175,7 @@ causes:
       Have the nvidia-fabricmanager service installed, in exactly the driver's version{{ ' (' ~ driver ~ ')' if driver }}, and
       started. That takes root; meanwhile use another node. No other build helps.
     command: systemctl status nvidia-fabricmanager
-    explains: [gpu-not-visible, driver-missing]
+    explains: [gpu-not-visible, driver-missing, built-without-cuda]
     signatures:
       - says:
           - "system not yet initialized"

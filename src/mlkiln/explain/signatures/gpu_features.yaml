@@ -38,8 +38,8 @@ causes:
         also_read: ["CUDA Capability >= {needed:capability}", "your device is of CUDA capability {gpu_sm:sm}"]
         fix: >-
           {% if compile_off %}Something calls Triton directly. Turn that option off, or run on a newer GPU.
-          {% else %}Turn torch.compile and other uses of Triton off. Eager mode works on this card.{% endif %}
-        command: "{{ 'export TORCHDYNAMO_DISABLE=1' if not compile_off }}"
+          {% else %}Turn {{ 'torch.compile and other ' if pytorch }}uses of Triton off. Eager mode works on this card.{% endif %}
+        command: "{{ 'export TORCHDYNAMO_DISABLE=1' if pytorch and not compile_off }}"
       - says:
           - "{Bfloat16|bf16} is only supported on {GPUs|devices|A100|Ampere}"
           - "{Device|GPU|GPUs|hardware} {does not|doesn't|do not} support {bfloat16|bf16}"

@@ -13,16 +13,17 @@ causes:
       new. Pin the CUDA libraries to {{ newest_toolkit_for_glibc(glibc or '2.17') or '12.4' }} or older, which load on
       glibc {{ glibc or '2.17' }}.
       {% else %}Use a build made for {{ 'glibc ' ~ glibc if glibc else 'this glibc (CentOS 7 has 2.17)' }}: an older
-      wheel, or one built from source.{% endif %}
+      wheel, or one built from source. Or run in a container, such as Apptainer's. {{ for_old_glibc }}{% endif %}
       Do not replace glibc or put another on LD_LIBRARY_PATH.
     command: >-
       {% set package = extension((needed_by or '').partition('-packages/')[2]) %}
-      {% if package and package not in ('torch', 'mxnet', 'nvidia') %}
+      {% if framework and not recipe %}{{ reinstall }}
+      {% elif package and package not in ('torch', 'mxnet', 'nvidia') %}
       {{ invocation('build') }} --package {{ package | quote }} {{ target_flags }}
-      {% elif torch or mxnet %}{{ invocation('plan') }} --recipe {{ family }} {{ target_flags }}
+      {% elif recipe %}{{ replan }}
       {% else %}{{ invocation('audit') }} {{ target_flags }}{% endif %}
     in_build: A prebuilt program or library in the sources needs a newer glibc. Build it from source, or leave it out.
-    explains: [libstdcxx-too-old, cuda-library-missing]
+    explains: [libstdcxx-too-old, cuda-library-missing, no-matching-release]
     in_a_warning: suspect
     signatures:
       - says:
@@ -61,6 +62,27 @@ causes:
         summary: >-
           The wheel is for glibc 2.{{ minor }} or newer{{ ', and this system has ' ~ glibc if glibc }}.
           {{ "The installer says the same if the wheel's Python or processor is another." if not glibc }}
+      - says:
+          - "Could not find a version that satisfies the requirement {wanted:package}{:extras}{spec}"
+        also_read: ["(from versions: {offered})", "that require a different python version: {ignored}"]
+        when: absence(wanted, spec, offered, ignored).reason == 'glibc'
+        passing: true
+        summary: >-
+          The wheels of {{ wanted }} after {{ absence(wanted, spec, offered, ignored).highest }} need a newer glibc than
+          this system has, so pip does not list them.
+        fix: >-
+          Take {{ wanted }}=={{ absence(wanted, spec, offered, ignored).highest }}, the last for glibc 2.17, or conda-forge's build,
+          or use a container or a newer system. Do not replace glibc.
+        command: "{{ reinstall }}"
+
+  glibc-too-new:
+    summary: The package uses a private symbol of glibc, which this newer glibc no longer has.
+    fix: >-
+      Install a newer release of it{{ ' (2.4 or later)' if framework == 'paddle' }}, or run it in a container of its time, such
+      as Ubuntu 20.04. If another glibc is on LD_LIBRARY_PATH, take it off.
+    in_build: Replace the prebuilt library that uses it.
+    signatures:
+      - says: ["undefined symbol: {:symbol}, version GLIBC_PRIVATE", "version GLIBC_PRIVATE not defined in file"]
 
   executable-stack:
     summary: >-
@@ -170,12 +192,12 @@ causes:
 
   mkl-mismatch:
     summary: >-
-      {% if removed_in %}This PyTorch needs a symbol that MKL {{ removed_in }} dropped.
+      {% if removed_in %}This {{ title if framework else 'package' }} needs a symbol that MKL {{ removed_in }} dropped.
       {% else %}The MKL that was found is absent in part, or is not the one that this was built with.{% endif %}
     fix: >-
       {% if removed_in and mkl is not within('<' ~ removed_in) %}Pin conda's mkl below {{ removed_in }}.
       {% else %}Install the MKL that the package was built with, and take any other off LD_LIBRARY_PATH.{% endif %}
-      Or use PyTorch's wheels, which have MKL linked in; the command installs those.
+      Or use {{ "PyTorch's wheels, which have MKL linked in" if pytorch else 'wheels, which need no MKL' }}; the command installs those.
     command: "{{ reinstall }}"
     in_build: Pin mkl under `needs` in the recipe to the release that the project was written for.
     explains: [library-shadowed]
@@ -191,16 +213,16 @@ causes:
           - "Library not loaded: @rpath/libmkl_{:symbol}"
       - says: ["MKL_THREADING_LAYER=INTEL is incompatible with libgomp"]
         summary: MKL is set to Intel's OpenMP, and GNU's is already loaded.
-        fix: "{{ 'Import numpy before torch.' if threading_layer else 'Make MKL use the GNU one, or import numpy before torch.' }}"
+        fix: "{{ 'Import numpy first.' if threading_layer else 'Make MKL use the GNU one, or import numpy first.' }}"
         command: "{{ 'export MKL_THREADING_LAYER=GNU' if not threading_layer }}"
         in_build: ""
 
   illegal-instruction:
     summary: The program used an instruction that this CPU lacks, such as AVX2, FMA or F16C.
     fix: >-
-      Build from source for this CPU{{ ', with USE_F16C=OFF and no AVX flags' if mxnet }}, and never with -march=native
-      on a newer machine. Other CUDA variants of the same wheel do not help. Run the command on the failing node.
-    command: "{{ invocation('plan') }} --recipe {{ family }} {{ target_flags }}"
+      {{ for_old_cpu }} Never build with -march=native on a newer machine. Other CUDA variants of the same wheel do not
+      help. {{ 'Run the command on the failing node.' if recipe else 'The command lists what this CPU has.' }}
+    command: "{{ replan if recipe else \"grep -o -w -E 'avx|avx2|fma|f16c|avx512f' /proc/cpuinfo | sort -u\" }}"
     in_build: A program made by the build ran on the builder, whose CPU is older than the target's. Pass an older --cpu.
     in_a_warning: suspect
     signatures:
@@ -217,7 +239,15 @@ causes:
           - "built with baseline optimizations{lines}your machine doesn't support"
           - "{CPU|processor} does not support {AVX|AVX2|FMA|SSE4}"
           - "compiled to use {:word} instructions, but these aren't available"
-        unless_near: ["an illegal instruction was encountered", cudaErrorIllegalInstruction, "Warp Illegal", "NVRM: Xid"]
+        unless_near: ["an illegal instruction was encountered", cudaErrorIllegalInstruction, "Warp Illegal", "NVRM: Xid",
+                      CUDA_ERROR_ILLEGAL_INSTRUCTION]
+      - says:
+          - "DLL load failed{...}{initialization routine failed|初始化例程失败|Initialisierungsroutine|routine d'initialisation}"
+          - "DLL load failed with error code -1073741795"
+        explains: [shared-library-missing, installation-broken]
+        summary: A DLL crashed as it started, as on a CPU without AVX, or with too old a Visual C++ runtime.
+        fix: "{{ for_old_cpu }} If the CPU has AVX, install the newest Microsoft Visual C++ Redistributable."
+        command: ""
 
   numpy-incompatible:
     summary: >-
@@ -247,7 +277,8 @@ causes:
           - "PyArray_Descr{...} has no member named 'elsize"
           - "RuntimeError: Numpy is not available"
           - "No module named 'numpy.{distutils|lib.function_base|lib.arraysetops}"
-          - "numpy.core.umath failed to import"
+          - "numpy.core.{umath|_multiarray_umath} failed to import"
+          - "Unable to convert function return value to a Python type! The signature was () -> handle"
       - says:
           - "module compiled against {API|ABI} version {:word} but this version of numpy is"
           - "ValueError: numpy.{ndarray|ufunc|dtype} size changed"
@@ -276,7 +307,7 @@ causes:
           - "{(|[|=|= }{side:large},{| }{:large}"
           - "{side:large}{x| x }{:large}"
           - "{n|size|dim}{ = |=}{side:large}"
-        when: product and side and (not torch or torch is within('>=2.4,<2.8'))
+        when: (not framework or framework == 'pytorch') and product and side and (not torch or torch is within('>=2.4,<2.8'))
       - says: *crash  # of unknown size
         near: ["{:half}"]
         unless_near: ["libtorch_{cuda|hip}", "({:number},{| }{:number})"]

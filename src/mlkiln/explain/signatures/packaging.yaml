@@ -30,6 +30,7 @@ causes:
           - "{PyTorch|torch} {is not installed|not found|must be installed|is required to build|could not be imported}"
           - "{Please|must|need to} install {PyTorch|torch} {first|before}"
           - "{Unable to|Could not|Cannot|Failed to} import {PyTorch|torch}"
+        implies: {framework: pytorch}
         near: &building
           - "pip-build-env-"
           - "/builds-v0/"
@@ -44,6 +45,7 @@ causes:
         near: *building
       - says: ["Could not find a package configuration file provided by 'Torch"]
         near: ["pip-build-env-", "/builds-v0/"]
+        implies: {framework: pytorch}
 
   setuptools-too-new:
     summary: >-
@@ -121,6 +123,9 @@ causes:
     fix: >-
       Take the file whose cp tag is that of `python -V`, or use the Python that it was built for. Call pip as
       `python -m pip`, since `pip` may belong to another.
+      {% if refused %}If the Python is right, upgrade pip. If `pip debug --verbose` then still lacks the file's platform tag, the
+      system is 32-bit, of another processor, or has too old a glibc (manylinux2014 needs 2.17, as on CentOS 7): take an older
+      release, or use a container.{% endif %}
     command: "{{ reinstall }}"
     in_build: Remove prebuilt modules from the sources, and make the project use the build's Python.
     passing: true
@@ -135,11 +140,18 @@ causes:
       - says: ["-cp{built_for:number}-{...}.whl is not a supported wheel on this platform"]
         unless_near: ["{win_amd64|win32|macosx|aarch64}{...}.whl is not"]
         also_read: ["manylinux_2_{minor}_{...} is not a supported wheel"]
+        implies: {refused: "yes"}
         # The installer says no more, so the Python is blamed where the glibc is not.
         when: >-
           (python and python.split('.')[:2] | join != built_for)
           or (not python and (minor | default(0) | int <= 17 or glibc is within('>=2.' ~ minor)))
         explains: [glibc-too-old]
+      - says: [".whl is not a supported wheel on this platform"]
+        strength: symptom
+        summary: The wheel's name has the tags of another Python or platform than this one.
+        fix: >-
+          Take the file whose tags `pip debug --verbose` lists: the same Python version, operating system and processor, and
+          64-bit. Upgrade pip first.
       - says: ["is for Python {built_for:dotted}, and the wheel is for {python:dotted}"]
         fix: Remove prebuilt modules from the sources, and make the project use the build's Python.
         command: ""
@@ -152,7 +164,8 @@ causes:
   requirements-from-another-machine:
     summary: The list names files or builds that exist only on the machine where it was frozen.
     fix: >-
-      Delete everything from the @ on in lines with file://, and the build strings of a conda export. The command reads such
+      Delete everything from the @ on in lines with file://, the build strings of a conda export (`conda env export
+      --no-builds` leaves them out), and packages that only the other system has. The command reads such
       a list as it is.
     command: >-
       {{ invocation('install') }} --requirements {{ 'environment.yml' if exported else 'requirements.txt' }}
@@ -165,7 +178,7 @@ causes:
           - "Distribution not found at: file://{...}/work"
         near: ["{Processing|install packages|file://}"]
       - says: ["{satisfies the requirement|No matching distribution found for} {pkg-resources==0.0.0|pkg_resources==0.0.0|pywin32|python-apt|mkl-service|mkl-fft|conda==|anaconda-client|ubuntu-|apturl|cloud-init}"]
-      - says: ["ResolvePackageNotFound:{lines}- {:word}={=|}{:word}={:word}"]
+      - says: ["{ResolvePackageNotFound|PackagesNotFoundError}:{lines}- {:word}={=|}{:word}={:word}"]
         implies: {exported: "yes"}
 
   cross-device-link:

@@ -107,7 +107,8 @@ causes:
     fix: >-
       {% if name == 'crypt.h' %}conda's compiler does not read /usr/include. Install conda-forge's libxcrypt, and put
       $CONDA_PREFIX/include on CPATH.{% else %}Have that library's -devel or -dev package installed. Without root, load its
-      module or install it from conda-forge, and put its folders on CPATH and LIBRARY_PATH.{% endif %}
+      module or install it from conda-forge, and put its folders on CPATH and LIBRARY_PATH. If only an optional part needs it,
+      turn that part off.{% endif %}
     command: "{{ rebuild if name == 'crypt.h' }}"
     in_build: >-
       A build sees none of the system's libraries. List the library under `needs.conda` in the recipe; --save-recipe writes

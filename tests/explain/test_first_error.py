@@ -34,10 +34,10 @@ def first_error(text):
         "CMake Error at CMakeLists.txt:3 (message):",
         "KeyError: 'lr'",
         "AssertionError",
-        "torch.OutOfMemoryError: CUDA out of memory.",
+        "torch.linalg.LinAlgError: The matrix is singular.",
         "Exception: no data",
         "error[E0432]: unresolved import",
-        "ERROR: No matching distribution found for nothing",
+        "ERROR: Directory is not installable",
         "Segmentation fault (core dumped)",
     ],
 )
@@ -75,6 +75,7 @@ def test_no_password_and_no_control_code_is_shown(padding):
 def test_the_command_shows_it(mlkiln):
     log = 'Traceback (most recent call last):\n  File "a.py", line 1\nKeyError: x\n'
     data = mlkiln.ok("explain", "-", stdin=log).data
-    assert data == {"findings": [], "first_error": {"line": 3, "text": "KeyError: x", "context": log.splitlines()}}
+    first = {"line": 3, "text": "KeyError: x", "context": log.splitlines()}
+    assert data == {"findings": [], "first_error": first, "harmless": []}
     text = mlkiln.start("explain", "-").communicate(log)[0]
     assert "First error, line 3: KeyError: x\n  | Traceback" in text

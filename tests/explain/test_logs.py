@@ -6,6 +6,7 @@ import re
 import shlex
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -61,13 +62,26 @@ def test_every_cause_has_a_log_and_is_in_the_manual():
 
 SITUATIONS = [
     {},
-    {"uses_torch": "yes", "collected": "ops", "gpu_sm": "6.0", "driver": "440.33", "glibc": "2.17"},
-    {"at_run_time": "yes", "torch": "1.9.0"},
+    {
+        "framework": "pytorch",
+        "uses_torch": "yes",
+        "collected": "ops",
+        "gpu_sm": "6.0",
+        "driver": "440.33",
+        "glibc": "2.17",
+    },
+    {"framework": "pytorch", "at_run_time": "yes", "torch": "1.9.0"},
     {"python_project": "yes", "module": "a;b/_C.so", "resolved": "a b;$(c)"},
-    {"mxnet": "yes"},
-    {"builds_torch": "yes"},
-    {"under_run": "yes", "uses_torch": "yes"},
+    {"framework": "mxnet"},
+    {"framework": "pytorch", "builds_torch": "yes"},
+    {"framework": "tensorflow", "driver": "440.33", "driver_cuda": "10.2"},
+    {"framework": "pytorch", "under_run": "yes", "uses_torch": "yes"},
 ]
+
+
+@cache
+def with_phrases(items):
+    return templates.with_phrases(dict(items))
 
 
 def test_every_command_is_valid_shell_and_mlkiln_takes_it(monkeypatch):
@@ -75,8 +89,12 @@ def test_every_command_is_valid_shell_and_mlkiln_takes_it(monkeypatch):
     for cause in CAUSES.values():
         for signature in cause.signatures:
             text = cause.command if signature.command is None else signature.command
+            if "{" not in text:
+                commands.add(text)
+                continue
+            least = next(least_values(signature))
             for situation in SITUATIONS:
-                command = templates.render(text, templates.with_phrases(next(least_values(signature)) | situation))
+                command = templates.render(text, with_phrases(frozenset((least | situation).items())))
                 assert not ("under_run" in situation and "mlkiln run" in command)
                 commands.add(command)
     subprocess.run(["sh", "-n"], input="\n".join(commands), text=True, check=True)

@@ -70,10 +70,8 @@ def limit_of(name: str) -> str:
 
 
 def change_of(name: str) -> Change | None:
-    """Return the change that explains why a name is absent: its own, or that of the nearest module above it."""
-    dotted = as_written(name)
-    while dotted:
-        if dotted in _changes_by_name():
-            return _changes_by_name()[dotted]
-        dotted = dotted.rpartition(".")[0]
-    return None
+    """Return the change that explains why a name is absent.
+
+    One of the module above it does not: Python names the first part that it lacks, so that module is there.
+    """
+    return _changes_by_name().get(as_written(name))

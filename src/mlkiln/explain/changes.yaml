@@ -1,14 +1,13 @@
 # Names that a package removed or added, for `cannot import name`, `has no attribute` and `No module named`.
-# Under `module`, each row lists names (each with all below it), and the first release that lacks them (`removed`) or
-# one that has them (`added`). `source` is the project's record of its releases. Unless a comment says otherwise, the
-# first name of each row was looked up in the wheels on both sides of the limit.
+# Under `module`, each row lists names, and the first release that lacks them (`removed`) or
+# one that has them (`added`). `source` is the project's record of its releases.
 format: 1
 
 # Parts of a module's name in a message that nobody writes in an import.
 unwritten: ['\.(?:api\.)?_?api\.v[12]\b', '\.api\._v[12]\.keras\b', '\._tf_keras\.keras\b', '(?<=^tensorflow)_core', '\.compat\.v2(?=\.)']
 
 packages:
-  python:  # not looked up in wheels
+  python:
     source: https://docs.python.org/3/whatsnew/
     module: ""
     rows:
@@ -30,12 +29,12 @@ packages:
                                 itertools.pairwise, types.UnionType, types.NoneType]}
       - {added: "3.11", names: [typing.Self, typing.NotRequired, typing.Unpack, tomllib, enum.StrEnum, datetime.UTC]}
 
-  tensorflow:  # not looked up in wheels
+  tensorflow:
     source: https://github.com/tensorflow/tensorflow/blob/master/RELEASE.md
     module: tensorflow
     rows:
       - removed: "2.0"
-        names: [contrib, examples.tutorials]
+        names: [contrib, compat.v1.contrib, examples, examples.tutorials]
         pin: &first "tensorflow-gpu==1.15.5, which takes Python 3.7 or older and 'protobuf<3.21'"
         instead: port it to tf.keras or tf-slim; tf.compat.v1 does not have it
       - removed: "2.0"
@@ -51,11 +50,11 @@ packages:
         instead: write `import tensorflow.compat.v1 as tf` and call `tf.disable_v2_behavior()`
       - {removed: "2.13", names: [keras.wrappers]}
       - removed: "2.16"
-        names: [estimator]
+        names: [estimator, compat.v1.estimator]
       - removed: "2.16"
         names: [keras.layers.experimental, keras.__internal__, keras.experimental, keras.mixed_precision.experimental,
                 keras.layers.AbstractRNNCell]
-        instead: &old-keras install the tf-keras of TensorFlow's version, and set TF_USE_LEGACY_KERAS=1
+        instead: &old-keras keep it, install the tf-keras of TensorFlow's version, and set TF_USE_LEGACY_KERAS=1
       - {added: "1.15", names: [compat.v1, compat.v2, config, function, keras.layers.LayerNormalization]}
       - {added: "2.1", names: [config.list_physical_devices, config.set_visible_devices, random.set_seed]}
       - {added: "2.4", names: [data.AUTOTUNE, keras.layers.MultiHeadAttention, experimental.numpy]}
@@ -69,7 +68,7 @@ packages:
         names: [backend.tensorflow_backend, legacy.interfaces]
         pin: keras==2.3.1 with a TensorFlow of its time (1.15 to 2.1, on Python 3.7)
       - removed: "2.6"
-        names: [engine.topology, engine.network]
+        names: [engine.topology, engine.network, engine.Layer, engine.InputSpec]
         pin: keras==2.3.1 with a TensorFlow of its time (1.15 to 2.1, on Python 3.7)
         instead: &public import the same class from tensorflow.keras or tensorflow.keras.layers
       - removed: "2.9"
@@ -171,7 +170,7 @@ packages:
       - {removed: "4.39", names: [top_k_top_p_filtering]}
       - {removed: "4.50", names: [AdamW, optimization.AdamW], instead: use torch.optim.AdamW}
 
-  torch:  # not looked up in wheels
+  torch:
     source: https://github.com/pytorch/pytorch/releases
     module: torch
     rows:
@@ -213,7 +212,7 @@ packages:
     rows:
       - {removed: "2", names: [runner, parallel, Config, DictAction], pin: "'mmcv-full<2' in place of mmcv", instead: use mmengine}
 
-  paddlepaddle:  # not looked up in wheels
+  paddlepaddle:
     source: https://github.com/PaddlePaddle/Paddle/releases
     module: paddle
     rows:
@@ -225,7 +224,7 @@ packages:
     rows:
       - {removed: "1", names: [function.copy_src, function.copy_edge, function.src_mul_edge], instead: "write copy_u, copy_e or u_mul_e"}
 
-  cupy:  # not looked up in wheels
+  cupy:
     source: https://docs.cupy.dev/en/stable/upgrade.html
     module: cupy
     rows:

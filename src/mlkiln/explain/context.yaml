@@ -84,6 +84,10 @@ kinds:
   ignored: '[^\r\n]{1,1900}+'
   clause: '[a-z][^\r\n]{0,160}'
   module_head: '[a-z_][a-z0-9_.]{0,100}'
+  same_package: '(?:(?!collecting |successfully )(?s:.)){0,900}?'  # what pip says before it goes on to the next
+  dotted_class: '[a-z_][a-z0-9_]{0,40}+\.[a-z0-9_.]{1,100}+'
+  python_version: '[23](?:\.[0-9]{1,3}+){1,2}+(?![a-z0-9.]{0,12} requires-python)'
+  gpu_extra: '(?:and.cuda|cuda1[123](?:.pip)?)'
   bar: '\|'
   call: '[a-z_][a-z0-9_.]{0,100}+'
   dotted_tail: '(?:\.[a-z0-9_.]{1,100}+)?'
@@ -134,7 +138,7 @@ facts:
     - "{gcc|g++} (GCC) {gcc:dotted}"
     - "include/c++/{gcc:version}/"
   glibc: ["ldd (GNU libc) {glibc:dotted}", "Libc version: glibc-{glibc:dotted}", "with-glibc{glibc:dotted}"]
-  python: ["python{python:dotted}/", "Python {version: |}{python:dotted}"]
+  python: ["python{python:dotted}/", "Python {version: |}{python:python_version}"]
   torch:
     - "PyTorch version: {torch:dotted}"
     - "torch.__version__{ =|:|} '{torch:dotted}"
@@ -153,7 +157,6 @@ facts:
   resolved: ["Failed to {download and |}build '{resolved:package}=="]
   collected: ["Collecting {collected:package}"]
   failed_wheel: ["Failed building {wheel|editable} for {failed_wheel:package}"]
-  build_failed: ["subprocess-exited-with-error", "Command errored out", "Failed building wheel", "egg_info' failed"]
   unreachable: ["after connection broken by", "Could not fetch URL", "the ssl module in Python is not available"]
   imported: ["cannot import name"]
   not_from_an_index: ["Processing {/|./}", "Obtaining {file|git}", "Collecting git+", "@ git+", "pip-req-build-"]
@@ -312,6 +315,10 @@ noise:
     why: JAX tries every kind of device, and this machine has none of that kind.
   - says: ["Some nodes were not assigned to the preferred execution providers", "Memcpy nodes are added to the graph"]
     why: ONNX Runtime runs a few operators on the CPU, and the rest on the GPU.
+  - says: ["GPU device discovery failed"]
+    why: ONNX Runtime only lists the hardware here. Its CUDA provider does not depend on that.
+  - says: ["DGL backend not selected or invalid"]
+    why: DGL takes its default backend, and saves that choice.
   - says: ["No ccache found. Please be aware"]
     why: ccache matters only when compiling operators.
 

@@ -1,7 +1,7 @@
 """Turns the hits in a log into findings: root cause first, each cause once, follow-on errors left out."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple, get_args
 
 from mlkiln.explain import lookups, templates
@@ -36,7 +36,8 @@ class _Order(NamedTuple):
 def findings_of(scan: Scan, known: Mapping[str, str], *, in_build: bool = False) -> list[Finding]:
     """List the causes that the hits show. `known` has facts from outside the log, which count where it is silent."""
     chosen: dict[str, Hit] = {}
-    for hit in sorted(scan.hits, key=lambda hit: (_order(hit, scan), hit.position)):
+    hits = [_as_the_log_went_on(hit, scan) for hit in scan.hits]
+    for hit in sorted(hits, key=lambda hit: (_order(hit, scan), hit.position)):
         if hit.cause in chosen or not _counts(hit, scan, chosen.values()):
             continue
         if templates.holds(hit.signature.when, _values(hit, scan, known)):
@@ -47,6 +48,12 @@ def findings_of(scan: Scan, known: Mapping[str, str], *, in_build: bool = False)
         if not is_follow_on:
             findings.append(_finding(hit, _values(hit, scan, known), in_build))
     return findings
+
+
+def _as_the_log_went_on(hit: Hit, scan: Scan) -> Hit:
+    if hit.signature.goes_on and scan.last_failure > hit.end_of_line:
+        return replace(hit, strength="suspect")
+    return hit
 
 
 def _order(hit: Hit, scan: Scan) -> _Order:
@@ -76,7 +83,8 @@ def _counts(hit: Hit, scan: Scan, chosen: Iterable[Hit]) -> bool:
 
 def _explains(root: Hit, other: Hit, scan: Scan) -> bool:
     follow_on = load_signatures().causes[root.cause].explains + root.signature.explains
-    return other.cause in follow_on and _order(root, scan) <= _order(other, scan)
+    is_its_symptom = root.signature.goes_on and other.strength == "symptom"
+    return other.cause in follow_on and (is_its_symptom or _order(root, scan) <= _order(other, scan))
 
 
 def _values(hit: Hit, scan: Scan, known: Mapping[str, str]) -> dict[str, str]:

@@ -73,9 +73,10 @@ frameworks:
         {% elif tensorflow is within('>=2.15') or for_this == '12' %}CUDA 12 from 2.15, which
         `pip install 'tensorflow[and-cuda]'` brings. 2.16.1 does not find its own: put every site-packages/nvidia/*/lib on
         LD_LIBRARY_PATH, or take 2.17 or newer.
-        {% else %}10.0 with cuDNN 7.6 for 1.13 to 2.0; 10.1 with 7.6 for 2.1 to 2.3; 11.0 with 8.0 for 2.4; 11.2 with 8.1 for
+        {% else %}{{ '9.0 with cuDNN 7 for 1.5 to 1.12;' if not for_this }} 10.0 with cuDNN 7.6 for 1.13 to 2.0; 10.1 with 7.6 for 2.1 to 2.3; 11.0 with 8.0 for 2.4; 11.2 with 8.1 for
         2.5 to 2.11; 11.8 with 8.6 or 8.7 for 2.12 to 2.14. From 2.15, `pip install 'tensorflow[and-cuda]'` brings
         CUDA 12; if it is still not found, put every site-packages/nvidia/*/lib on LD_LIBRARY_PATH.{% endif %}
+        {{ 'On Windows, 2.10 is the last that uses the GPU.' if library and library.endswith('.dll') }}
       for_gpu: >-
         {% if gpu_sm is within('<3.5') %}TensorFlow's wheels need SM 3.5: use the CPU, or build 1.x from source.
         {% elif gpu_sm is within('<5') %}The last TensorFlow for it is 2.14.1, with CUDA 11.8 and cuDNN 8.7.

@@ -33,6 +33,7 @@ class Signature(Model):
     implies: dict[str, str] = {}
     strength: Strength = "error"
     passing: bool = False  # no finding if the log goes on to succeed
+    goes_on: bool = False  # the program goes on with the CPU, so before a later failure this is only a suspect
     when_harmless: bool = False  # it also looks at the lines that context.yaml calls harmless
     explains: tuple[str, ...] = ()  # besides those of its cause
     summary: str = ""  # these replace the cause's own
@@ -45,6 +46,7 @@ class Cause(Model):
     summary: str
     fix: str
     command: str = ""
+    framework: str = ""  # the one that all its wordings belong to
     in_build: str = ""  # the fix inside an mlkiln build, which ignores the user's environment
     explains: tuple[str, ...] = ()  # causes that are mere follow-on errors beside this one
     passing: bool = False  # for all its signatures

@@ -14,7 +14,6 @@ from packaging.version import InvalidVersion, Version
 
 from mlkiln.base.model import Model
 from mlkiln.base.validation import load
-from mlkiln.base.versions import within
 from mlkiln.catalog.environments import load_environment_data
 from mlkiln.catalog.modules import package_with
 from mlkiln.frameworks.builds import pypi_builds
@@ -171,6 +170,6 @@ def _known_pythons(name: str, release: Version | None) -> str:
         if release is None or framework.package != canonicalize_name(name or ""):
             continue
         for build in pypi_builds(framework):
-            if within(f"{release.major}.{release.minor}", build.series):
+            if build.series == f"{release.major}.{release.minor}":
                 return build.python.replace(">=", "").replace(",<=", " to ")
     return ""

@@ -9,7 +9,7 @@ packages:
                 "3.10": [2.8.0, 2.22.1], "3.11": [2.12.0, 2.22.1], "3.12": [2.16.1, 2.22.1], "3.13": [2.20.0, 2.22.1],
                 "3.14": [2.22.0, 2.22.1]}
     stops: {1.14.0: pip, 2.20.0: glibc}
-    note: Each Python is served only months after its release; 3.11 has TensorFlow 2.12 and later, and 3.7 has 1.13 to 2.11.
+    note: A new Python gets its wheels months later. Python 3.11 has TensorFlow 2.12 and later, and 3.7 has 1.13 to 2.11.
   - names: tensorflow-gpu
     by_python: {"3.6": [0.12.1, 2.6.2], "3.7": [1.13.1, 2.11.0], "3.8": [2.2.0, 2.11.0], "3.9": [2.5.0, 2.11.0],
                 "3.10": [2.8.0, 2.11.0]}
@@ -63,6 +63,10 @@ packages:
   - names: torch-(scatter|sparse|cluster|spline-conv)|pyg-lib
     # https://pytorch-geometric.readthedocs.io/en/latest/install/installation.html
     index: add `-f https://data.pyg.org/whl/torch-VERSION+CUDA.html`, with the values of the installed torch
+  - names: tensorrt(-libs|-bindings)?
+    # https://github.com/tensorflow/tensorflow/issues/62498
+    index: give NVIDIA's to --extra-index-url. If tensorflow[and-cuda] asks for it, take 2.15.1 or later, which do not
+    only_there: ==8
   - names: cupy-cuda\w+
     note: The wheels are now cupy-cuda11x (for 11.2 to 11.8), cupy-cuda12x and cupy-cuda13x, for Linux and Windows only.
 

@@ -43,5 +43,5 @@ phrases:
     {{ change.row.pin or (changed ~ ('<' if change.row.removed else '>=') ~ limit_of(name)) | quote }}{% endif %}
   pin_command: "{{ 'pip install ' ~ pin if pin and ' ' not in pin and not change_of(name).note else reinstall }}"
   in_the_code: >-
-    {% if change_of(name) and change_of(name).row.instead %}Or change the code: {{ change_of(name).row.instead }}.{% endif %}
+    {% if change_of(name) and change_of(name).row.instead %}Or {{ change_of(name).row.instead }}.{% endif %}
   goes_with: "{{ change_of(name).note if change_of(name) }}"

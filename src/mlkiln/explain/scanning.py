@@ -28,6 +28,7 @@ class Hit:
     signature: Signature
     strength: Strength
     position: int
+    end_of_line: int
     line: int
     evidence: str
     blanks: dict[str, str]
@@ -234,7 +235,7 @@ def _hit(cause: str, signature: Signature, window: Window, match: re.Match[bytes
     strength = signature.strength
     if strength in ("error", "general") and lines.any_of(data.context.warning).search(lead):
         strength = data.causes[cause].in_a_warning
-    framework = surroundings.framework_near(window, end)
+    framework = data.causes[cause].framework or surroundings.framework_near(window, end)
     if framework:
         blanks["framework"] = framework
     blanks |= signature.implies | filled_blanks(match, window)
@@ -243,6 +244,7 @@ def _hit(cause: str, signature: Signature, window: Window, match: re.Match[bytes
         signature=signature,
         strength=strength,
         position=window.offset + match.start(),
+        end_of_line=window.offset + end,
         line=window.line_number(match.start()),
         evidence=lines.evidence(window.text[start:end], lead),
         blanks=blanks,

@@ -404,13 +404,14 @@
                ops/_C.so has machine code for SM 7.0, 7.5, which was not planned
 
 - name: a module that a script lacks
-  cause: none
+  cause: module-missing
   log: |
     Traceback (most recent call last):
       File "train.py", line 1, in <module>
     ModuleNotFoundError: No module named 'torch'
 - name: a mistyped function of torch
-  cause: none
+  cause: version-drift
+  certain: false
   log: |
     AttributeError: module 'torch' has no attribute 'tenser'
 - name: a header of the project's own

@@ -252,7 +252,7 @@
   log: |
     src/mine.h:10:5: error: parameter packs not expanded with '...':
 - name: the GPU is out of memory
-  cause: none
+  cause: gpu-out-of-memory
   log: |
     torch.OutOfMemoryError: CUDA out of memory. Tried to allocate 20.00 GiB
 - name: an illegal instruction on the GPU
@@ -266,7 +266,7 @@
     slurmstepd: error: *** JOB 12 ON n1 CANCELLED AT 2025-01-01T10:00:00 DUE TO TIME LIMIT ***
     Killed
 - name: a library that is not from CUDA
-  cause: none
+  cause: shared-library-missing
   log: |
     ImportError: libGL.so.1: cannot open shared object file: No such file or directory
 - name: a retry that worked

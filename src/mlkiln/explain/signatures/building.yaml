@@ -50,6 +50,11 @@ causes:
         near: ["Building {CXX|CUDA|NVCC|C|wheel}", "FAILED:", "{nvcc|ninja|cc1plus|build_ext|make|Collecting|Downloading}"]
         unless_near: ["DUE TO {TIME LIMIT|PREEMPTION}"]
         passing: true
+      - says: ["{Downloading|Using cached} {...}.whl{:same_package}{Killed|MemoryError}{end}"]
+        passing: true
+        summary: pip ran out of memory as it cached a large wheel.
+        fix: Pass --no-cache-dir, with TMPDIR on a disk, or install where there is more memory.
+        command: ""
       - says: ["DefaultCPUAllocator: {can't allocate|not enough} memory", "is killed by signal: Killed"]
         fix: Ask the scheduler for more memory, or use smaller batches and fewer workers. It is not the GPU's memory.
         command: ""
@@ -229,7 +234,7 @@ causes:
         strength: notice  # pip words it as a warning, and then blames the package
         passing: true
         summary: &no-index The installer cannot reach its index. The package may well exist.
-        fix: >-
+        fix: &reach-it >-
           Install where there is a network, such as a login node, or {{ 'correct the proxy that is set' if proxy else 'set https_proxy' }},
           or name the site's mirror with --index-url. `{{ invocation('fetch') }}` gathers inputs for an offline machine.
       - says:
@@ -242,7 +247,8 @@ causes:
           Name the site's CA bundle in SSL_CERT_FILE, REQUESTS_CA_BUNDLE and PIP_CERT. If this Python has no ssl module or a very
           old one, use one from conda, activated. Leave TLS checking on.
       - says: ["Could not fetch URL"]
-        unless_near: ["404 Client Error"]
+        unless_near: ["404 Client Error", "ssl certificate", "ssl module"]
         strength: notice
         passing: true
         summary: *no-index
+        fix: *reach-it

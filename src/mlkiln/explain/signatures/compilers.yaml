@@ -161,6 +161,7 @@ causes:
         implies: {safe_gcc: "11"}
         summary: This nvcc mishandles pybind11's cast.h with {{ 'GCC ' ~ gcc if gcc else 'this GCC' }}.
       - says: ["{boxing|List_inl}.h:{:number}:{:number}: error: {expected primary-expression|need 'typename'}"]
+        implies: {framework: pytorch}
         summary: This nvcc mishandles a header of PyTorch with {{ 'GCC ' ~ gcc if gcc else 'this GCC' }}.
       - says: ["_M_set_sharable(){...} without object"]
         fix: Use CUDA 10.2, or a later update of 10.1. Its first release mishandles basic_string.tcc.

@@ -5,8 +5,8 @@ causes:
   built-without-cuda:
     summary: This {{ title if framework else 'package' }} is a CPU-only build.
     fix: >-
-      {{ gpu_build }} {% if recipe %}Only the driver limits which one runs, not the toolkit that is installed, and no root is
-      needed. If you built it yourself, CMake found no nvcc (conda's cudatoolkit has only run-time libraries): provide a
+      {{ gpu_build }} {% if pytorch %}Only the driver limits which one runs, not the toolkit that is installed, and no root is
+      needed.{% endif %} {% if recipe %}If you built it yourself, CMake found no nvcc (conda's cudatoolkit has only run-time libraries): provide a
       full toolkit and rebuild from an empty folder. On the GPU's machine, the command names a wheel or a build that fits.
       {% else %}{{ installs }}{% endif %}
     command: "{{ replan if framework != 'dgl' }}"
@@ -68,7 +68,14 @@ causes:
         fix: *rebuild-with-cuda
         command: *build-package
       - lacks: module
-        names: ['mmcv\._ext|amp_C|fused_(?:layer_norm|adam|weight_gradient_mlp)_cuda']
+        names: ['mmcv\._ext']
+        summary: This mmcv has no compiled operators.
+        fix: >-
+          Uninstall it, and install mmcv-full for a 1.x release, or mmcv and not mmcv-lite for 2.x, built for the installed
+          framework and CUDA (`mim install` finds the wheel). The command builds it from source.
+        command: "{{ invocation('build') }} --package mmcv-full {{ target_flags }}"
+      - lacks: module
+        names: ['amp_C|fused_(?:layer_norm|adam|weight_gradient_mlp)_cuda']
         summary: *extension-for-cpu
         fix: *rebuild-with-cuda
         command: *build-package
@@ -85,7 +92,8 @@ causes:
         unless_near: ["100%{:bar}"]  # another framework did the work
         implies: {framework: jax}
         strength: aside
-      - says: ["Could not satisfy explicit device specification{...}GPU", "was explicitly assigned to /device:GPU:{:number} but available devices are"]
+      - says: ["Could not satisfy explicit device specification{...}GPU", "was explicitly assigned to /device:GPU:{:number} but available devices are",
+               "No OpKernel was registered to support Op 'Cudnn{:letters}", "only supports {the |}NHWC {tensor format on the|on device type} CPU"]
         implies: {framework: tensorflow}
         strength: symptom
         summary: TensorFlow has no GPU device. It is a CPU-only build, or it lacks its CUDA libraries.
@@ -177,11 +185,19 @@ causes:
           - "version uses CUDA but I cannot find the CUDA libraries"
       - lacks: header
         names: ['(?:cuda|cuda_runtime|cuda_runtime_api|cuda_fp16|driver_types|vector_types|device_launch_parameters)\.h']
-        unless_near: [CompileException, NVRTC_ERROR_COMPILATION]
+        unless_near: [CompileException, NVRTC_ERROR_COMPILATION, "triton/{runtime|common|compiler}"]
         passing: true
+      - says: ["fatal error: cuda.h: No such file"]
+        near: ["triton/{runtime|common|compiler}"]
+        summary: Triton compiles a small module at run time, and finds no CUDA headers on this node.
+        fix: >-
+          Load a CUDA toolkit in the job and put its include folder on CPATH, or upgrade Triton, which then brings the header.
+          {{ 'Or turn compiling off with TORCHDYNAMO_DISABLE=1.' if pytorch and not compile_off }}
+        command: ""
       - says:
           - "Failed to auto-detect CUDA root directory"
           - "Failed to find CUDA headers"
+          - "CUDA path could not be detected. Set CUDA_PATH"
           - "cannot open source file '{cuda_fp16|cuda_bf16|vector_types|cuda_runtime|cuda_runtime_api}.h"
         when: framework == 'cupy'
         summary: CuPy compiles its kernels at run time, and finds no CUDA headers.
@@ -278,6 +294,7 @@ causes:
           - "{undefined symbol:|symbol} {:symbol}{, | }version {:cuda_library}"
           - "undefined reference to '{:symbol}@{|@}{:cuda_library}"
           - "version '{:cuda_library}' not found"
+          - "Could not load symbol {:symbol} from {:cuda_library}"
         unless_near: ["version '{libcudnn|libnccl}{:word}", "@libcudnn{:word}"]
         fix: >-
           A CUDA library of another release loads before the one that this was built with.
@@ -291,11 +308,11 @@ causes:
     fix: >-
       {% set version = cuda_of_library(library) %}
       Provide {{ 'the CUDA ' ~ version ~ ' run-time libraries' if version else 'exactly this version of the library' }}
-      and put the folder on LD_LIBRARY_PATH, or use a build made for the CUDA that is installed. A link to another version
+      and put the folder on {{ 'PATH' if library and library.endswith('.dll') else 'LD_LIBRARY_PATH' }}, or use a build made for the CUDA that is installed. A link to another version
       does not work. {{ how_to_get(library) }} {{ its_cuda }} {{ installs if framework }}
     command: >-
       {{ reinstall if framework and not pytorch else invocation('audit') }}
-    explains: [gpu-library-failed]
+    explains: [gpu-library-failed, built-without-cuda]
     in_build: List that part of the toolkit under `needs.cuda` in the recipe, or pass --with cudnn or --with nccl.
     in_a_warning: suspect
     signatures:
@@ -316,6 +333,7 @@ causes:
           - "{Could not load dynamic|Could not dlopen|Couldn't open CUDA} library '{library:windows_cuda_library}"
         when_harmless: true
         when: "'cudart' not in library and 'cupti' not in library"
+        goes_on: true
         implies: {framework: tensorflow}
         strength: notice
       - says: *probe  # tried at every import, also where there is no GPU
@@ -323,30 +341,33 @@ causes:
         implies: {framework: tensorflow}
         strength: aside
       - says: ["Cannot dlopen some GPU libraries", "Skipping registering GPU devices"]
+        goes_on: true
         implies: {framework: tensorflow}
         strength: notice
         summary: TensorFlow cannot load some of its CUDA libraries, and goes on with the CPU.
         fix: &its-libraries "{{ its_cuda }} {{ installs }}"
-      - says: ["Could not find cuda drivers on your machine", "Num GPUs Available: 0"]
+      - says: ["Could not find cuda drivers on your machine", "Num GPUs Available: 0", "list_physical_devices('GPU'){)|} []"]
         implies: {framework: tensorflow}
         strength: aside
         summary: TensorFlow finds no CUDA runtime or no driver, and goes on with the CPU.
         fix: Check that nvidia-smi works here. {{ its_cuda }} {{ installs }}
-      - says: ["Unable to load {cuDNN|cuBLAS|cuSPARSE|cuSOLVER|cuFFT|cuPTI|CUDA}. Is it installed"]
+      - says:
+          - "Unable to load {cuDNN|cuBLAS|cuSPARSE|cuSOLVER|cuFFT|cuPTI|CUDA}. Is it installed"
+          - "The {cuBLAS|cuSPARSE|cuSOLVER|cuFFT|cuPTI} library was not found"
         implies: {framework: jax}
         explains: [built-without-cuda]
         strength: notice
         summary: JAX's CUDA plugin cannot load one of its libraries, and JAX goes on with the CPU.
         fix: *its-libraries
       - says:
-          - "Failed to create {CUDAExecutionProvider|TensorrtExecutionProvider}"
+          - "Failed to create CUDAExecutionProvider"
           - "Failed to load library {:optional_path}libonnxruntime_providers_cuda.so"
           - "CUDA_PATH is set but CUDA wasn't able to be loaded"
           - "LoadLibrary failed with error 126{...}onnxruntime_providers_cuda"
           - "Error loading '{...}onnxruntime_providers_cuda.dll' which depends on"
         implies: {framework: onnxruntime}
-        unless_near: ["{:cuda_library}: cannot open shared object file"]
-        explains: [shared-library-missing]
+        also_read: ["{library:cuda_library}: cannot open"]
+        strength: notice
         summary: &no-provider >-
           ONNX Runtime could not load its CUDA provider, and goes on with the CPU: it does not find the CUDA and cuDNN
           versions that it was built for.
@@ -360,11 +381,13 @@ causes:
           - "third-party dynamic library ({library:word}{...}that Paddle depends on is not configured correctly"
           - "Cannot load cudnn shared library"
         implies: {framework: paddle}
+        strength: notice
         summary: Paddle cannot open {{ library or 'cuDNN' }}.
         fix: Install that library for the wheel's CUDA, and put its folder on LD_LIBRARY_PATH (PATH on Windows). {{ its_cuda }} {{ installs }}
-      - says: ["Failed to import CuPy", "CuPy is not correctly installed"]
+      - says:
+          - "{Failed to import CuPy|CuPy is not correctly installed|CUDA environment is not correctly set up}"
+          - "{CUDA backend failed to initialize|Jax plugin configuration error|NVRTC_ERROR_BUILTIN_OPERATION_FAILURE}"
         strength: symptom
-        fix: *its-libraries
       - says: ["CUDA Setup failed despite GPU being available"]
         strength: symptom
         summary: bitsandbytes finds no library of its own for this CUDA, or not CUDA's.
@@ -426,7 +449,7 @@ causes:
         summary: The loader cannot find {{ library }}, a part of the NVIDIA driver.
         fix: >-
           Run this where the driver is: on a GPU node rather than a login node, or in a container started with
-          --gpus all or --nv. No wheel or toolkit brings this library.
+          --gpus all or --nv. No wheel or toolkit brings this library. Under WSL, put /usr/lib/wsl/lib on LD_LIBRARY_PATH.
         command: nvidia-smi
 
   nccl-mismatch:
@@ -493,6 +516,11 @@ causes:
         command: ""
       - says: ["installed Paddle is compiled with CUDNN {needed:dotted}, but CUDNN version in your machine is {found:dotted}"]
         strength: notice
+      - says: ["FatalError: 'Segmentation fault' is detected by the operating system"]
+        implies: {framework: paddle}
+        strength: suspect
+        summary: Paddle crashed. On a GPU, that is often from a cuDNN that is absent or of another version.
+        fix: "{{ its_cuda }} On the CPU, try another release of Paddle."
       # MXNet warns of any difference at all, and mostly works on within one major release.
       - says: &mxnet-warning
           - "cuDNN lib mismatch: linked-against version {found:number} != compiled-against version {needed:number}"

@@ -27,12 +27,14 @@ causes:
         command: pip install 'protobuf<6'
       # https://github.com/tensorflow/tensorflow/issues/47242
       - says: ["Cannot convert a symbolic {tf.|}Tensor ({...}) to a numpy array"]
+        implies: {framework: tensorflow}
         summary: TensorFlow up to 2.5 cannot build recurrent layers with NumPy 1.20 or newer.
         fix: Install NumPy 1.19, or a newer TensorFlow. If it persists, the code passes a tensor to a NumPy function.
         command: pip install 'numpy<1.20'
       # https://github.com/tensorflow/tensorflow/issues/44467
       - says: ["'str' object has no attribute 'decode'"]
-        near: [keras, hdf5_format, h5py]
+        implies: {framework: tensorflow}
+        near: [keras, hdf5_format]
         summary: This Keras reads saved models in a way that h5py 3 broke.
         fix: Install h5py 2.10, which has wheels up to Python 3.8, or TensorFlow 2.5 or newer.
         command: pip install 'h5py<3'
@@ -59,6 +61,17 @@ causes:
         summary: This TensorFlow's AutoGraph needs the older gast that it was released with.
         fix: Install gast 0.2.2 for TensorFlow up to 2.1, and 0.3.3 for 2.2 to 2.4.
         command: ""
+      - says: ["AttributeError: {name:module} was {...}removed in JAX v{limit:dotted}"]
+        implies: {framework: jax}
+        when: not change_of(name)
+        summary: The code uses {{ name }}, which JAX {{ limit }} removed.
+        fix: Install 'jax<{{ limit }}', with the jaxlib and plugin of that version, or upgrade the package that uses it.
+      - says: ["expected str, bytes or os.PathLike object, not NoneType", "where __fspath__ returns a str, not 'NoneType"]
+        implies: {framework: jax}
+        near: [cuda_nvcc.__file__]
+        summary: This JAX expects a file that nvidia-cuda-nvcc-cu12 no longer has from 12.9.
+        fix: Pin that package to 12.8, or upgrade JAX.
+        command: pip install 'nvidia-cuda-nvcc-cu12<12.9'
       - says: ["Numba needs NumPy {limit:dotted} or less"]
         summary: This Numba takes NumPy up to {{ limit }}.
         fix: Upgrade numba, or install NumPy {{ limit }}.
@@ -69,6 +82,7 @@ causes:
         fix: If you trust the file, pass weights_only=False, or use torch 2.5 or older.
         command: ""
       - says: ["you are required to explicitly set the providers parameter"]
+        implies: {framework: onnxruntime}
         summary: ONNX Runtime 1.9 to 1.16 need the providers to be named.
         fix: Pass providers=['CUDAExecutionProvider', 'CPUExecutionProvider'] to InferenceSession.
         command: ""
@@ -105,6 +119,7 @@ causes:
         command: ""
       - says:
           - "Unrecognized keyword arguments: ['batch_shape"
+          - "Unknown layer: 'Functional"
           - "Op type not registered '{:symbol}' in binary running on"
           - "NodeDef mentions attr '{:symbol}' not in Op"
         implies: {framework: tensorflow}
@@ -140,16 +155,17 @@ causes:
           - "cannot import name '{:symbol}' from 'jaxlib"
           - "No module named 'jaxlib.{:module}"
           - "partially initialized module 'jax' has no attribute '{version|_src}"
+        unless_near: [GpuAllocatorConfig]
         implies: {framework: jax}
         summary: jax, jaxlib{{ ' (' ~ found ~ ')' if found }} and the CUDA plugin are not of one release.
         fix: >-
           {% if found %}To keep this jaxlib, as when it is a pinned CUDA build, install
-          {{ 'jax==' ~ found if found is within('>=0.3') else 'the jax of its date, which is 0.2.25 for jaxlib 0.1.69 to 0.1.73' }}.
+          {{ 'jax==' ~ found if found is within('>=0.3') else 'the jax of its date, such as 0.2.25 for jaxlib 0.1.72' }}.
           Or upgrade{% else %}Pin jax, jaxlib and any jax-cuda plugin to the same version, or upgrade{% endif %}
           them together, with `pip install -U 'jax[cuda12]'` (or jax alone for the CPU).
       # https://mmdetection.readthedocs.io/en/latest/notes/faq.html
       - says: ["MMCV=={found:dotted}{:letters} is used but incompatible. Please install mmcv{wanted:limits}"]
-        implies: {first: mmcv}
+        implies: {framework: pytorch, first: mmcv}
         also_read: ["-packages/{second:openmmlab}/__init__"]
         fix: >-
           {% if found is within('<2') and '>=2' in wanted %}The project is written for mmcv 1, and an unpinned
@@ -200,7 +216,7 @@ causes:
     summary: >-
       {% set owner = as_written(name).partition('.')[0] %}
       {{ importer or 'The code' }} {{ 'uses ' ~ as_written(name) if name else 'makes a call' }}, which the installed
-      {{ owner or 'package' }} does not have: it was written for another release.
+      {{ owner or 'package' }} does not have: it was written for another release{{ ', or has a typing error' if not importer }}.
     fix: >-
       {% set owner = as_written(name).partition('.')[0] or 'the package that it calls' %}
       {% if importer %}Upgrade {{ importer }}, or pin {{ owner }} to a release of the same date as {{ importer }}.
@@ -223,7 +239,19 @@ causes:
         when: importer or '.' in name or imported
       - lacks: attribute
         unless_near: ["partially initialized"]
-        strength: suspect  # or it is mistyped
+        strength: aside  # it may be mistyped
+      - says:
+          - "AttributeError: '{name:dotted_class}' object has no attribute '{member:symbol}"
+          - "ImportError: cannot import name '{member:symbol}'{end}"
+        strength: symptom
+        summary: The code uses {{ member }}, which the installed package does not have. It was written for another release.
+      - says: ["-packages/{module:path}: undefined symbol", "{Symbol not found:|The specified procedure could not be found}"]
+        strength: symptom
+        summary: A compiled module was built against another release of a library than the one that was loaded.
+        fix: >-
+          Install its build for the installed framework, or rebuild it. Take other copies of what it links off LD_LIBRARY_PATH,
+          and do not mix pip's and conda's builds of one package.
+        command: "{{ invocation('audit') }}"
       - lacks: module
         also_read: *pickled
         when: "'.' in name and not name.startswith('google.')"
@@ -238,12 +266,13 @@ causes:
       it as its README says.{% endif %}
       {{ gpu_build if name in ('jaxlib', 'cupy') }}
     command: "{{ 'python -m pip install ' ~ package_of(name) | quote if package_of(name) }}"
-    in_build: List the package that has {{ name }} under `needs.pypi` in the recipe.
+    in_build: >-
+      Add the package that has {{ name }} to the project's requirements, or, if only the build needs it, to `needs.pypi` in the recipe.
     passing: true
     in_a_warning: suspect
     signatures:
       - says: ["jax requires jaxlib to be installed"]
-        implies: {name: jaxlib}
+        implies: {framework: jax, name: jaxlib}
       - lacks: module
         when: "'.' not in name or name.startswith('google.')"
         strength: general
@@ -285,6 +314,7 @@ causes:
     in_a_warning: suspect
     signatures:
       - says: ["CuPy may not function correctly because multiple CuPy packages are installed"]
+        implies: {framework: cupy}
         strength: notice
         summary: Several CuPy packages are installed, and they share one folder.
         fix: Uninstall every cupy and cupy-cuda package, and install only the one for your CUDA.
@@ -292,7 +322,7 @@ causes:
           - "module '{scope}' has no attribute '{__version__|InferenceSession|SessionOptions|get_available_providers}"
           - "cannot import name '{:symbol}' from '{scope:module}' (unknown location)"
           - "partially initialized module '{scope:module}'"
-          - "No module named '{tensorflow.python|torch._C|onnxruntime.capi|paddle.base|paddle.fluid.core_noavx|_pywrap_tensorflow_internal|_pywrap_tensorflow}'{end}"
+          - "No module named '{tensorflow.python|torch._C|onnxruntime.capi|paddle.base|paddle.fluid.core_noavx}'{end}"
           - "{:shared_library}: {file too short|invalid ELF header}"
         strength: general
 
@@ -319,16 +349,41 @@ causes:
     in_a_warning: suspect
     signatures:
       - says: ["{library:shared_library}: cannot open shared object file"]
+        unless_near: ["{:cuda_library}: cannot open", "{:driver_library}: cannot open", "{:torch_library}: cannot open"]
         strength: general
+      - says: ["Could not locate zlibwapi.dll", "Could not load library cudnn_{:symbol}.dll. Error code {126|193}"]
+        explains: [cuda-library-missing]
+        summary: cuDNN 8 for Windows cannot load, most often for want of zlibwapi.dll.
+        fix: Put the 64-bit zlibwapi.dll, and all of cuDNN's own DLLs, in a folder on PATH.
+        command: ""
+      - says: ["Failed to create TensorrtExecutionProvider", "Please install TensorRT libraries as mentioned"]
+        implies: {framework: onnxruntime}
+        strength: notice
+        summary: ONNX Runtime could not load its TensorRT provider.
+        fix: Leave TensorrtExecutionProvider out of the providers, or install the TensorRT that this release was built for.
+        command: ""
+      - says: ["Failed to load the native TensorFlow runtime"]
+        strength: symptom
+        explains: [checkout-shadows-package]
+        fix: >-
+          The line above this message names it. {{ its_cuda }} Windows also needs the Visual C++ Redistributable, and the CPU
+          must have AVX.
       - says:
           - "DLL load failed"
           - "[WinError 126]"
           - "Could not find module '{...}.dll' (or one of its dependencies)"
           - "Could not find the DLL(s) 'msvcp140"
         strength: general
-        summary: Windows cannot load the package, because a DLL that it needs is absent or too old.
-        fix: >-
+        summary: &no-dll Windows cannot load the package, because a DLL that it needs is absent or too old.
+        fix: &add-dlls >-
           Install the newest Microsoft Visual C++ Redistributable (x64), and use a 64-bit Python. A GPU build also needs the
           bin folders of its own CUDA and cuDNN versions on PATH. {{ its_cuda }}
           {{ 'The same happens on a CPU without AVX.' if framework == 'tensorflow' }}
+        command: ""
+      - lacks: module
+        names: ['_pywrap_tensorflow(?:_internal)?']
+        implies: {framework: tensorflow}
+        strength: general
+        summary: *no-dll
+        fix: *add-dlls
         command: ""

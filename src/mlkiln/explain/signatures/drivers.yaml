@@ -127,7 +127,8 @@ causes:
           - "was unable to find libcuda.so DSO loaded into this program"
           - "{Could not load dynamic library|Could not dlopen library} '{libcuda.so|nvcuda.dll}"
         when_harmless: true
-        explains: [gpu-not-visible, cuda-library-missing]
+        goes_on: true
+        explains: [gpu-not-visible, cuda-library-missing, built-without-cuda]
         strength: notice
         passing: true
 
@@ -136,7 +137,8 @@ causes:
     fix: >-
       {% if visible_devices %}CUDA_VISIBLE_DEVICES names a card that is not there: a job's cards count from 0.
       {% else %}Look for a CUDA_VISIBLE_DEVICES or a device number in the script that names a card which is not there.{% endif %}
-      Under a scheduler or in a container, ask for a GPU (--gres=gpu:1, --gpus all, --nv).
+      Under a scheduler or in a container, ask for a GPU (--gres=gpu:1, --gpus all, --nv). If nvidia-smi fails there too, the
+      driver needs installing or the node rebooting.
     command: "{{ invocation('detect') }}"
     in_build: "A build sees no GPU. Give a check that needs one `gpu: true`, and keep the project from asking for one."
     passing: true
@@ -156,7 +158,23 @@ causes:
           - "Failed to initialize NVML: Unknown Error"
           - "Cannot use GPU because there is no GPU detected"
           - "CUDA failure 100{:not_digit}"
+        unless_near: ["failed call to cuInit"]
         strength: notice  # an old driver or a mismatch also ends in these
+      - says: ["failed call to cuInit: {...}CUDA_ERROR_NO_DEVICE"]
+        goes_on: true
+        explains: [built-without-cuda]
+        strength: notice
+      - says: ["no supported devices found for platform CUDA", "Unable to initialize backend 'cuda': {...}No visible GPU"]
+        strength: symptom
+        summary: XLA could open none of the GPUs.
+        fix: >-
+          See in nvidia-smi that the job has one, and that no other process holds it or its memory. If so, the driver is too
+          old for this CUDA, or the GPU for this build. {{ for_driver }}
+      - says: ["on a CUDA device but torch.cuda.is_available() is False", "Torch is not able to use GPU"]
+        implies: {framework: pytorch}
+        strength: symptom
+        summary: PyTorch sees no GPU. It is a CPU-only build, or the driver is absent or too old for it.
+        fix: Check that nvidia-smi works here. If it does, this is the wrong build. {{ gpu_build }}
       - says: ["cuInit{...}CUDA_ERROR_UNKNOWN", "cudaErrorUnknown: unknown error", "CUDA failure 999{:not_digit}"]
         strength: notice
         summary: The driver is there and cannot start CUDA, as after a suspend or an upgrade, or when nvidia-uvm is not loaded.

@@ -3,6 +3,7 @@
 format: 1
 causes:
   extension-torch-mismatch:
+    framework: pytorch
     summary: >-
       The extension was built against another PyTorch than the installed one{{ ' (' ~ torch ~ ')' if torch }}.
     fix: >-
@@ -119,8 +120,15 @@ causes:
           - "error: no instance of {overloaded function|function template|constructor} '{at|c10|torch}::{:symbol}"
           - "error: {cannot convert|could not convert|invalid initialization of|no suitable} {...}{at|c10}::{Type|DeprecatedTypeProperties|ScalarType|TensorOptions|cuda::CUDAStream}"
           - "error: {too many|too few} arguments to function '{...}{at|c10}::{:symbol}("
-          - "error: {reference to|call of overloaded} '{optional|nullopt}{...} is ambiguous"
           - "error: {incomplete type is not allowed|invalid use of incomplete type}{...}THC{:symbol}"
+        passing: true
+        strength: notice
+        summary: *other-api
+        fix: *of-its-time
+        command: *against-another
+        in_build: *another-in-build
+      - says: ["error: {reference to|call of overloaded} '{optional|nullopt}{...} is ambiguous"]
+        near: ["{torch|c10|ATen|at::}"]
         passing: true
         strength: notice
         summary: *other-api

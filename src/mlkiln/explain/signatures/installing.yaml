@@ -10,9 +10,9 @@ causes:
     signatures:
       - says: ["You tried to install '{wanted:package}'. The package named for {:word} is '{right:package}"]
       - says: ["The '{wanted:package}' PyPI package is deprecated, use '{right:package}"]
-      - says: ["The '{wanted:package}' package has been removed"]
-        near: [tensorflow]
-        implies: {right: "'tensorflow[and-cuda]'"}
+      - says: ["The 'tensorflow-gpu' package has been removed", "tensorflow-gpu-2.12.0.tar.gz"]
+        implies: {framework: tensorflow, wanted: tensorflow-gpu, right: "'tensorflow[and-cuda]'"}
+        explains: [setuptools-too-new]
         summary: "{{ wanted }} 2.12 is a stub that fails on purpose. Plain tensorflow has the GPU code from 2.1."
       - says: &not-found
           - "Could not find a version that satisfies the requirement {wanted:package}{:extras}{spec}"
@@ -77,6 +77,10 @@ causes:
         fix: &such-a-python >-
           Make an environment with such a Python (`conda create -n NAME python=VERSION` needs no root), or take a release
           of the package for this one. The command chooses the Python by itself.
+      - says: ["SyntaxError: invalid syntax"]
+        near: ["{, |(}async{)|=|,}"]
+        summary: The code uses `async` as a name, which Python 3.7 made a keyword.
+        fix: Use Python 3.6, or a newer release of that package.
       - says: ["mutable default {...} for field {:symbol} is not allowed: use default_factory"]
         summary: Python 3.11 refuses a kind of default in a dataclass that earlier ones took.
         fix: Use Python 3.10, or a newer release of that package.
@@ -95,12 +99,12 @@ causes:
     command: "{{ reinstall }}"
     in_build: Pass a newer --python.
     explains: [no-matching-release, no-wheel-for-this-python, build-isolation, version-drift]
-    passing: true
     in_a_warning: suspect
     signatures:
       - says: *not-found
         also_read: *offers
         when: absence(wanted, spec, offered, ignored).reason == 'python-too-old'
+        passing: true
       - lacks: attribute
         when: &python-added change_of(name) and change_of(name).package == 'python' and change_of(name).row.added
         summary: &added-to-python >-
@@ -115,9 +119,17 @@ causes:
           - "requires a different Python: {python:dotted} not in '{pythons}"
           - "requires Python '{pythons}' but the running Python is {python:dotted}"
           - "Python version ({python:dotted}) does not satisfy Python{pythons}"
+          - "Because {...}requires Python {pythons}"
         when: not is_above(python, pythons)
-        summary: The package is for Python {{ pythons }}, and this is {{ python }}.
+        passing: true
+        summary: The package is for Python {{ pythons }}, and this is {{ python or 'another' }}.
         fix: *such-a-python
+      - says: ["{wanted:package} {release:dotted} does not provide the extra '{extra:gpu_extra}"]
+        strength: notice
+        summary: pip took {{ wanted }} {{ release }}, which is too old to have the extra {{ extra }}, and so installed no CUDA library.
+        fix: >-
+          Most often this Python is too old for later releases: make an environment with Python 3.11, on Linux or WSL2, and
+          install it there with no old pin.
       - says: ["TypeError: '{type|ABCMeta}' object is not subscriptable"]
         implies: {needed: "3.9"}
         when: python is within('<3.9')
@@ -161,6 +173,16 @@ causes:
         when: pip is within('<20.3')
         explains: [build-isolation, rust-missing]
 
+  pip-too-new:
+    summary: From 24.1, pip refuses releases whose metadata has a malformed version or requirement.
+    fix: Use pip 24.0 for this list, or take a later release of that package.
+    command: python -m pip install 'pip<24.1'
+    explains: [no-matching-release, python-too-new, python-too-old, conflicting-requirements]
+    passing: true
+    in_a_warning: error
+    signatures:
+      - says: ["Please use pip<24.1 if you need to use this version"]
+
   no-matching-release:
     summary: >-
       {% set why = absence(wanted, spec, offered, ignored) %}
@@ -171,14 +193,14 @@ causes:
       {% set why = absence(wanted, spec, offered, ignored) %} {% set package = known_package(wanted) %}
       {% if why.reason == 'gap' %}Pin {{ why.nearest }}, the nearest: the wanted one was withdrawn, never published or has
       no wheel for this Python.
-      {% elif why.pythons and not spec %}Most often the Python is too new, or is a 32-bit one: make an environment with an
+      {% elif (why.pythons or package.stops) and not spec %}Most often the Python is too new, or is a 32-bit one: make an environment with an
       older 64-bit Python (`conda create -n NAME python=3.11`), and upgrade pip.
       {% elif why.pythons %}That release is for 64-bit Python {{ why.pythons }}: make an environment with one
       (`conda create -n NAME python=VERSION`), and upgrade pip.
       {% else %}Check the name, and that the package is on this index and not only on conda or its maker's. If so, it has no
       wheel for this Python or platform: upgrade pip, and use a 64-bit Python that its page lists, most often an older one.
       {% endif %} {{ package.note }}
-      {% if package.index and why.reason != 'gap' %}For a build of its maker's index, {{ package.index }}.{% endif %}
+      {% if package.index and spec and why.reason != 'gap' %}For a build of its maker's index, {{ package.index }}.{% endif %}
     command: "{{ reinstall }}"
     in_build: Correct that requirement under `needs.pypi` in the recipe, or pass another --python.
     passing: true
@@ -209,14 +231,13 @@ causes:
     in_build: Pin a release of it that has a wheel under `needs.pypi` in the recipe, or pass another --python.
     passing: true
     signatures:
-      - says: ["{Downloading|Using cached} {:optional_path}{wanted:has_wheels}-{release:dotted}.{tar.gz|zip}"]
-        when: build_failed
-        strength: general
+      - says: 
+          - "{Downloading|Using cached} {wanted:has_wheels}-{release:dotted}.{tar.gz|zip}{:same_package}{subprocess-exited-with-error|Command errored out}"
       - says: ["'build_ext' object has no attribute 'cython_sources", "AttributeError: cython_sources"]
         implies: {wanted: PyYAML, release: before 6.0.1}
         fix: Pin PyYAML to 6.0.1 or newer. Earlier releases do not compile with Cython 3.
       - says: ["Failed {building wheel for|to build} '{wanted:has_wheels}{:line_or_colon}"]
-        strength: general
+        strength: notice
 
   conflicting-requirements:
     summary: >-
@@ -263,3 +284,21 @@ causes:
           - "{EnvironmentNotWritableError|NotWritableError|NoWritablePkgsDirError}"
           - "can't create or remove files in install directory"
           - "It is a distutils installed project and thus we cannot accurately determine"
+      - says: ["does not have Windows Long Path support enabled"]
+        summary: A path in the package is longer than Windows allows by default.
+        fix: Turn LongPathsEnabled on, or put the environment in a folder with a short path.
+        command: ""
+      - says: ["{Permission denied|Read-only file system}: '{...}/.{cupy|keras|dgl|paddleocr|triton|cache}{:line_or_colon}"]
+        summary: A cache in the home folder cannot be written, as in a container that runs as another user.
+        fix: Set HOME, or that cache's own variable{{ ' (CUPY_CACHE_DIR)' if framework == 'cupy' }}, to a folder that you can write.
+        command: ""
+
+  download-damaged:
+    summary: A downloaded file is cut off or is not the one that was expected.
+    fix: >-
+      Clear pip's cache and download it again, with a longer --timeout on a slow line. If the hash differs every time in
+      the same way, the file has changed: find out why before trusting it.
+    command: pip cache purge
+    passing: true
+    signatures:
+      - says: ["THESE PACKAGES DO NOT MATCH THE HASHES", "ERROR: Wheel '{:package}' located at {...}is invalid", ChecksumMismatchError]

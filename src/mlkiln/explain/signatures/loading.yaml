@@ -189,6 +189,24 @@ causes:
           - "{library:shared_library}: undefined symbol: {:symbol}, version {LIBFFI|OPENSSL|LIBTIFF|ZLIB|LIBJPEG|krb5|NCURSES|XZ}{:letters}"
           - "{library:shared_library}: version '{GOMP|OMP|OPENSSL|LIBTIFF|ZLIB|LIBFFI|LIBJPEG|GFORTRAN|NCURSES|XZ|Qt|PNG16}_{...}' not found"
           - "Cannot mix incompatible Qt library"
+      - says: ["OMP: Error #15: Initializing {library:word}"]
+        summary: Two copies of an OpenMP runtime were loaded.
+        fix: Take NumPy and the framework both from pip or both from conda. KMP_DUPLICATE_LIB_OK=TRUE only skips the check.
+        command: ""
+      - says: ["Segmentation fault{lines}inflateReset2", "zlib.error: Error -2 while decompressing data: inconsistent stream state"]
+        when: framework == 'paddle'
+        summary: Paddle's own zlib clashes with that of a package that is imported after it.
+        fix: Import pyclipper, or whichever package crashes, before paddle. Or take another release of Paddle.
+        command: ""
+
+  static-tls-full:
+    summary: glibc keeps little room for the thread-local data of libraries that load late, and it is used up.
+    fix: Import the package that fails before the others, or name {{ library or 'its library' }} in LD_PRELOAD.
+    in_a_warning: suspect
+    signatures:
+      - says: ["cannot allocate memory in static TLS block", "cannot load any more object with static TLS"]
+        also_read: [": {library:path}: cannot allocate memory in static"]
+        explains: [out-of-memory]
 
   mkl-mismatch:
     summary: >-
@@ -238,9 +256,12 @@ causes:
           - "built using {:word} instructions, which your CPU"
           - "built with baseline optimizations{lines}your machine doesn't support"
           - "{CPU|processor} does not support {AVX|AVX2|FMA|SSE4}"
-          - "compiled to use {:word} instructions, but these aren't available"
         unless_near: ["an illegal instruction was encountered", cudaErrorIllegalInstruction, "Warp Illegal", "NVRM: Xid",
                       CUDA_ERROR_ILLEGAL_INSTRUCTION]
+      - says: ["compiled to use {instructions:word} instructions, but these aren't available"]
+        implies: {framework: tensorflow}
+        summary: This TensorFlow was compiled for {{ instructions }}, which this CPU lacks.
+        fix: "{{ for_old_cpu if instructions[:4] in ('AVX', 'SSE4') else 'Use the official wheel, which needs only AVX, or one built for this CPU.' }}"
       - says:
           - "DLL load failed{...}{initialization routine failed|初始化例程失败|Initialisierungsroutine|routine d'initialisation}"
           - "DLL load failed with error code -1073741795"
@@ -299,6 +320,7 @@ causes:
     signatures:
       - says: &crash ["Segmentation fault", SIGSEGV, segfault]
         near: ["{fp16|bf16}_{gemv_trans|dot_with_fp32_arith}", ReducedPrecisionFloatGemvFastPathKernel]
+        implies: {framework: pytorch}
       - says: *crash
         near: ["{:half}"]
         unless_near: ["libtorch_{cuda|hip}"]
@@ -312,5 +334,5 @@ causes:
         near: ["{:half}"]
         unless_near: ["libtorch_{cuda|hip}", "({:number},{| }{:number})"]
         also_read: ["{product}"]
-        when: product and torch is within('>=2.6,<2.8')
+        when: framework == 'pytorch' and product and torch is within('>=2.6,<2.8')
         strength: suspect

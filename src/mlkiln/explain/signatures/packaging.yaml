@@ -117,7 +117,9 @@ causes:
 
   wheel-for-another-python:
     summary: >-
-      {% if built_for %}This was built for Python {{ built_for[0] }}.{{ built_for[1:].lstrip('.') }}, and another Python
+      {% if refused and not python %}The wheel is for Python {{ built_for[0] }}.{{ built_for[1:] }} on one platform, and this
+      Python or this system is another.
+      {% elif built_for %}This was built for Python {{ built_for[0] }}.{{ built_for[1:].lstrip('.') }}, and another Python
       {{- ' (' ~ python ~ ')' if python and python.replace('.', '') != built_for.replace('.', '') }} is using it.
       {% else %}This was built for another Python than the one that is using it.{% endif %}
     fix: >-
@@ -180,6 +182,9 @@ causes:
       - says: ["{satisfies the requirement|No matching distribution found for} {pkg-resources==0.0.0|pkg_resources==0.0.0|pywin32|python-apt|mkl-service|mkl-fft|conda==|anaconda-client|ubuntu-|apturl|cloud-init}"]
       - says: ["{ResolvePackageNotFound|PackagesNotFoundError}:{lines}- {:word}={=|}{:word}={:word}"]
         implies: {exported: "yes"}
+      - says: ["= is not a valid operator. Did you mean =="]
+        summary: pip was given a list in conda's format.
+        fix: Give it to `conda create --file`, or write each line as name==version. The command reads it as it is.
 
   cross-device-link:
     summary: A file was renamed from one file system to another, which the kernel refuses.

@@ -53,6 +53,7 @@ causes:
           XLA's ptxas ({{ found }}) is newer than the driver (CUDA {{ driver_cuda }}). By itself that only slows compiling.
 
   cpu-wheel-hides-gpu-wheel:
+    framework: onnxruntime
     summary: >-
       The ONNX Runtime that is imported has no CUDA provider: it is the CPU package, alone or installed over onnxruntime-gpu,
       with which it shares a folder.
@@ -67,7 +68,6 @@ causes:
           - "Asked to use CUDAExecutionProvider{...}but the available execution providers are"
           - "'onnxruntime-gpu' is installed, but GPU dependencies are not loaded"
           - "CUDA execution provider is not enabled in this build"
-        implies: {framework: onnxruntime}
       - says: ["['AzureExecutionProvider', 'CPUExecutionProvider']"]
         strength: aside
 
@@ -123,6 +123,8 @@ causes:
           - "Blas {GEMM|SGEMM|xGEMM|xGEMMBatched|xGEMV} launch failed"
           - "Attempting to perform BLAS operation using StreamExecutor without BLAS support"
           - "{CUDNN|CUBLAS|CUSOLVER|CUSPARSE}_STATUS_{NOT_INITIALIZED|INTERNAL_ERROR|EXECUTION_FAILED}"
+          - "{CUDNN_STATUS_SUBLIBRARY_LOADING_FAILED|CUDNN_FE failure|CUDNN failure|CUBLAS failure|CUDNN_STATUS_MAPPING_ERROR}"
+          - "(External) {CUDNN|CUBLAS} error"
           - "{cuSolver internal error|CUFFT_INTERNAL_ERROR|No algorithm worked|Fail to find the dnn implementation}"
           - "{Unable to find a valid cuDNN algorithm|was unable to find an engine to execute|unknown cudnn status}"
           - "Failed to determine best cudnn convolution algorithm"
@@ -156,6 +158,8 @@ causes:
           - "libgomp: Thread creation failed"
           - "can't start new thread"
       - says: ["pthread_setaffinity_np failed"]
+        on_line: [onnxruntime, "failed for thread"]
+        implies: {framework: onnxruntime}
         strength: notice
         summary: ONNX Runtime binds a thread to each core, and the job may use only some of them.
         fix: Set intra_op_num_threads in the session's options to the number of cores that the job has.

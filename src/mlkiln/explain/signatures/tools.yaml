@@ -18,7 +18,7 @@ causes:
           - "The CMAKE_{CXX|C}_COMPILER: {lines}is not a full path"
           - "CMAKE_{CXX|C}_COMPILER not set, after EnableLanguage"
           - "Could not find {the |}compiler {set|specified} in {the |}environment variable {CC|CXX|CUDAHOSTCXX}"
-          - "Failed to find C compiler"
+          - "Failed to find C compiler{.|}{end}"
           - "{No working|no acceptable|No suitable|Could not find a|Cannot find a} {C|C++} compiler"
           - InvalidCxxCompiler
           - "ERROR: Unknown compiler(s)"
@@ -26,6 +26,10 @@ causes:
           - "Microsoft Visual C++ {:dotted} {or greater |}is required"
           - "Command '['where', 'cl']' returned non-zero"
         unless_near: ["CMAKE_MAKE_PROGRAM is not set"]
+      - says: ["Failed to find C compiler. Please specify via CC"]
+        summary: Triton compiles a small module at run time, and this node has no C compiler.
+        fix: Load a compiler's module in the job, or name one in CC. The command installs an environment that has its own.
+        command: "{{ reinstall }}"
       - says: ["No such file or directory{lines}Failed to preprocess host compiler properties"]
         unless_near: ["{cc1plus|.h}'{:| :} {execvp|No such}"]
       - lacks: program
@@ -63,6 +67,7 @@ causes:
       rustup and conda-forge's rust need no root.
     command: "{{ reinstall }}"
     in_build: List rust under `needs.conda` in the recipe.
+    explains: [no-wheel-for-this-python]
     passing: true
     in_a_warning: suspect
     signatures:

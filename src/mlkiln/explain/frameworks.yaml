@@ -97,7 +97,7 @@ frameworks:
         or move to a machine with AVX; a virtual machine or an emulator may hide it.
       less_memory: TensorFlow takes nearly all of it at the start, unless you set TF_FORCE_GPU_ALLOW_GROWTH=true.
 
-  # https://github.com/jax-ml/jax/blob/main/CHANGELOG.md and docs/installation.md
+  # https://github.com/jax-ml/jax/blob/main/CHANGELOG.md and https://docs.jax.dev/en/latest/installation.html
   jax:
     shown_by: 'jax|\bflax|\boptax|haiku|org_tensorflow/\w+|external/xla/|xlaruntimeerror|xla_bridge|no gpu/tpu found'
     words: [jax, jaxlib]

@@ -23,7 +23,7 @@ packages:
     by_python: {"3.8": [0.4.13, 0.4.13], "3.9": [0.4.13, 0.4.30], "3.10": [0.4.13, 0.6.2], "3.11": [0.4.13, 0.10.2],
                 "3.12": [0.4.18, 0.12.2], "3.13": [0.4.34, 0.12.2], "3.14": [0.7.1, 0.12.2]}
     stops: {0.7.0: glibc}
-    # https://github.com/jax-ml/jax/blob/main/docs/installation.md
+    # https://docs.jax.dev/en/latest/installation.html
     index: >-
       add `-f https://storage.googleapis.com/jax-releases/jax_cuda_releases.html`, or jax_releases.html there for the CPU.
       Those builds are for the Pythons of their time, and the CUDA ones only for Linux

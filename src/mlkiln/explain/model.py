@@ -11,8 +11,14 @@ from mlkiln.base.versions import Version
 
 _HERE = Path(__file__).parent
 
-# error: a finding. notice: a finding, after the errors. suspect: one only if the log goes on to fail unexplained.
-Strength = Literal["error", "notice", "suspect"]
+# In the order of their findings:
+#   error: always a finding.
+#   general: true of many causes, so a finding only if there is no error.
+#   notice: always a finding.
+#   symptom: a finding only if there is none of those.
+#   suspect: a possible cause, if the log goes on to fail and there is no error or notice.
+#   aside: a possible cause, if there is no other finding and the log goes on neither to fail nor to succeed.
+Strength = Literal["error", "general", "notice", "symptom", "suspect", "aside"]
 
 
 class Signature(Model):
@@ -27,6 +33,8 @@ class Signature(Model):
     implies: dict[str, str] = {}
     strength: Strength = "error"
     passing: bool = False  # no finding if the log goes on to succeed
+    goes_on: bool = False  # the program goes on with the CPU, so before a later failure this is only a suspect
+    when_harmless: bool = False  # it also looks at the lines that context.yaml calls harmless
     explains: tuple[str, ...] = ()  # besides those of its cause
     summary: str = ""  # these replace the cause's own
     fix: str = ""
@@ -38,6 +46,7 @@ class Cause(Model):
     summary: str
     fix: str
     command: str = ""
+    framework: str = ""  # the one that all its wordings belong to
     in_build: str = ""  # the fix inside an mlkiln build, which ignores the user's environment
     explains: tuple[str, ...] = ()  # causes that are mere follow-on errors beside this one
     passing: bool = False  # for all its signatures
@@ -56,6 +65,11 @@ class Errors(Model):
     vague: tuple[str, ...]
 
 
+class Noise(Model):
+    says: tuple[str, ...]
+    why: str
+
+
 class Context(Model):
     format: int = 1
     kinds: dict[str, str]
@@ -67,6 +81,7 @@ class Context(Model):
     failed: tuple[str, ...]
     quoting: tuple[str, ...]
     harmless: tuple[str, ...]
+    noise: tuple[Noise, ...]
     warning: tuple[str, ...]
     prefixes: tuple[str, ...]
 
@@ -74,6 +89,20 @@ class Context(Model):
 class Phrases(Model):
     format: int = 1
     phrases: dict[str, str]
+
+
+class FrameworkAdvice(Model):
+    shown_by: str  # a regular expression for lower-cased text near a message
+    words: tuple[str, ...]  # that show it anywhere in a log
+    facts: tuple[str, ...] = ()  # that show it, even where the log has another's words too
+    phrases: dict[str, str]  # in place of the general ones
+
+
+class Frameworks(Model):
+    format: int = 1
+    shows_none: str
+    general: dict[str, str]
+    frameworks: dict[str, FrameworkAdvice]
 
 
 class Milestones(Model):
@@ -91,6 +120,7 @@ class Milestones(Model):
 class Signatures:
     causes: dict[str, Cause]
     context: Context
+    frameworks: Frameworks
     milestones: Milestones
     phrases: dict[str, str]
 
@@ -103,6 +133,7 @@ def load_signatures() -> Signatures:
     return Signatures(
         causes=causes,
         context=load(_HERE / "context.yaml", Context),
+        frameworks=load(_HERE / "frameworks.yaml", Frameworks),
         milestones=load(_HERE / "milestones.yaml", Milestones),
         phrases=load(_HERE / "phrases.yaml", Phrases).phrases,
     )

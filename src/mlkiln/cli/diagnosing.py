@@ -41,6 +41,8 @@ def explain(options: ExplainOptions) -> Output:
     if error:
         context = textwrap.indent(textwrap.dedent("\n".join(error.context)), "  | ")
         parts.append(f"First error, line {error.line}: {error.text}\n{context}")
+    for note in answer.harmless:
+        parts.append(f"Harmless, line {note.line}: {note.evidence}\n{_paragraph('', note.why)}")
     return Output(asdict(answer), "\n\n".join(parts))
 
 

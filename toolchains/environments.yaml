@@ -5,8 +5,9 @@ format: 1
 # is the same project. That is not so for a private index.
 public_pages: [download.pytorch.org, data.pyg.org, pytorch-geometric.com, download.openmmlab.com]
 
-# If the environment has a release of `package` in `versions`, it must keep to `needs`. A framework's own limits
-# are in frameworks/.
+# If the environment has a release of `package` in `versions`, it must keep to `needs`, where {release} stands for
+# that release. With `is_required`, the other package is added if it is absent. A framework's own limits are in
+# frameworks/.
 implied:
   # Built against NumPy 1: https://github.com/numpy/numpy/issues/26191, and each project's release notes.
   - {package: torchvision, versions: "<0.18", needs: &one "numpy<2", why: &built It was built for NumPy 1.}
@@ -15,6 +16,50 @@ implied:
   - {package: pandas, versions: "<2.2.2", needs: *one, why: *built}
   - {package: matplotlib, versions: "<3.8.4", needs: *one, why: *built}
   - {package: pyarrow, versions: "<16", needs: *one, why: *built}
+  # jax/_src/lib/__init__.py in the sdists and wheels. From 0.4.30 the metadata says so.
+  - {package: jax, versions: ">=0.3,<0.4.30", needs: "jaxlib<={release}", is_required: true,
+     why: &checks It checks that when it is imported.}
+  # jaxlib/plugin_support.py in the wheel 0.6.2.
+  - {package: 'jax-cuda\d+-(plugin|pjrt)', needs: "jaxlib=={release}",
+     why: "JAX passes over a plugin of another release than jaxlib's, and takes the CPU."}
+  # jax/_src/scipy/linalg.py: 0.4.23 is the last wheel that names it.
+  - {package: jax, versions: "<0.4.24", needs: "scipy<1.13", why: "It uses scipy.linalg.tril, which SciPy 1.13 removed."}
+  # https://github.com/jax-ml/jax/blob/main/CHANGELOG.md, for jaxlib 0.4.26.
+  - {package: jax|jaxlib, versions: "<0.4.26", needs: *one, why: *built}
+  # dgl/backend/pytorch/tensor.py in the wheels. PyTorch is its default back end.
+  - {package: dgl, versions: "<0.5", needs: "torch>=1.2.0", why: *checks}
+  - {package: dgl, versions: ">=0.5,<0.8", needs: "torch>=1.5.0", is_required: true, why: *checks}
+  - {package: dgl, versions: "0.8", needs: "torch>=1.8.0", is_required: true, why: *checks}
+  - {package: dgl, versions: ">=0.9,<1.1.1", needs: "torch>=1.9.0", is_required: true, why: *checks}
+  - {package: dgl, versions: ">=1.1.1,<1.1.3", needs: "torch>=1.12.0", is_required: true, why: *checks}
+  - {package: dgl, versions: "1.1.3", needs: "torch>=1.13.0", is_required: true, why: *checks}
+  # The files of dgl/graphbolt in the wheel, and what they import.
+  - {package: dgl, versions: "2.1.0", needs: "torch>=2.0.0,<=2.2.1", is_required: true,
+     why: "It loads a library that is named for torch's release, and has one only for those."}
+  - {package: dgl, versions: "2.1.0", needs: "torchdata<0.10", why: "It imports torchdata.datapipes, which 0.10 removed."}
+  - {package: dgl, versions: "2.1.0", needs: pandas, is_required: true, why: &undeclared It imports it without saying so.}
+  - {package: dgl, versions: "2.1.0", needs: pydantic, is_required: true, why: *undeclared}
+  - {package: dgl, versions: "2.1.0", needs: pyyaml, is_required: true, why: *undeclared}
+  - {package: dgl, versions: ">=1.1.2,<=2.1.0", needs: packaging, is_required: true, why: *undeclared}
+  # The wheels' imports, and torch/utils in the official wheels 2.2.1 and 2.3.1.
+  - {package: torchdata, versions: ">=0.8,<0.10", needs: "torch>=2.3", why: It imports torch.utils._import_utils.}
+# Packages that assert other packages' releases when they are imported. The ranges are read from `file` in each release,
+# which is PACKAGE/__init__.py unless a row says otherwise. `floors` names constants that hold a module's oldest release.
+checked_at_import:
+  - {package: mm(agic|cls|det|det3d|edit|fewshot|flow|gen|human3d|ocr|pose|pretrain|razor|rotate|selfsup|track|yolo)}
+  - {package: mmaction2, file: mmaction/__init__.py}
+  - {package: mmsegmentation, file: mmseg/__init__.py}
+  - {package: jax, versions: "<0.4.30", file: jax/version.py, floors: {_minimum_jaxlib_version: jaxlib}}
+# The packages that hold such a module, where it is not the one of its name. The first with a fitting release is added.
+holders:
+  mmcv: [mmcv-full, mmcv, mmcv-lite]
+  mmseg: [mmsegmentation]
+  mmaction: [mmaction2]
+# Modules that a package has only from a release on. mmcv-lite has no row: it is listed to do without them.
+optional_parts:
+  # setup.py of the sdists 1.7.2 and 2.0.0rc1.
+  - {module: mmcv.ops, package: mmcv, since: 2.0.0rc1, instead: mmcv-full,
+     why: "Before 2.0, only mmcv-full has those operators: mmcv compiles none."}
 # Any other compiled wheel that requires NumPy is judged by its date: this is that of NumPy 2.0.0rc1, the first with
 # the new ABI.
 numpy_2_since: "2024-03-30"

@@ -14,6 +14,7 @@ from mlkiln.base.errors import Unavailable
 from mlkiln.base.requirements import applies, name_and_version
 from mlkiln.base.resolution import Conflict, Link, Metadata, Resolution, Resolved, UnknownRequirements
 from mlkiln.base.wheel_tags import best_wheel
+from mlkiln.environment.import_checks import checks_in
 from mlkiln.environment.index import SourcePackage
 
 
@@ -25,6 +26,7 @@ class Release:
     wheels: list
     day: str = "2026-01-01"
     source: str = ""  # "pure" or "compiled", if it has an sdist
+    code: dict = field(default_factory=dict)  # the text of its Python files, by path
 
 
 @dataclass
@@ -32,12 +34,14 @@ class TableIndex:
     releases: list = field(default_factory=list)
     pages: dict = field(default_factory=dict)  # a list of files, or an error, by URL
     pages_read: list = field(default_factory=list)
+    questions: int = 0  # how often it was asked to resolve
 
     def add(self, name, version, *requires, tags=("py3-none-any",), **more):
         wheels = [f"{name.replace('-', '_')}-{version}-{tag}.whl" for tag in tags]
         self.releases.append(Release(name, version, requires, wheels, **more))
 
     def resolve(self, query):
+        self.questions += 1
         wanted = [Requirement(line) for line in query.requirements]
         chosen = self._search(wanted, {}, query)
         if chosen is None:
@@ -76,6 +80,10 @@ class TableIndex:
             artifact=Artifact(kind="pypi", file=f"{release.name}-{release.version}.tar.gz"),
             is_pure=release.source == "pure",
         )
+
+    def import_checks(self, name, version, file, direct=None):
+        (release,) = self._meeting(Requirement(f"{name}=={version.partition('+')[0]}"), self.releases)
+        return checks_in({path: text.encode() for path, text in release.code.items()}, file)
 
     def links(self, url):
         self.pages_read.append(url)

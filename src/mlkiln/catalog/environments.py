@@ -9,17 +9,34 @@ from mlkiln.base.validation import load
 from mlkiln.base.versions import VersionRange, release_of, within
 
 
-class Implied(Model):
+class OfReleases(Model):
     package: str  # a regular expression
     versions: VersionRange = ""
-    needs: str
-    why: str
 
     def holds_for(self, name: str, version: str) -> bool:
         if not re.fullmatch(self.package, name):
             return False
         release = release_of(f"{version}.0") or "0"  # with `.0`, a version of one number has a release too
         return within(release, self.versions)
+
+
+class Implied(OfReleases):
+    needs: str  # {release} stands for the package's own
+    why: str
+    is_required: bool = False
+
+
+class CheckedAtImport(OfReleases):
+    file: str = "{package}/__init__.py"
+    floors: dict[str, str] = {}  # the module whose oldest release a constant names, by the constant
+
+
+class OptionalPart(Model):
+    module: str
+    package: str
+    since: str  # the package's first release with that module
+    instead: str  # the package that has it before then
+    why: str
 
 
 class SuppliedLibrary(Model):
@@ -32,6 +49,9 @@ class EnvironmentData(Model):
     format: int = 1
     public_pages: tuple[str, ...]
     implied: tuple[Implied, ...]
+    checked_at_import: tuple[CheckedAtImport, ...]
+    holders: dict[str, tuple[str, ...]]
+    optional_parts: tuple[OptionalPart, ...]
     numpy_2_since: str
     not_judged: str  # a regular expression
     driver_stubs: str
@@ -47,6 +67,10 @@ class EnvironmentData(Model):
     left_out: dict[str, str]  # a regular expression, by the reason
     left_out_of_conda: dict[str, str]
     programs: tuple[str, ...]
+
+    def holders_of(self, module: str) -> tuple[str, ...]:
+        """List the packages that may hold a module."""
+        return self.holders.get(module, (module.replace("_", "-"),))
 
 
 @cache

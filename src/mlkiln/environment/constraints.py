@@ -9,10 +9,9 @@ from packaging.utils import canonicalize_name
 
 from mlkiln.base.errors import NoSolution
 from mlkiln.base.resolution import Conflict, Resolved
-from mlkiln.base.versions import major_minor, release_of, within
+from mlkiln.base.versions import release_of, within
 from mlkiln.catalog.environments import load_environment_data
 from mlkiln.frameworks.library import framework_of
-from mlkiln.frameworks.model import Framework
 from mlkiln.plan.hints import Hint
 
 Packages = Mapping[str, Resolved]
@@ -34,25 +33,12 @@ class Constraint:
         return package is None or Requirement(self.requirement).specifier.contains(package.version, prereleases=True)
 
 
-def implied_constraints(packages: Packages) -> Iterator[Constraint]:
-    """Yield what the tables say that these releases need of other packages."""
-    for package in packages.values():
-        release = release_of(package.version)
-        framework = framework_of(package.name)
-        if framework and release:
-            yield from _of_a_framework(framework, package, release)
-        for row in load_environment_data().implied:
-            if row.holds_for(package.name, package.version):
-                yield Constraint(row.needs, f"{package.name} {package.version} needs that. {row.why}")
+class UnmetNeed(Conflict):
+    """A conflict that is in words already, with its ways out."""
 
-
-def _of_a_framework(framework: Framework, package: Resolved, release: str) -> Iterator[Constraint]:
-    for limit in framework.limits_of(release):
-        yield Constraint(limit.needs, f"{package.name} {package.version} needs that. {limit.why}")
-    for name, companion in framework.companions.items():
-        series = companion.series_for(release)
-        if series and within(release, companion.tied_for):
-            yield Constraint(f"{name}=={series}.*", f"That goes with {package.name} {major_minor(release)}.")
+    def __init__(self, explanation: str, *suggestions: str) -> None:
+        super().__init__(explanation)
+        self.suggestions = suggestions
 
 
 def preferred_limits(name: str, packages: Packages) -> Iterator[Constraint]:
@@ -92,14 +78,17 @@ def date_hints(hints: Sequence[Hint], packages: Packages) -> list[Hint]:
 
 def refusal_for(conflict: Conflict, constraints: Iterable[Constraint], python: str) -> NoSolution:
     """Word the conflict, with the reason for each of mlkiln's own constraints on the packages in it."""
-    mentioned = set(re.findall(r"[\w-]+", str(conflict)))
+    message = f"No set of releases meets the list on the target, with Python {python}:\n  {conflict}"
+    if isinstance(conflict, UnmetNeed):
+        return NoSolution(message, *conflict.suggestions)
+    return NoSolution(message, *reasons_for(str(conflict), constraints), "Loosen the pins that it names.")
+
+
+def reasons_for(explanation: str, constraints: Iterable[Constraint]) -> list[str]:
+    """Give the reasons for the constraints on the packages that a text names."""
+    mentioned = set(re.findall(r"[\w-]+", explanation))
     by_reason: dict[str, list[str]] = {}
     for constraint in constraints:
         if constraint.name in mentioned:
             by_reason.setdefault(constraint.why, []).append(constraint.requirement)
-    suggestions = [f"mlkiln asked for {', '.join(added)}. {why}" for why, added in by_reason.items()]
-    return NoSolution(
-        f"No set of releases meets the list on the target, with Python {python}:\n  {conflict}",
-        *suggestions,
-        "Loosen the pins that it names.",
-    )
+    return [f"mlkiln asked for {', '.join(added)}. {why}" for why, added in by_reason.items()]

@@ -10,6 +10,7 @@ from mlkiln.base.artifact import Artifact
 from mlkiln.base.errors import Unavailable
 from mlkiln.base.requirements import without_variant
 from mlkiln.base.resolution import Link, Metadata, Query, Resolution
+from mlkiln.environment.import_checks import ImportChecks
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,6 +53,9 @@ class PackageIndex(Protocol):
 
     def source(self, reference: str, name: str = "") -> SourcePackage:
         """Read the source of a release, a folder, an archive or a repository. `name` is what the list calls it."""
+
+    def import_checks(self, name: str, version: str, file: str, direct: Artifact | None = None) -> ImportChecks:
+        """Read the checks in one file of a release. `direct` is the package, if no index has it."""
 
     def links(self, url: str) -> list[Link]:
         """List the files on one page, or raise Unavailable."""

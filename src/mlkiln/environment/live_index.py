@@ -6,11 +6,16 @@ from pathlib import Path
 
 from packaging.requirements import Requirement
 from packaging.version import InvalidVersion, Version
+from pydantic import TypeAdapter
 
 from mlkiln.base.artifact import Artifact
 from mlkiln.base.distributions import wheel_metadata
 from mlkiln.base.errors import Unavailable
+from mlkiln.base.files import value_digest
+from mlkiln.base.memo import memoized
+from mlkiln.base.requirements import name_and_version
 from mlkiln.base.resolution import Link, Metadata, Query, Resolution
+from mlkiln.environment.import_checks import ImportChecks, read_checks
 from mlkiln.environment.index import SourcePackage
 from mlkiln.fetch import pypi
 from mlkiln.fetch.download import local_path
@@ -37,6 +42,7 @@ class LiveIndex:
         self._hints = hints
         self._sources: dict[str, SourcePackage] = {}
         self._statuses: dict[str, int | None] = {}
+        self._checks: dict[tuple[str, str], ImportChecks] = {}
         self._pages: dict[str, list[Link]] = {}
 
     def resolve(self, query: Query) -> Resolution:
@@ -89,6 +95,12 @@ class LiveIndex:
                 self._sources[reference] = self._described(whole, inference)
         return self._sources[reference]
 
+    def import_checks(self, name: str, version: str, file: str, direct: Artifact | None = None) -> ImportChecks:
+        key = (name, version)
+        if key not in self._checks:
+            self._checks[key] = self._read_checks(direct or self._file_of(name, version), file)
+        return self._checks[key]
+
     def links(self, url: str) -> list[Link]:
         return pypi.links_on(url, self._supplier.site)
 
@@ -116,6 +128,30 @@ class LiveIndex:
         if name not in self._pages:
             self._pages[name] = list(project_files(name, self._supplier.site))
         return self._pages[name]
+
+    def _file_of(self, name: str, version: str) -> Artifact | None:
+        """Return a wheel of the release, for any platform, or else its sdist."""
+        links = [link for link in self._page_of(name) if name_and_version(link.file)[1] == version]
+        if not links:
+            return None
+        link = max(links, key=lambda link: link.file.endswith(".whl"))
+        if link.url.startswith("file:"):
+            return local_artifact(local_path(link.url))
+        artifact = Artifact(kind="pypi", file=link.file, sha256=link.sha256, name=name, found_at=link.url)
+        return self._supplier.pin_file(artifact, fresh=True)
+
+    def _read_checks(self, artifact: Artifact | None, file: str) -> ImportChecks:
+        if artifact is None:
+            return ImportChecks()
+        if artifact.path:
+            return read_checks(artifact.path, file)
+        return memoized(
+            self._supplier.home,
+            "import-checks",
+            value_digest([artifact.digest, file]),
+            TypeAdapter(ImportChecks),
+            lambda: read_checks(self._supplier.get(artifact), file),
+        )
 
     def _described(self, reference: str, inference: Inference) -> SourcePackage:
         project = inference.project

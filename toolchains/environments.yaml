@@ -26,6 +26,10 @@ implied:
   - {package: jax, versions: "<0.4.24", needs: "scipy<1.13", why: "It uses scipy.linalg.tril, which SciPy 1.13 removed."}
   # https://github.com/jax-ml/jax/blob/main/CHANGELOG.md, for jaxlib 0.4.26.
   - {package: jax|jaxlib, versions: "<0.4.26", needs: *one, why: *built}
+  # https://github.com/jax-ml/jax/issues/17693 and https://github.com/jax-ml/jax/pull/16277. jax 0.4.9 is the first to
+  # require an ml_dtypes with that type, and jaxlib 0.4.13 imports without it.
+  - {package: jaxlib, versions: ">=0.4.9,<=0.4.11", needs: "ml-dtypes<0.3",
+     why: "It imports float8_e4m3b11, which ml_dtypes 0.3 removed."}
   # dgl/backend/pytorch/tensor.py in the wheels. PyTorch is its default back end.
   - {package: dgl, versions: "<0.5", needs: "torch>=1.2.0", why: *checks}
   - {package: dgl, versions: ">=0.5,<0.8", needs: "torch>=1.5.0", is_required: true, why: *checks}

@@ -19,6 +19,9 @@ implied:
   # jax/_src/lib/__init__.py in the sdists and wheels. From 0.4.30 the metadata says so.
   - {package: jax, versions: ">=0.3,<0.4.30", needs: "jaxlib<={release}", is_required: true,
      why: &checks It checks that when it is imported.}
+  # Seen with jax 0.2.28. The true ceiling may be lower.
+  - {package: jax, versions: "<0.3", needs: "jaxlib<0.4.13", is_required: true,
+     why: It imports modules that later ones lack.}
   # jaxlib/plugin_support.py in the wheel 0.6.2.
   - {package: 'jax-cuda\d+-(plugin|pjrt)', needs: "jaxlib=={release}",
      why: "JAX passes over a plugin of another release than jaxlib's, and takes the CPU."}

@@ -69,6 +69,7 @@ def index():
     )
     for version, floor in {"0.4.8": "0.4.7", "0.4.23": "0.4.19", "0.4.27": "0.4.23", "0.4.29": "0.4.27"}.items():
         index.add("jax", version, "numpy", "scipy", code={"jax/version.py": f"_minimum_jaxlib_version = '{floor}'"})
+    index.add("jax", "0.2.28", code={"jax/version.py": "_minimum_jaxlib_version = '0.1.74'"})
     index.add("jax", "0.4.35", "jaxlib>=0.4.34,<=0.4.35")
     index.add("dgl", "1.1.3", tags=TAGS)
     index.add("dgl", "2.1.0", "torchdata>=0.5.0", tags=TAGS)
@@ -130,7 +131,7 @@ def test_the_free_side_moves(solve, lines, expected):
         ("mmdet==3.3.0 mmcv==2.2.0", "mmdet 3.3.0 needs mmcv>=2.0.0rc4,<2.2.0", "or write mmdet alone"),
         ("mmdet==2.28.2 mmsegmentation mmcv-full==1.7.1", "mmsegmentation 0.27.0 needs", "<1.7.0"),
         ("jax==0.4.23 jaxlib==0.4.29", "the list has jaxlib==0.4.29", "write jaxlib>=0.4.19,<=0.4.23 in"),
-        ("jax==0.4.8", "jaxlib>=0.4.7,<=0.4.8, and no index has such a release", "--find-links"),
+        ("jax<=0.4.8", "jaxlib>=0.4.7,<=0.4.8, and no index has such a release", "--find-links"),
         ("dgl==2.1.0 torch==2.6.0", "dgl 2.1.0 needs torch>=2.0.0,<=2.2.1", "write torch>=2.0.0,<=2.2.1 in"),
     ],
 )

@@ -130,10 +130,15 @@ class Members:
         return "A wheel for the target."
 
     def _remarks(self, package: Resolved) -> list[str]:
-        if any(selection.framework.package == package.name for selection in self.solution.selections):
+        remarks = []
+        constraints = [constraint for constraint in self.solution.constraints if constraint.name == package.name]
+        for selection in self.solution.selections:
+            if selection.framework.package != package.name:
+                continue
             build = self.official_build(package)
             if build and build.sms:
-                return [f"It has CUDA {build.cuda}, and code for SM {', '.join(build.sms)}."]
-            return []
-        constraints = [constraint for constraint in self.solution.constraints if constraint.name == package.name]
-        return [f"Held to {constraint.requirement}. {constraint.why}" for constraint in constraints]
+                remarks.append(f"It has CUDA {build.cuda}, and code for SM {', '.join(build.sms)}.")
+            if selection.framework.index:  # its constraints only rule out variants
+                return remarks
+            constraints = [each for each in constraints if each.requirement not in selection.constraints]
+        return [*remarks, *(f"Held to {constraint.requirement}. {constraint.why}" for constraint in constraints)]

@@ -88,7 +88,7 @@ libraries:
   - {names: 'lib(cufft|curand|cusolver|cusparse)\.so\.\d+', conda: ['lib\1'], cuda: ">=12"}
   - {names: 'libcudnn\.so\.(\d)', conda: ['cudnn \1.*']}
   - {names: 'libnccl\.so\.2', conda: [nccl]}
-  - {names: 'libgomp\.so\.1', conda: [libgomp]}
+  - {names: 'libgomp\.so\.1', conda: [libgomp, '_openmp_mutex * *_gnu']}  # the second has the name with the .1
   - {names: 'libquadmath\.so\.0', conda: [libgcc]}
 
 # What people write, or conda calls a package, and its name on PyPI.

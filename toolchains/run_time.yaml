@@ -50,6 +50,9 @@ toolkits:
      numbers: {cudart: "13", nvJitLink: "13", nvrtc: "13", cupti: "13", cublasLt: "13", cublas: "13", cufft: "12",
                curand: "10", cusparse: "12", cusolver: "12", nccl: "2"}}
 
+# The wheels of cuDNN 9.4.0 and 9.5.0 are tagged for glibc 2.17, but four of their libraries need 2.27. Read from the wheels.
+last_cudnn_below_glibc: {"2.27": "9.3.0"}
+
 # The distributions that hold NVIDIA's libraries. Each has releases with no library in them: 0.0.1.dev5 and the like
 # keep the name, and cuDNN's `dev` sdists fetch a wheel from NVIDIA's own server.
 distributions: nvidia-(cu(?!tlass|dnn-frontend)[a-z-]+?|nccl|npp|nvjitlink|nvjpeg|nvshmem|nvtx|nvvm)(-cu\d+)?

@@ -40,7 +40,7 @@ def index():
     for name, versions in (("protobuf", ["3.20.3", "4.24.4"]), ("h5py", ["2.10.0", "3.8.0"])):
         for version in versions:
             index.add(name, version)
-    for version in ("8.9.7.29", "9.1.0.70", "9.10.2.21", "9.24.0.43", "9.26.0.33.dev63203437"):
+    for version in ("8.9.7.29", "9.1.0.70", "9.3.0.75", "9.5.0.50", "9.10.2.21", "9.24.0.43", "9.26.0.33.dev63203437"):
         index.add("nvidia-cudnn-cu12", version)
     index.add("nvidia-cuda-runtime-cu12", "12.9.79")
     index.add("nvidia-cuda-runtime-cu13", "0.0.1")
@@ -76,6 +76,7 @@ def index():
     index.add("paddlepaddle-gpu", "2.6.2", tags=tags(9, 10, 11))
     index.add("mxnet", "1.9.1")
     index.add("dgl", "1.1.3", tags=every)
+    index.add("packaging", "24.0")
     index.add("torch", "2.6.0", "nvidia-cudnn-cu12==9.1.0.70", tags=tags(10, 11))
     index.add("trees", "1.0", "nvidia-cuda-runtime-cu12")
     return index
@@ -89,16 +90,18 @@ class Planned:
         self.python = solution.python
         self.versions = {member.name: member.version for member in members}
         self.uses = {use.name: use for use in uses}
-        self.warnings = "\n".join([*lists_warnings(request.spec, uses, request.target), *solution.warnings])
+        self.warnings = "\n".join(
+            [*lists_warnings(request.spec, uses, request.target, solution.glibc), *solution.warnings]
+        )
 
 
 @pytest.fixture
 def plan(index, write):
-    def plan(lines, machine, name="requirements.txt"):
+    def plan(lines, machine, name="requirements.txt", glibc="2.17"):
         sm, driver = machine
-        target = Target(gpus=(Gpu(sm=sm),) if sm else (), driver=driver, glibc="2.17")
+        target = Target(gpus=(Gpu(sm=sm),) if sm else (), driver=driver, glibc=glibc)
         spec = read_list(write(lines.replace("|", "\n"), name))
-        request = Request(spec=spec, target=target, glibc="2.17", mirrors={"pytorch": "https://mirror.invalid/whl"})
+        request = Request(spec=spec, target=target, glibc=glibc, mirrors={"pytorch": "https://mirror.invalid/whl"})
         return Planned(resolve_environment(request, index))
 
     return plan
@@ -193,15 +196,16 @@ def test_a_twin_that_would_overwrite_the_gpu_build_is_left_out(plan, lines, twin
 
 
 @pytest.mark.parametrize(
-    ("lines", "machine", "cudnn"),
+    ("lines", "machine", "glibc", "cudnn"),
     [
-        ("tensorflow[and-cuda]", P100, "9.10.2.21"),
-        ("tensorflow[and-cuda]|--pre", A100, "9.24.0.43"),
-        ("jax[cuda12]==0.4.25", A100, "8.9.7.29"),
+        ("tensorflow[and-cuda]", P100, "2.28", "9.10.2.21"),
+        ("tensorflow[and-cuda]", A100, "2.17", "9.3.0.75"),
+        ("tensorflow[and-cuda]|--pre", A100, "2.28", "9.24.0.43"),
+        ("jax[cuda12]==0.4.25", A100, "2.28", "8.9.7.29"),
     ],
 )
-def test_the_cudnn_fits_the_build_and_has_the_card(plan, lines, machine, cudnn):
-    assert plan(lines, machine).versions["nvidia-cudnn-cu12"] == cudnn
+def test_the_cudnn_fits_the_build_and_has_the_card(plan, lines, machine, glibc, cudnn):
+    assert plan(lines, machine, glibc=glibc).versions["nvidia-cudnn-cu12"] == cudnn
 
 
 def test_tensorflow_gives_way_to_the_cudnn_of_torch_or_says_which_to_import_first(plan):
@@ -228,3 +232,10 @@ def test_a_conda_lists_cuda_chooses_the_release_and_is_not_said_to_be_left_out(p
     planned = plan(conda, P100, "environment.yml")
     assert (planned.versions["tensorflow-gpu"], planned.warnings) == ("2.3.4", "")
     assert "gets CUDA 11.2" in plan(f"{conda}==2.11.0", P100, "environment.yml").warnings
+
+
+def test_a_release_for_older_pythons_is_refused_with_the_nearest_that_has_a_wheel(plan, index):
+    index.add("tensorflow", "1.5.0", tags=["cp36-cp36m-manylinux1_x86_64"])
+    with pytest.raises(NoSolution, match=r"no Python below 3\.7") as refusal:
+        plan("tensorflow==1.5", P100)
+    assert "tensorflow==1.14.0" in refusal.value.suggestions[0]

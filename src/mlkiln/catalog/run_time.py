@@ -59,6 +59,7 @@ class RunTimeData(Model):
     format: int = 1
     parts: dict[str, Part]
     toolkits: tuple[RunTimeToolkit, ...]
+    last_cudnn_below_glibc: dict[Version, Version]
     distributions: str  # a regular expression
 
 
@@ -97,12 +98,16 @@ def releases_with_the_cards(library: str, sms: Sequence[str]) -> list[Library]:
     return [row for row in rows if all(within(plain(sm), row.sms) for sm in sms)]
 
 
-def last_cudnn(sms: Sequence[str]) -> str | None:
-    """Return the last cuDNN that has all these cards, or None while the newest has them."""
+def last_cudnn(sms: Sequence[str], glibc: str) -> str | None:
+    """Return the last cuDNN that has all these cards and loads on this glibc, or None if the newest will do."""
+    limits = []
     rows = releases_with_the_cards(CUDNN, sms)
-    if not rows or rows[-1] == load_catalog().libraries[CUDNN][-1]:
-        return None
-    return rows[-1].version
+    if rows and rows[-1] != load_catalog().libraries[CUDNN][-1]:
+        limits.append(rows[-1].version)
+    for needed, last in load_run_time_data().last_cudnn_below_glibc.items():
+        if not at_least(glibc, needed):
+            limits.append(last)
+    return min(limits, key=numbers, default=None)
 
 
 def up_to(version: str) -> str:

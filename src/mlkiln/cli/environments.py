@@ -36,9 +36,10 @@ def environment_output(environment: "Environment", warnings: Sequence[str], *, w
     if environment.hints:
         lines += ["", "Learnt from failed attempts:"]
         lines += [f"  {hint.in_words()}" for hint in environment.hints]
-    if warnings and not warnings_shown:
+    unsaid = [warning for warning in warnings if warning not in lines]
+    if unsaid and not warnings_shown:
         lines += ["", "Warnings:"]
-        lines += [f"  {warning}" for warning in warnings]
+        lines += [f"  {warning}" for warning in unsaid]
     return Output(data, "\n".join(lines))
 
 

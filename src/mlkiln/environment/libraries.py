@@ -23,7 +23,7 @@ def lacking_libraries(environment: Environment, wheels: Mapping[str, Facts]) -> 
         facts = wheels.get(member.name)
         if facts is None or not (member.is_requested or facts.framework) or _takes_its_frameworks_libraries(facts):
             continue
-        if facts.framework and load_frameworks()[facts.framework].run_time:  # it gets NVIDIA's in another way
+        if _gets_a_runtime(facts, environment):
             others = [library for library in facts.target_supplies if not library.startswith(_OF_NVIDIA)]
             facts = replace(facts, target_supplies=tuple(others))
         specs = sorted(set(_specs(facts, environment.target)))
@@ -35,7 +35,16 @@ def lacking_libraries(environment: Environment, wheels: Mapping[str, Facts]) -> 
 def _takes_its_frameworks_libraries(facts: Facts) -> bool:
     runtimes = {library for library in facts.target_supplies if library.startswith("libcudart.so")}
     is_for_several_toolkits = bool(facts.alternatives) or len(runtimes) > 1
-    return is_for_several_toolkits or facts.extends is not None or any(map(framework_of, facts.requires))
+    brings_its_own = any(framework and not framework.run_time for framework in map(framework_of, facts.requires))
+    return is_for_several_toolkits or facts.extends is not None or brings_its_own
+
+
+def _gets_a_runtime(facts: Facts, environment: Environment) -> bool:
+    """Tell a framework that is given NVIDIA's libraries when it is imported, or a package that requires one."""
+    frameworks = [framework_of(name) for name in facts.requires]
+    frameworks.append(load_frameworks().get(facts.framework or ""))
+    on_the_gpu = {use.name for use in environment.frameworks if use.uses_gpu}
+    return any(framework and framework.run_time and framework.package in on_the_gpu for framework in frameworks)
 
 
 def _specs(facts: Facts, target: Target) -> Iterator[str]:

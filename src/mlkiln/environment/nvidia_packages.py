@@ -87,10 +87,10 @@ class NvidiaPackages:
     def _limits_on_cudnn(self, packages: Packages) -> Iterator[Constraint]:
         if not self._target.sms:
             return
-        last = last_cudnn(self._target.sms)
+        last = last_cudnn(self._target.sms, self._question.first.glibc)
         for name in packages:
             if last and _CUDNN.fullmatch(name):
-                yield Constraint(f"{name}{up_to(last)}", f"Later ones have dropped SM {self._target.sms[0]}.")
+                yield Constraint(f"{name}{up_to(last)}", "Later ones have dropped the GPU, or need a newer glibc.")
         for framework, package, build in _builds_that_open_cudnn(packages):
             toolkit = run_time_toolkit(str(build.cuda))
             if toolkit and toolkit.wheels and build.cudnn:

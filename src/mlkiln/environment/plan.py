@@ -130,7 +130,7 @@ def _plan_of(solution: Solution, index: PackageIndex, members: Members, warnings
         build_tools=tuple(build_tools.values()),
         compiled={name: source.reference for name, source in sources.items() if not source.is_pure},
         warnings=(
-            *lists_warnings(request.spec, uses, request.target),
+            *lists_warnings(request.spec, uses, request.target, solution.glibc),
             *warnings,
             *solution.warnings,
             *_framework_warnings(request, solution, members),

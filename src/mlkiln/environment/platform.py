@@ -1,7 +1,6 @@
 """Chooses an environment's Python and glibc, by resolving for each in turn."""
 
 import copy
-import re
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
@@ -15,7 +14,7 @@ from mlkiln.base.requirements import name_and_version, newest_patch, supports_py
 from mlkiln.base.versions import at_least, major_minor, numbers, release_of, within
 from mlkiln.base.wheel_tags import best_wheel
 from mlkiln.catalog.model import load_catalog
-from mlkiln.environment.families import chosen_frameworks, index_pages, named_variant, with_own_index, without_variants
+from mlkiln.environment.families import chosen_frameworks, named_variant, with_own_index, without_variants
 from mlkiln.environment.framework_builds import Selection
 from mlkiln.environment.gpu_lines import (
     gpu_builds_of_lines,
@@ -24,11 +23,12 @@ from mlkiln.environment.gpu_lines import (
     with_builds_for_extras,
     with_usable_gpu_lines,
 )
-from mlkiln.environment.index import PackageIndex, plain_requirement, wheels_of
+from mlkiln.environment.index import PackageIndex, wheels_of
+from mlkiln.environment.missing import refuse_missing_packages
 from mlkiln.environment.one_build import variant_in_words, variant_of
 from mlkiln.environment.request import Request
 from mlkiln.environment.resolver import Solution, Unsolvable, solve
-from mlkiln.environment.spec import EnvironmentSpec, NamedRequirement
+from mlkiln.environment.spec import NamedRequirement
 from mlkiln.environment.true_glibc import lacks_glibc
 from mlkiln.frameworks.builds import build_of
 from mlkiln.frameworks.model import Framework
@@ -132,31 +132,6 @@ def _ruled_out_by_requires_python(line: NamedRequirement, pythons: Sequence[str]
         if line.requirement.specifier.contains(name_and_version(link.file)[1], prereleases=True):
             ranges.add(link.requires_python)
     return [python for python in pythons if ranges and not any(supports_python(each, python) for each in ranges)]
-
-
-def refuse_missing_packages(spec: EnvironmentSpec, index: PackageIndex) -> None:
-    """Add a problem for each line that no index can meet on Linux, which uv would report only one at a time."""
-    elsewhere = {reference.name for reference in spec.references}
-    for framework in chosen_frameworks():
-        if index_pages(framework, spec):  # that index has releases that PyPI lacks
-            elsewhere.update(framework.with_variants)
-    lines = []
-    for line in spec.requirements:
-        if not line.variant and line.holds_for_every_python and line.name not in elsewhere:
-            lines.append(line)
-    answers = index.files([plain_requirement(line.requirement) for line in lines])
-    for line, files in zip(lines, answers, strict=True):
-        if isinstance(files, Unavailable):
-            suggestions = list(files.suggestions)
-            if line.may_be_conda_only:
-                suggestions.append("mlkiln reads no other conda channel than conda-forge.")
-            spec.refuse(line.line, files.message, *suggestions, kind=Unavailable)
-        elif not any(map(_serves_linux, files)):
-            spec.refuse(line.line, "it has no files for x86-64 Linux.", "Delete that line.")
-
-
-def _serves_linux(file: str) -> bool:
-    return not file.endswith(".whl") or re.search("linux.*x86_64|-any", file) is not None
 
 
 def _allowed_pythons(request: Request) -> list[str]:

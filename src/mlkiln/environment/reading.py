@@ -15,7 +15,7 @@ from mlkiln.environment.families import chosen_frameworks, refuse_mismatched_pin
 from mlkiln.environment.formats import read_list
 from mlkiln.environment.formats.requirements import RequirementsReader
 from mlkiln.environment.index import PackageIndex, plain_requirement, wheels_of
-from mlkiln.environment.platform import refuse_missing_packages
+from mlkiln.environment.missing import refuse_missing_packages
 from mlkiln.environment.request import Request
 from mlkiln.environment.spec import PIP_SWITCHES, EnvironmentSpec, NamedRequirement
 from mlkiln.fetch.site import Site

@@ -7,9 +7,11 @@ import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from packaging.specifiers import SpecifierSet
+
 from mlkiln.base.artifact import Artifact
 from mlkiln.base.errors import MlkilnError
-from mlkiln.base.versions import major_minor, numbers, release_of, within
+from mlkiln.base.versions import major_minor, numbers, within
 from mlkiln.catalog.run_time import (
     CUDNN,
     PTXAS,
@@ -50,7 +52,7 @@ def lock_runtimes(environment: Environment, listed: CudaLines, supplier: Supplie
     return runtimes
 
 
-def lists_warnings(spec: EnvironmentSpec, uses: Sequence[FrameworkUse], target: Target) -> list[str]:
+def lists_warnings(spec: EnvironmentSpec, uses: Sequence[FrameworkUse], target: Target, glibc: str) -> list[str]:
     """Return the list's warnings, with what becomes of its lines on CUDA if a framework needs such libraries."""
     listed = spec.cuda_lines
     all_needs = _needs_of(uses)
@@ -60,7 +62,7 @@ def lists_warnings(spec: EnvironmentSpec, uses: Sequence[FrameworkUse], target: 
     for needs in all_needs:
         if listed.toolkit and not listed.serve(needs.cuda):
             warnings.append(f"{needs.use.member} gets CUDA {needs.cuda}, since it does not work with the list's.")
-        if listed.cudnn and CUDNN in needs.parts and not _serves_as_cudnn(listed.cudnn, needs, target):
+        if listed.cudnn and CUDNN in needs.parts and not _fitting_cudnn(needs, target, glibc).contains(listed.cudnn):
             warnings.append(f"{needs.use.member} gets another cuDNN, since the list's does not fit it or the GPU.")
     return warnings
 
@@ -82,9 +84,10 @@ def _runtime(needs: _Needs, environment: Environment, listed: CudaLines, supplie
     if files:
         lacking = [part for part in lacking if part == PTXAS]
     members = []
+    cudnn = _fitting_cudnn(needs, environment.target, _glibc(environment))
     for part in list(lacking):
         member = environment.member(needs.toolkit.distribution(part))
-        if member and (part != CUDNN or _serves_as_cudnn(member.version, needs, environment.target)):
+        if member and (part != CUDNN or cudnn.contains(member.version)):
             members.append(member.name)
             lacking.remove(part)
     if lacking:
@@ -113,7 +116,7 @@ def _from_conda_forge(needs: _Needs, environment: Environment, listed: CudaLines
     # conda-forge's cudatoolkit has CUPTI under the name of its own release.
     if listed.serve(needs.cuda) and numbers(needs.cuda)[0] < _FIRST_CUDA_IN_PARTS and "cupti" not in needs.parts:
         cudnn = usual_cudnn
-        if listed.cudnn and _serves_as_cudnn(listed.cudnn, needs, target):
+        if listed.cudnn and _fitting_cudnn(needs, target, _glibc(environment)).contains(listed.cudnn):
             cudnn = f"cudnn {listed.cudnn}.*"
         try:
             return list(solve(str(listed.toolkit), cudnn))
@@ -132,7 +135,7 @@ def _requirements(parts: Sequence[str], needs: _Needs, environment: Environment)
     for part in parts:
         name = needs.toolkit.distribution(part)
         if part == CUDNN:
-            requirements.append(f"{name}{_cudnn_releases(needs, environment.target)}")
+            requirements.append(f"{name}{_known_cudnn(needs, environment)}")
         elif load_run_time_data().parts[part].released_apart:
             known = [row for row in releases_with_the_cards(part, sms) if within(needs.cuda, row.cuda)]
             requirements.append(name + "".join(up_to(row.version) for row in known[-1:]))
@@ -150,20 +153,23 @@ def _requirements(parts: Sequence[str], needs: _Needs, environment: Environment)
     return requirements
 
 
-def _cudnn_releases(needs: _Needs, target: Target) -> str:
-    """Return the specifier for the releases that serve the build, up to the last that is known to have the cards."""
-    major = numbers(needs.cudnn)[0]
-    rows = releases_with_the_cards(CUDNN, target.sms)
-    known = [row.version for row in rows if within(row.version, f">={needs.cudnn},<={major}")]
-    return f">={needs.cudnn},{up_to(known[-1] if known else str(major))}"
+def _fitting_cudnn(needs: _Needs, target: Target, glibc: str) -> SpecifierSet:
+    """Return the releases that serve the build on the target."""
+    releases = SpecifierSet(f">={major_minor(needs.cudnn)},{up_to(str(numbers(needs.cudnn)[0]))}")
+    last = last_cudnn(target.sms, glibc)
+    if last:
+        releases &= up_to(last)
+    return releases
 
 
-def _serves_as_cudnn(version: str, needs: _Needs, target: Target) -> bool:
-    release = release_of(version) or "0"
-    if not within(release, f">={major_minor(needs.cudnn)},<={numbers(needs.cudnn)[0]}"):
-        return False
-    last = last_cudnn(target.sms)
-    return last is None or within(release, f"<={last}")
+def _known_cudnn(needs: _Needs, environment: Environment) -> SpecifierSet:
+    """Narrow those to the ones that the tables know, since a later one may ask for a newer driver."""
+    releases = _fitting_cudnn(needs, environment.target, _glibc(environment)) & f">={needs.cudnn}"
+    rows = releases_with_the_cards(CUDNN, environment.target.sms)
+    known = [row.version for row in rows if within(row.version, f">={needs.cudnn},<={numbers(needs.cudnn)[0]}")]
+    if known:
+        releases &= up_to(known[-1])
+    return releases
 
 
 def _glibc(environment: Environment) -> str:

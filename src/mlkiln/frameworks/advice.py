@@ -14,14 +14,17 @@ def way_to_the_gpu(framework: Framework, target: Target, glibc: str, version: st
     if release:
         builds = running_gpu_builds(framework, target, glibc, SpecifierSet(f"=={release}"))
         if builds:
-            return f"To use the GPU, list `{line_for(framework, builds[0].name)}=={release}`."
+            return _advice_to_list(framework, builds[0].name, f"=={release}")
     builds = running_gpu_builds(framework, target, glibc)
     if builds:
-        return f"To use the GPU, list `{line_for(framework, builds[0].name)}<={builds[0].version}`."
+        return _advice_to_list(framework, builds[0].name, f"<={builds[0].version}")
     if not framework.gpu_distributions:
         return framework.elsewhere
     return f"No build of {framework.title} on PyPI runs on this GPU and driver. {framework.elsewhere}".strip()
 
 
-def line_for(framework: Framework, distribution: str) -> str:
-    return framework.listed_as.get(distribution, distribution)
+def _advice_to_list(framework: Framework, distribution: str, releases: str) -> str:
+    lines = f"`{framework.listed_as.get(distribution, distribution)}{releases}`"
+    if framework.has_plugins and distribution not in framework.listed_as:
+        lines = f"`{framework.package}` and {lines}"
+    return f"To use the GPU, list {lines} instead."

@@ -9,8 +9,11 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from mlkiln.base.distributions import Distribution, installed_in, site_packages
+from mlkiln.base.errors import StepFailed
 from mlkiln.base.files import link, walk, write_text
-from mlkiln.binary.elf import is_elf, is_of_nvidia, read_elf
+from mlkiln.base.versions import at_least
+from mlkiln.binary.contents import Contents
+from mlkiln.binary.elf import Binary, is_elf, is_of_nvidia, read_elf
 from mlkiln.fetch import conda
 from mlkiln.fetch.archives import unpack
 from mlkiln.fetch.supplier import Supplier
@@ -18,6 +21,8 @@ from mlkiln.frameworks.library import framework_of
 from mlkiln.frameworks.model import Framework
 from mlkiln.install import cuda_hook
 from mlkiln.lock.environment import EnvironmentLock, Runtime
+from mlkiln.machine.system import PRIVATE_GLIBC
+from mlkiln.plan.hints import Hint, InstructiveFailure
 
 log = logging.getLogger(__name__)
 
@@ -37,6 +42,7 @@ def install_runtimes(root: Path, lock: EnvironmentLock, supplier: Supplier) -> N
         log.info("Installing the libraries that %s opens", name)
         folder = root / cuda_hook.FOLDER / framework.top_module
         _fill(folder, runtime, installed, supplier)
+        _require_glibc(folder, name, lock)
         _add_other_names(folder, runtime, root / "python/lib")
         settings = {
             "libraries": [*runtime.libraries, *_linked_parts(framework, folder, installed)],
@@ -79,6 +85,30 @@ def _unpack_wheel(wheel: Path, folder: Path) -> None:
                 file.replace(place)
 
 
+def _require_glibc(folder: Path, name: str, lock: EnvironmentLock) -> None:
+    """NVIDIA's tags may promise an older glibc than its libraries need, and this machine's may hide that."""
+    glibc = lock.private_glibc or lock.glibc
+    libraries = {path.resolve() for path in folder.glob("lib/*.so.*") if is_of_nvidia(path.name)}
+    binaries = {str(path): _read(path) for path in sorted(libraries)}
+    for path, needed in Contents(binaries).glibc_needs().items():
+        if not at_least(glibc, needed):
+            use = next(use for use in lock.frameworks if use.name == name)
+            member = next(member for member in lock.members if member.name == use.member)
+            failure = StepFailed(
+                f"{Path(path).name}, which {name} opens, needs glibc {needed}, and the environment has {glibc}.",
+                f"Pin an older release of {member.name}.",
+            )
+            if not at_least(PRIVATE_GLIBC, needed):
+                raise failure
+            hint = Hint(kind="needs-glibc", package=member.name, version=member.version, requirements=(needed,))
+            raise InstructiveFailure(failure, [*lock.hints, hint])
+
+
+def _read(path: Path) -> Binary:
+    with path.open("rb") as file:
+        return read_elf(file, path.name, with_kernels=False)
+
+
 def _add_other_names(folder: Path, runtime: Runtime, pythons_libraries: Path) -> None:
     """Add the names without a number, which cuDNN and Paddle ask for, and the places where others look."""
     for library in runtime.libraries:
@@ -114,8 +144,7 @@ def _linked_by(distributions: Iterable[Distribution]) -> Iterable[str]:
         for file in distribution.files():
             path = distribution.info.parent / file
             if "cuda" in path.name and ".so" in path.name and is_elf(path):
-                with path.open("rb") as opened:
-                    yield from read_elf(opened, file, with_kernels=False).needed
+                yield from _read(path).needed
 
 
 def _link_relatively(path: Path, target: Path) -> None:

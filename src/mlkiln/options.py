@@ -228,7 +228,9 @@ class ShellOptions(InstallOptions):
 
 @dataclass(frozen=True, kw_only=True)
 class RunOptions(SupplyOptions, ToolchainOptions):
-    against: Path | None = option(None, "The environment that has PyTorch. Default: the active one.", "DIR")
+    against: Path | None = option(None, "The environment to match and to run in. Default: the active one.", "DIR")
+    with_: Sequence[str] = option((), "Lend a library too, such as cublas, curand or cudnn.", "FEATURE")
+    without: Sequence[str] = option((), "`cuda` lends only GCC.", "FEATURE")
     command: Sequence[str] = option((), "The command, a word at a time. Or write it after `--`.", "WORD")
 
 

@@ -8,12 +8,13 @@ from pathlib import Path
 
 from mlkiln.base.distributions import site_packages
 from mlkiln.base.files import link, write_text
-from mlkiln.base.versions import at_least
+from mlkiln.base.versions import at_least, newest
 from mlkiln.building import launcher
 from mlkiln.building.groups import group_launcher
 from mlkiln.building.system_runtime import private_runtimes, system_runtime
 from mlkiln.building.tree import Tree
 from mlkiln.building.wrappers import lay_out_front, python_headers
+from mlkiln.catalog.wheels import load_wheel_data
 from mlkiln.fetch.toolchain.linked_site import CONDA
 from mlkiln.fetch.toolchain.roles import TRIPLET
 from mlkiln.frameworks.dependency import Abi
@@ -87,6 +88,8 @@ def _write_compilers(tree: Tree, plan: Plan, gcc: Path) -> None:
     ]
     if plan.abi:
         flags += _flags_to_match(tree, plan.abi, gcc)
+    elif not plan.sources:  # lent by `run`, so no packaging gives the result a C++ runtime
+        flags.append(f"-L{system_runtime(gcc, _targets_glibcxx(plan), tree.home)}")
     if not at_least(plan.choice.python, "3.9"):
         # Python.h includes it and uses nothing of it, and conda-forge's sysroots have dropped it.
         write_text(programs / "last/crypt.h", "\n")
@@ -120,6 +123,14 @@ def _flags_to_match(tree: Tree, abi: Abi, gcc: Path) -> list[str]:
     for folder in (*sorted(site.glob("nvidia/*/include")), python_headers(tree), *site.glob(f"{CONDA}/include")):
         flags.append(f"-idirafter{folder}")
     return flags
+
+
+def _targets_glibcxx(plan: Plan) -> str:
+    """Return the version of the target's libstdc++, or else the oldest that comes with the planned glibc."""
+    if plan.target.glibcxx:
+        return plan.target.glibcxx
+    table = load_wheel_data().glibcxx_beside_glibc
+    return newest(*(glibcxx for glibc, glibcxx in table.items() if at_least(plan.choice.glibc, glibc)))
 
 
 def _march(plan: Plan) -> str:

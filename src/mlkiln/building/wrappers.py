@@ -53,6 +53,8 @@ def lay_out_front(tree: Tree, plan: Plan, *, isolated: bool) -> None:
     _script(front / "last/which", _WHICH)
     if isolated:
         _script(front / "last/git", _NO_REPOSITORY)
+    else:
+        link(front / "last/make", tree / "tools/bin/make")
     write_text(tree / "bin/forgotten.h", _FORGOTTEN_HEADER)
     write_text(tree / "bin/compiler_wrapper.py", Path(compiler_wrapper.__file__).read_text())
     write_text(tree / "bin/steering.json", json.dumps(_steering(tree, plan, isolated)))
@@ -94,6 +96,7 @@ def _steering(tree: Tree, plan: Plan, isolated: bool) -> dict[str, object]:
         "standard": standard,
         "nvcc_lists_headers": bool(plan.choice.cuda) and at_least(plan.toolkit.version, "10.2"),
         "python_headers": str(python_headers(tree)),
+        "knows_the_python": bool(plan.sources or plan.dependency),
         "foreign": _foreign_folder_pattern(tree, isolated),
         "unwanted": _unwanted_option_pattern(isolated),
     }

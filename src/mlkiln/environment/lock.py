@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from mlkiln.base.artifact import Artifact
 from mlkiln.catalog.environments import load_environment_data
 from mlkiln.environment.builds import plan_builds
+from mlkiln.environment.compilers import with_compilers_pinned
 from mlkiln.environment.libraries import lacking_libraries
 from mlkiln.environment.plan import EnvironmentPlan
 from mlkiln.environment.wheels import read_wheels, refuse_wheels_that_do_not_run
@@ -50,7 +51,8 @@ def make_environment_lock(plan: EnvironmentPlan, toolchain: ToolchainOptions, su
     values = {name: getattr(plan, name) for name in Environment.model_fields}
     values["members"] = tuple(members)
     packages = _other_packages(plan, facts, supplier, has_libraries=bool(libraries))
-    return EnvironmentLock(**values, libraries=libraries, packages=packages)
+    lock = EnvironmentLock(**values, libraries=libraries, packages=packages)
+    return with_compilers_pinned(lock, toolchain, facts, supplier)
 
 
 def _other_packages(

@@ -15,6 +15,7 @@ from mlkiln.building.steps import Journal, Outcome
 from mlkiln.lock.environment import EnvironmentLock, LockedPackage
 from mlkiln.machine.model import Gpu
 from mlkiln.plan.model import PlannedCheck
+from mlkiln.verify.compilers import compiler_checks
 from mlkiln.verify.driver import from_the_first_free
 from mlkiln.verify.library_path import Repeat, check_library_path
 from mlkiln.verify.members import missing_members
@@ -49,7 +50,7 @@ def check_environment(
     """
     installed = installed_in(site_packages(root / "env", lock.python))
     checks = EnvironmentChecks(missing_members(root, lock, installed), [], [])
-    uses = uses_of(lock, installed)
+    uses = [*uses_of(lock, installed), *compiler_checks(lock)]
     gpus = _fitting_gpus(lock)
     with scratch_tree(home) as (tree, journal), journal.stage("verify"):
         surroundings = Surroundings(

@@ -1,6 +1,7 @@
-"""`run`: runs one command with the toolchain that matches an environment's framework."""
+"""`run`: runs one command with a toolchain for the target, which matches an environment's framework if it has one."""
 
 import logging
+import os
 import shutil
 from pathlib import Path
 
@@ -9,20 +10,20 @@ from mlkiln.base.errors import BadInput
 from mlkiln.base.exclusive import using
 from mlkiln.base.files import value_digest
 from mlkiln.base.invocation import invocation
-from mlkiln.building.lending import lent_variables, lent_workspace, toolchain_recipe
+from mlkiln.building.lending import lent_variables, lent_workspace, plan_toolchain
 from mlkiln.building.preflight import check_home
 from mlkiln.building.tree import Tree
 from mlkiln.catalog.model import load_catalog
 from mlkiln.fetch.supplier import Supplier, supplier_for
 from mlkiln.frameworks.dependency import Dependency
-from mlkiln.frameworks.installed import active_site, local_wheel
+from mlkiln.frameworks.installed import active_site, local_wheel, site_in
 from mlkiln.frameworks.library import extensible_frameworks
+from mlkiln.lock.environment import ENVIRONMENT_LOCK, EnvironmentLock, read_environment_lock
 from mlkiln.lock.solve import make_lock
 from mlkiln.machine.target import target_of_build
 from mlkiln.options import PlanOptions, RunOptions, converted
-from mlkiln.package.against import fetched_dependency, framework_named_by
+from mlkiln.package.against import fetched_dependency
 from mlkiln.plan.model import Plan
-from mlkiln.plan.planner import plan_here
 
 log = logging.getLogger(__name__)
 
@@ -37,16 +38,16 @@ def run_with_toolchain(options: RunOptions) -> int:
     supplier = supplier_for(options)
     check_home(supplier.home)
     dependency = _installed_framework(options.against, supplier)
-    target = target_of_build(options, load_catalog())
-    plan = plan_here([toolchain_recipe(dependency)], converted(options, PlanOptions), target, dependency=dependency)
-    _announce(plan, dependency)
-    site = dependency.given_wheel.local_path
+    site = dependency.given_wheel.local_path if dependency else None
+    environment = _environment_to_activate(options.against, site)
+    plan = _plan(options, dependency, _lock_of(environment))
+    _announce(plan)
     with using(supplier.home):
         lock = make_lock(plan, supplier, download=True)
-        # The tree has links into the environment, so each environment gets its own.
+        # The tree has links into the framework's environment, so each of those gets its own.
         name = f"{plan.recipe}-{value_digest([lock.tree_key, str(site)])[:12]}"
         with lent_workspace(lock, Tree(supplier.home.builds / name, supplier.home), supplier) as workspace:
-            env = lent_variables(workspace, dependency, _environment_to_activate(options.against, site))
+            env = lent_variables(workspace, environment)
         if not shutil.which(options.command[0], path=env["PATH"]):
             log.error("error: there is no command %r.", options.command[0])
             return process.NOT_RUNNABLE
@@ -56,40 +57,76 @@ def run_with_toolchain(options: RunOptions) -> int:
     return status
 
 
-def _installed_framework(against: Path | None, supplier: Supplier) -> Dependency:
-    if against:
-        framework = framework_named_by(against)
-        is_a_python = against.name.startswith("python") or against.suffix not in ("", ".whl")
-        if not against.is_dir() and not is_a_python:
-            raise BadInput(
-                f"--against {against} is not an environment's folder.", f"`run` needs one that has {framework.package}."
-            )
-        return fetched_dependency(framework, local_wheel(framework, against), supplier)
+def _plan(options: RunOptions, dependency: Dependency | None, lock: EnvironmentLock | None) -> Plan:
+    target = target_of_build(options, load_catalog())
+    if dependency and lock and lock.private_glibc:  # the framework then asks no more of the system than its Python does
+        abi = dependency.given_abi.model_copy(update={"glibc": lock.glibc})
+        dependency = dependency.model_copy(update={"abi": abi})
+    return plan_toolchain(dependency, converted(options, PlanOptions), target, _cuda_of_frameworks(lock))
+
+
+def _cuda_of_frameworks(lock: EnvironmentLock | None) -> str | None:
+    """Return the CUDA, such as 11.8, with which the environment's frameworks use the GPU. A lock does not state it."""
+    return None
+
+
+def _installed_framework(against: Path | None, supplier: Supplier) -> Dependency | None:
+    """Find a framework whose extensions must match it."""
+    if against and not against.is_dir() and not (against.is_file() and os.access(against, os.X_OK)):
+        raise _not_an_environment(against)
     for framework in extensible_frameworks():
-        site = active_site(framework)
+        site = site_in(framework, against) if against else active_site(framework)
         if site:
             return fetched_dependency(framework, local_wheel(framework, site), supplier)
-    titles = " or ".join(framework.title for framework in extensible_frameworks())
-    raise BadInput(
-        f"The active environment has no {titles}, so there is nothing to match.",
-        "Activate the one that has it, or name its folder with --against.",
-    )
+    return None
 
 
-def _announce(plan: Plan, dependency: Dependency) -> None:
-    tools = f"GCC {plan.choice.gcc}"
-    if plan.choice.cuda:
-        tools = f"nvcc {plan.toolkit.version} for SM {', '.join(plan.choice.sms)} and {tools}"
-    log.info("Using %s, to match %s", tools, dependency.title)
-    for warning in plan.warnings:
-        log.warning("%s", warning)
-
-
-def _environment_to_activate(against: Path | None, site: Path) -> Path | None:
+def _environment_to_activate(against: Path | None, site: Path | None) -> Path | None:
     """Return the top folder of the environment that --against names. With system packages, `site` lies elsewhere."""
     if against is None:
         return None
-    for folder in (against.absolute(), *against.absolute().parents[:2], *site.parents[:3]):
+    path = against.absolute()
+    folders = [path, (path / "current/env").resolve()]
+    if site:
+        folders += [*path.parents[:2], *site.parents[:3]]
+    elif path.is_file():
+        folders.append(path.parent.parent)
+    for folder in folders:
         if (folder / "bin/python").exists():
             return folder
+    if site is None:
+        raise _not_an_environment(against)
     return None
+
+
+def _not_an_environment(against: Path) -> BadInput:
+    return BadInput(
+        f"--against {against} is not an environment's folder.",
+        "Name an installation, a virtual environment or a conda environment, or drop the flag.",
+    )
+
+
+def _lock_of(environment: Path | None) -> EnvironmentLock | None:
+    """Return the lock of this environment, or else of the active one, if mlkiln installed it from a list."""
+    if environment is None:
+        python = shutil.which("python")
+        if python is None:
+            return None
+        environment = Path(python).parent.parent
+    path = environment.resolve().parent / ENVIRONMENT_LOCK
+    return read_environment_lock(path) if path.is_file() else None
+
+
+def _announce(plan: Plan) -> None:
+    tools = f"GCC {plan.choice.gcc}"
+    if plan.choice.cuda:
+        tools = f"nvcc {plan.toolkit.version} for SM {', '.join(plan.choice.sms)} and {tools}"
+    if plan.dependency:
+        log.info("Using %s, to match %s", tools, plan.dependency.title)
+    else:
+        titles = " or ".join(framework.title for framework in extensible_frameworks())
+        log.info("Using %s, for glibc %s. There is no %s to match.", tools, plan.choice.glibc, titles)
+    if not plan.target.sms and not plan.choice.cuda and not plan.dependency:
+        log.info("No GPU is visible, so there is no nvcc. For one, name the GPU with --arch.")
+    for warning in plan.warnings:
+        log.warning("%s", warning)

@@ -73,6 +73,13 @@ def with_standard(args: list[str], oldest: str) -> list[str]:
     return [raised(arg, previous) for previous, arg in zip(["", *args], args, strict=False)]
 
 
+def are_systems_python_headers(folder: str, plan: dict[str, Any]) -> bool:
+    """Tell whether the plan's headers can take the place of these. A lent compiler may be used for any Python."""
+    if plan.get("knows_the_python", True):
+        return bool(re.fullmatch(r"usr/include/python3[\w.]*", folder))
+    return folder == f"usr/include/{os.path.basename(plan['python_headers'])}"
+
+
 def within_the_toolchain(args: list[str], plan: dict[str, Any]) -> list[str]:
     """Drop the folders outside the toolchain, and the options that the plan does not want.
 
@@ -86,7 +93,7 @@ def within_the_toolchain(args: list[str], plan: dict[str, Any]) -> list[str]:
             is_folder = arg.startswith("/")
         else:
             is_folder = bool(slash) and option in ("-I", "-L", "-isystem", "-isystem=")
-        if is_folder and re.fullmatch(r"usr/include/python3[\w.]*", rest):  # they lead to the system's libc
+        if is_folder and are_systems_python_headers(rest, plan):  # they lead to the system's libc
             kept.append(option + plan["python_headers"])
         elif is_folder and re.match(plan["foreign"], f"/{rest}/"):
             if follows_its_option:

@@ -63,6 +63,8 @@ tools: [ninja]
 unused:
   # Documents, time zones, locales and the programs of glibc.
   - share
+  # Headers of binutils, and a second copy of Thrust.
+  - include
   - "*/sysroot/usr/share"
   - "*/sysroot/usr/lib64/locale"
   - "*/sysroot/usr/lib/locale"

@@ -17,6 +17,10 @@
 #                     wheel, ninja and cmake.
 # device_code         false where a CUDA build holds no kernels compiled by nvcc.
 # largest_job_gb      The memory of its largest compile job, where its source gives a figure.
+# cpu_minutes         What its build was seen to take, where the number of its files misleads.
+# uses_cuda           false for a package that is here for another need.
+# conda               conda-forge's libraries that it is built against, with their versions. They go into its wheel.
+# remove              Files of its source that are made afresh if they are absent.
 
 format: 1
 packages:
@@ -191,6 +195,24 @@ packages:
     source: "setup.py of the sdist 1.7.2"
     framework: pytorch
     env: {FORCE_CUDA: "1", MMCV_WITH_OPS: "1"}
+
+  # The C in these sdists is from a Cython that predates today's Pythons. With a later MPICH than 3, setup.py tries
+  # each of MPI's functions in a compile of its own. MPICH's mpicc runs MPICH_CC.
+  - name: mpi4py
+    versions: "<3.1"
+    source: "setup.py of the sdist 3.0.3"
+    uses_cuda: false
+    conda: {mpich: "3.4.*"}
+    env: &mpicc {MPICC: "{{ paths.host }}/bin/mpicc", MPICH_CC: gcc}
+    remove: [src/mpi4py.MPI.c]
+    build_requires: ["cython<3"]
+
+  - name: mpi4py
+    versions: ">=3.1,<5"
+    source: "setup.py and conf/mpidistutils.py of the sdist 3.1.6"
+    uses_cuda: false
+    conda: {mpich: "4.*"}
+    env: *mpicc
 
   - name: natten
     versions: ">=0.17,<0.18"

@@ -26,6 +26,10 @@ class KnownPackage(Model):
     build_requires: tuple[str, ...] = ()
     device_code: bool = True
     largest_job_gb: float = 0
+    cpu_minutes: float = 0
+    uses_cuda: bool = True
+    conda: dict[str, str] = {}
+    remove: tuple[str, ...] = ()
 
 
 class PackageData(Model):

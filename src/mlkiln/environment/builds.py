@@ -89,4 +89,6 @@ def _cost_in_words(plan: Plan) -> str:
     tools = f"GCC {plan.choice.gcc}"
     if plan.choice.cuda:
         tools = f"CUDA {plan.toolkit.version} and {tools}"
+    for library in plan.settings.needs.conda:
+        tools += f" and conda-forge's {library}"
     return f"With {tools}, in about {plan.estimate.cpu_minutes:.0f} CPU minutes."

@@ -8,6 +8,7 @@ from mlkiln.catalog.environments import load_environment_data
 from mlkiln.environment.builds import plan_builds
 from mlkiln.environment.compilers import with_compilers_pinned
 from mlkiln.environment.libraries import lacking_libraries
+from mlkiln.environment.mpi import mpi_programs, mpi_warnings
 from mlkiln.environment.plan import EnvironmentPlan
 from mlkiln.environment.wheels import read_wheels, refuse_wheels_that_do_not_run
 from mlkiln.fetch.supplier import Supplier
@@ -47,6 +48,10 @@ def make_environment_lock(plan: EnvironmentPlan, toolchain: ToolchainOptions, su
         if member.name in builds:
             build = make_lock(builds[member.name], supplier, download=False)
             members[position] = member.model_copy(update={"build": build})
+
+    for warning in mpi_warnings(plan, builds):
+        log.warning("%s", warning)
+    plan = plan.model_copy(update={"programs": (*plan.programs, *mpi_programs(plan, builds))})
 
     values = {name: getattr(plan, name) for name in Environment.model_fields}
     values["members"] = tuple(members)

@@ -19,6 +19,7 @@ from mlkiln.fetch.supplier import Supplier
 from mlkiln.install.added_packages import carry_over
 from mlkiln.install.compilers import install_compilers
 from mlkiln.install.lessons import older_dependencies, real_name, require_all_requirements
+from mlkiln.install.mpi import connect_mpi
 from mlkiln.install.native import install_driver_stub, install_libraries, install_programs
 from mlkiln.install.origin import record_origin
 from mlkiln.install.prefix import Installation, new_version
@@ -66,6 +67,7 @@ def install_environment(
             for name in lock.libraries:
                 install_libraries(root, installed_in(installer.site)[name], lock, supplier)
             install_compilers(root, lock, supplier)
+            connect_mpi(root, lock)
             carry_over(added, installer.site, listed=[member.name for member in lock.members])
             lock = _with_installed_versions(lock, installer.site)
             write_text(root / ENVIRONMENT_LOCK, lock.text_in(root))

@@ -110,7 +110,9 @@ class Inference:
 
     @property
     def uses_cuda(self) -> bool:
-        return bool(self.known or self.project.cuda_files or _CUDA_HEADERS & self.project.includes)
+        if self.known:
+            return self.known.uses_cuda
+        return bool(self.project.cuda_files or _CUDA_HEADERS & self.project.includes)
 
     @property
     def build_tools(self) -> list[Requirement]:
@@ -156,8 +158,9 @@ class Inference:
             "features": self._features(),
             "sources": {"main": self.source},
             "project": project.subfolder,
-            "prepare": {"remove": self._leftovers()},
+            "prepare": {"remove": [*self._leftovers(), *self._row.remove]},
             "needs": {
+                "conda": self._row.conda,
                 "pypi": _by_name(self._builds_with(provided), context.python, frameworks),
                 "checks": _by_name([*runs_with, *parse_requirements(forgotten)], context.python, provided_packages),
             },
@@ -264,7 +267,7 @@ class Inference:
         return [requirement for requirement in dict.fromkeys(needed) if requirement not in names]
 
     def _variables(self) -> dict[str, str]:
-        env = {}
+        env = {} if self.uses_cuda else dict(self._row.env)
         if self._uses_setuptools:
             env["CFLAGS"] = env["CXXFLAGS"] = SETUPTOOLS_FLAGS
         for switch in self.project.switches:
@@ -351,7 +354,7 @@ class Inference:
         return {
             "largest_job_gb": largest,
             "typical_job_gb": max(largest / 2, 0.5),
-            "cpu_minutes": max(1, round(minutes)),
+            "cpu_minutes": self._row.cpu_minutes or max(1, round(minutes)),
         }
 
 

@@ -19,6 +19,7 @@ from mlkiln.verify.compilers import compiler_checks
 from mlkiln.verify.driver import from_the_first_free
 from mlkiln.verify.library_path import Repeat, check_library_path
 from mlkiln.verify.members import missing_members
+from mlkiln.verify.mpi import mpi_checks
 from mlkiln.verify.results import CheckResult, gpus_that_run
 from mlkiln.verify.runner import CheckRunner, not_run, result_of, scratch_tree
 from mlkiln.verify.surroundings import Surroundings
@@ -50,7 +51,7 @@ def check_environment(
     """
     installed = installed_in(site_packages(root / "env", lock.python))
     checks = EnvironmentChecks(missing_members(root, lock, installed), [], [])
-    uses = [*uses_of(lock, installed), *compiler_checks(lock)]
+    uses = [*uses_of(lock, installed), *compiler_checks(lock), *mpi_checks(lock)]
     gpus = _fitting_gpus(lock)
     with scratch_tree(home) as (tree, journal), journal.stage("verify"):
         surroundings = Surroundings(

@@ -68,6 +68,7 @@ packages:
     source: "setup.py, accelerator/real_accelerator.py and op_builder/ of the sdists 0.15.4 and 0.20.4"
     framework: pytorch
     env: {DS_ACCELERATOR: "cuda", DS_BUILD_FUSED_ADAM: "1", DS_BUILD_FUSED_LAMB: "1", DS_BUILD_FUSED_LION: "1"}
+    cpu_minutes: 5  # 0.15.4, for one SM
 
   - name: detectron2
     source: "setup.py of facebookresearch/detectron2 at 012c898"

@@ -122,6 +122,17 @@ def test_a_job_compiles_on_a_node_with_no_compiler(kiln, glibc217, server, monke
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize(("gcc", "python"), [("7", "3.7"), ("8", "3.8"), ("15", "3.14")])
+def test_the_oldest_and_the_newest_gcc_pass_the_check(gcc, python, kiln, server, monkeypatch, write):
+    index = Index(server).use(monkeypatch)
+    index.wheel("setuptools", "60.0")
+    index.wheel("triton", "3.1.0", files={"triton.py": TRITON})
+    flags = ("--prefix=env", "--glibc=2.17", f"--python={python}", f"--gcc={gcc}")
+    done = kiln.ok("install", "--requirements", write("triton", "list.txt"), *flags).data
+    assert (done["checks"][-1]["name"], f"GCC {gcc}." in str(done["packages"])) == ("compiles-c-and-c++", True)
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize(("torch", "private_glibc"), [("2.5.1", None), ("2.7.1", "2.28")])
 def test_the_real_pytorch_compiles_on_glibc_217(torch, private_glibc, kiln, glibc217, write, tmp_path):
     listing = write(f"torch=={torch}\nnumpy\nninja\n", "list.txt")
@@ -131,4 +142,7 @@ def test_the_real_pytorch_compiles_on_glibc_217(torch, private_glibc, kiln, glib
     argv = (done["python"], PROJECTS / "use_compilers.py", *ways)
     used = glibc217.run(*argv, cwd=tmp_path, binds=[PROJECTS], env={"USER": "user"})
     assert used.stdout.splitlines() == ["100", "6 [2, 3]", "7", "load_binary"]
+    code = "import os, triton; print(os.environ['CC'])"
+    lent = kiln.start("run", "--against=env", *V100_ON_CENTOS7, "--", "python", "-c", code).communicate()
+    assert lent[0].startswith(str(kiln.home)), lent
     shutil.rmtree(tmp_path / "env")

@@ -8,6 +8,7 @@ import pytest
 from support.cli import FROM_CONDA, P100_ON_CENTOS7
 
 from mlkiln.base.paths import Home
+from mlkiln.binary.elf import read_binary
 from mlkiln.fetch import conda
 from mlkiln.fetch.supplier import Supplier
 from mlkiln.fetch.toolchain.prefixes import ensure_prefix
@@ -87,7 +88,7 @@ def test_make_builds_for_the_target_with_no_environment(kiln, glibc217, write, t
     assert glibc217.run("./program", cwd=tmp_path).stdout == "absent\n"
     needed = re.findall(rb"\0GLIBCXX_3\.4\.(\d+)\0", (tmp_path / "program").read_bytes())
     assert max(map(int, needed)) <= 19
-    assert b"-arch sm_60" in (tmp_path / "kernel.o").read_bytes()
+    assert [code.sms for code in read_binary(tmp_path / "kernel.o").device_code] == [{"6.0"}]
 
 
 def test_an_environment_with_no_framework_is_activated(kiln, tmp_path):

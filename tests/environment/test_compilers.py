@@ -102,7 +102,8 @@ def test_a_job_compiles_on_a_node_with_no_compiler(kiln, glibc217, server, monke
     index = Index(server).use(monkeypatch)
     index.wheel("setuptools", "80.0")
     index.wheel("triton", "3.1.0", files={"triton.py": TRITON})
-    done = kiln.ok("install", "--requirements", write("triton", "list.txt"), "--prefix=my env", *CPU_ONLY).data
+    flags = ("--prefix=my env", "--gcc=11", *CPU_ONLY)  # the GCC that other tests download
+    done = kiln.ok("install", "--requirements", write("triton", "list.txt"), *flags).data
     assert {"name": "compiles-c-and-c++", "status": "passed"}.items() <= done["checks"][-1].items()
 
     python = tmp_path / "my env/current/env/bin/python"

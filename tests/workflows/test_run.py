@@ -93,7 +93,7 @@ def test_make_builds_for_the_target_with_no_environment(kiln, glibc217, write, t
 
 def test_an_environment_with_no_framework_is_activated(kiln, tmp_path):
     venv.create(tmp_path / "plain", symlinks=True)
-    flags = ("--against=plain", *P100_ON_CENTOS7, "--without=cuda", "--")
+    flags = ("--against=plain", *P100_ON_CENTOS7, "--without=cuda", "--gcc=11", "--")
     status, stdout, stderr = run(kiln, *flags, "python", "-c", "import sys; print(sys.prefix)")
     assert (status, stdout, "nvcc" in stderr) == (0, f"{tmp_path / 'plain'}\n", False), stderr
     (tmp_path / "plain/bin/python").unlink()

@@ -170,7 +170,7 @@ def test_a_gpu_build_that_cannot_run_is_refused(plan, lines, machine, cause, adv
     ],
 )
 def test_a_build_that_leaves_the_gpu_idle_is_kept_with_the_line_that_would_use_it(plan, lines, machine, line):
-    (use,) = plan(lines, machine).uses.values()
+    use = next(use for use in plan(lines, machine).uses.values() if lines.startswith(use.name))
     assert use.uses_gpu is False
     assert line in use.reason
 

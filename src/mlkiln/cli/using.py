@@ -145,7 +145,7 @@ def shell(options: ShellOptions) -> Output:
 
 
 def run(options: RunOptions) -> Output:
-    """Run a command with an nvcc and a GCC that match an environment's PyTorch, and pass on its exit status.
+    """Run a command with an nvcc and a GCC for the target and an environment's framework, and pass on its exit status.
 
     mlkiln run -- pip install ./ops
     mlkiln run --against env --arch P100 -- python train.py

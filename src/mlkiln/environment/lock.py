@@ -6,8 +6,10 @@ from collections.abc import Mapping
 from mlkiln.base.artifact import Artifact
 from mlkiln.catalog.environments import load_environment_data
 from mlkiln.environment.builds import plan_builds
+from mlkiln.environment.compilers import with_compilers_pinned
 from mlkiln.environment.gpu_use import as_the_wheels_show
 from mlkiln.environment.libraries import lacking_libraries
+from mlkiln.environment.mpi import mpi_programs, mpi_warnings
 from mlkiln.environment.plan import EnvironmentPlan
 from mlkiln.environment.run_time import lock_runtimes
 from mlkiln.environment.wheels import read_wheels, refuse_wheels_that_do_not_run
@@ -51,10 +53,15 @@ def make_environment_lock(plan: EnvironmentPlan, toolchain: ToolchainOptions, su
             build = make_lock(builds[member.name], supplier, download=False)
             members[position] = member.model_copy(update={"build": build})
 
+    for warning in mpi_warnings(plan, builds):
+        log.warning("%s", warning)
+    plan = plan.model_copy(update={"programs": (*plan.programs, *mpi_programs(plan, builds))})
+
     values = {name: getattr(plan, name) for name in Environment.model_fields}
     values["members"] = tuple(members)
     packages = _other_packages(plan, facts, supplier, has_libraries=bool(libraries), has_runtimes=bool(runtimes))
-    return EnvironmentLock(**values, libraries=libraries, runtimes=runtimes, packages=packages)
+    lock = EnvironmentLock(**values, libraries=libraries, runtimes=runtimes, packages=packages)
+    return with_compilers_pinned(lock, toolchain, facts, supplier)
 
 
 def _other_packages(

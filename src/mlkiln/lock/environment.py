@@ -131,7 +131,8 @@ class EnvironmentLock(Environment):
     libraries: dict[FileName, list[Artifact]] = {}  # conda-forge's libraries, by the member that lacks them
     runtimes: dict[FileName, Runtime] = {}  # what a framework opens when it runs, by its usual distribution
     packages: dict[str, list[Artifact]] = Field(
-        default={}, description="Other files, by role: `python`, `glibc`, `programs`, `stubs`, `patchelf`, `build`."
+        default={},
+        description="Other files, by role: `python`, `glibc`, `programs`, `stubs`, `patchelf`, `build`, `gcc`, `nvcc`.",
     )
 
     @model_validator(mode="before")

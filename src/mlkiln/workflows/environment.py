@@ -12,6 +12,7 @@ from mlkiln.building.preflight import check_home
 from mlkiln.cache.wheelhouse import Wheelhouse
 from mlkiln.catalog.model import load_catalog
 from mlkiln.environment.builds import long_builds, plan_builds, with_routes
+from mlkiln.environment.compilers import with_compilers_planned
 from mlkiln.environment.indexes import with_the_lists_indexes
 from mlkiln.environment.lock import make_environment_lock
 from mlkiln.environment.offline import keep_for_offline_use, kept_lock
@@ -53,6 +54,7 @@ def plan_environment(options: EnvironmentOptions) -> EnvironmentPlan:
         planned = _plan(options, stored_hints(options.hints), supplier)
         builds = plan_builds(planned.plan, options, planned.supplier, expected_dependency)
         plan = with_routes(planned.plan, builds, _wheelhouse(options, supplier))
+    plan = with_compilers_planned(plan, options)
     long = long_builds(plan, builds)
     if long:
         plan = plan.model_copy(update={"warnings": (*plan.warnings, f"{long} `install` needs --long-builds for that.")})

@@ -2,10 +2,13 @@
 
 import ctypes
 import os
+import re
+import sys
 
 import paddle
 
-LIBRARIES = ("libcudnn.so", "libcublas.so", "libcurand.so", "libcusolver.so", "libcusparse.so")
+LIBRARIES = ("Cublas", "Curand", "Cusolver", "Cusparse")
+CORE = re.compile(r"paddle\.(base|fluid)\.(libpaddle|core_avx)")
 
 
 def compute(on_gpu):
@@ -18,6 +21,12 @@ def compute(on_gpu):
 
 
 def open_libraries():
-    for library in LIBRARIES:
-        ctypes.CDLL(os.path.join(os.environ["FLAGS_cuda_dir"], library))  # noqa: SIM112 - Paddle's spelling
     assert paddle.device.get_cudnn_version(), "Paddle's own loader does not find cuDNN"
+    core = ctypes.CDLL(next(module.__file__ for name, module in sys.modules.items() if CORE.fullmatch(name)))
+    for library in LIBRARIES:
+        function = f"Get{library}DsoHandle"
+        name = f"_ZN3phi7dynload{len(function)}{function}Ev"
+        if hasattr(core, name):  # older releases do not export their loader
+            getattr(core, name).restype = ctypes.c_void_p
+            assert getattr(core, name)(), f"Paddle cannot open its {library} library"
+        ctypes.CDLL(f"lib{library.lower()}.so", mode=os.RTLD_NOLOAD)

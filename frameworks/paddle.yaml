@@ -9,12 +9,12 @@ optional_libraries: [libflashattn.so]
 check: paddle.py
 for_the_cpu: {paddlepaddle: ""}
 elsewhere: PaddlePaddle 3 has its GPU builds only on its own index, which its install page names.
-# It opens them by names without a number, in the folders that these flags of dynamic_loader.cc name.
+# What its dynamic_loader.cc opens. 2.6.2 heeds no FLAGS_cudnn_dir in the environment.
 run_time:
   opens: {cudart: "", nvjitlink: "", nvrtc: "", cublas: "", cufft: "", curand: "", cusparse: "", cusolver: "", cudnn: "",
           nccl: ">=10.1"}
   does_without: [cudart, nvjitlink, nvrtc, cufft, cusparse, cusolver, nccl]
-  variables: {FLAGS_cuda_dir: "{folder}/lib", FLAGS_cudnn_dir: "{folder}/lib", FLAGS_nccl_dir: "{folder}/lib"}
+  by_plain_names: true
 limits:
   # The metadata of 2.3 and 2.4 states this, and that of earlier releases does not.
   - {versions: "<=2.2", needs: "protobuf<3.21", why: With a later one it does not import.}

@@ -192,6 +192,12 @@ packages:
     framework: pytorch
     env: {FORCE_CUDA: "1", MMCV_WITH_OPS: "1"}
 
+  - name: mmcv
+    versions: "<2"
+    source: "setup.py of the sdist 1.7.2, which compiles nothing without MMCV_WITH_OPS"
+    uses_cuda: false
+    device_code: false
+
   - name: mmcv-full
     source: "setup.py of the sdist 1.7.2"
     framework: pytorch

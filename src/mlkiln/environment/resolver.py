@@ -11,6 +11,7 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from mlkiln.base.errors import NoSolution
+from mlkiln.base.requirements import is_pinned
 from mlkiln.base.resolution import (
     Conflict,
     Resolved,
@@ -25,7 +26,7 @@ from mlkiln.environment.constraints import (
     date_hints,
     refusal_for,
 )
-from mlkiln.environment.families import chosen_frameworks, named_variant
+from mlkiln.environment.families import chosen_frameworks, listed_releases, named_variant
 from mlkiln.environment.framework_builds import Selection, select_builds
 from mlkiln.environment.gpu_builds import GpuBuilds, gpu_extra_lines
 from mlkiln.environment.index import PackageIndex, SourcePackage, wheels_of
@@ -180,7 +181,7 @@ class _Search:
         target = self._request.target
         selection = select_builds(framework, self._request, self._question.first.glibc, self._index, self._others)
         is_optional = framework.is_also_for_the_cpu and not gpu_extra_lines(framework, self._request.spec)
-        if is_optional and (selection.refusal or not self._question.can_be_met_with(selection.constraints)):
+        if is_optional and (selection.refusal or not self._leaves_room_for(selection)):
             selection = Selection(framework, is_binding=False)
         self._question.selections[framework.package] = selection
         if selection.refusal:
@@ -190,6 +191,11 @@ class _Search:
             why += f" and driver {target.driver}"
         for requirement in selection.constraints:
             self._question.add(Constraint(requirement, f"{why}."))
+
+    def _leaves_room_for(self, selection: Selection) -> bool:
+        if is_pinned(listed_releases(selection.framework.package, self._request.spec)):
+            return True  # the constraints admit that release, so they add nothing to the pin
+        return self._question.can_be_met_with(selection.constraints)
 
     def _select_indirect_frameworks(self, packages: Mapping[str, Resolved]) -> bool:
         for framework in chosen_frameworks():

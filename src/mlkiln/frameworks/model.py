@@ -76,6 +76,7 @@ class RunTime(Model):
     opens: dict[str, VersionRange]  # the parts of toolchains/run_time.yaml that it needs, each with the CUDAs for which
     does_without: tuple[str, ...] = ()  # those that only some programs need, which `audit` does not ask for
     finds_wheels: VersionRange | None = None  # the releases that find NVIDIA's wheels by themselves
+    by_plain_names: bool = False  # whether it asks for libcudnn.so, and not for libcudnn.so.8
     variables: dict[str, str] = {}  # to set when it is imported; `{folder}` stands for the folder that has the parts
     flags: dict[str, str] = {}  # the same, but put before what the variable holds
 

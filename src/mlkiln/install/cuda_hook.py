@@ -59,7 +59,6 @@ def _prepare_before_running(name: str, loader: Any) -> None:
 
 
 def _prepare(module: str) -> None:
-    import ctypes
     import json
 
     folder = folder_of(module)
@@ -72,12 +71,20 @@ def _prepare(module: str) -> None:
     if settings["has_ptxas"]:
         _put_first("PATH", os.path.join(folder, "bin"), ":")
     for library in settings["libraries"]:
-        if _is_loaded(library):
-            continue
-        try:
-            ctypes.CDLL(os.path.join(folder, "lib", library))
-        except OSError as error:  # it may still work on the CPU, but must not do so in silence
-            print(f"mlkiln: {module} cannot use the GPU, since {library} does not load: {error}", file=sys.stderr)
+        if not _is_loaded(library):
+            _load(os.path.join(folder, "lib", library), module)
+    # Python finds the same files under these names, and glibc then knows the loaded libraries by them too.
+    for library in settings["plain_names"]:
+        _load(library, module)
+
+
+def _load(library: str, module: str) -> None:
+    import ctypes
+
+    try:
+        ctypes.CDLL(library)
+    except OSError as error:  # it may still work on the CPU, but must not do so in silence
+        print(f"mlkiln: {module} cannot use the GPU: {error}", file=sys.stderr)
 
 
 def _is_loaded(library: str) -> bool:

@@ -43,9 +43,12 @@ def install_runtimes(root: Path, lock: EnvironmentLock, supplier: Supplier) -> N
         folder = root / cuda_hook.FOLDER / framework.top_module
         _fill(folder, runtime, installed, supplier)
         _require_glibc(folder, name, lock)
-        _add_other_names(folder, runtime, root / "python/lib")
+        plain_names = [_plain_name(library) for library in runtime.libraries if framework.run_time.by_plain_names]
+        _add_other_names(folder, runtime)
+        _link_for_python(folder, plain_names, root / "python/lib")
         settings = {
             "libraries": [*runtime.libraries, *_linked_parts(framework, folder, installed)],
+            "plain_names": plain_names,
             "cudnn_parts": _cudnn_parts(folder),
             "has_ptxas": runtime.has_ptxas,
             "variables": framework.run_time.variables,
@@ -109,10 +112,10 @@ def _read(path: Path) -> Binary:
         return read_elf(file, path.name, with_kernels=False)
 
 
-def _add_other_names(folder: Path, runtime: Runtime, pythons_libraries: Path) -> None:
+def _add_other_names(folder: Path, runtime: Runtime) -> None:
     """Add the names without a number, which cuDNN and Paddle ask for, and the places where others look."""
     for library in runtime.libraries:
-        plain = folder / "lib" / f"{library.partition('.so')[0]}.so"
+        plain = folder / "lib" / _plain_name(library)
         if not plain.exists():
             link(plain, library)
     libdevice = folder / "nvvm/libdevice" / _LIBDEVICE
@@ -120,9 +123,17 @@ def _add_other_names(folder: Path, runtime: Runtime, pythons_libraries: Path) ->
         _link_relatively(libdevice, folder / "lib" / _LIBDEVICE)
     if not (folder / "lib64").exists():
         link(folder / "lib64", "lib")
-    # Python's own RPATH leads here, so a script or another package can open them by name without the framework.
+
+
+def _plain_name(library: str) -> str:
+    return f"{library.partition('.so')[0]}.so"
+
+
+def _link_for_python(folder: Path, plain_names: Iterable[str], pythons_libraries: Path) -> None:
+    """Python's own RPATH leads here, so a script or another package can open them by name without the framework."""
     # NVRTC before 11 has no RPATH of its own, and asks for its other half by the plain name.
-    for library_file in (*folder.glob("lib/*.so.*"), *folder.glob("lib/libnvrtc-builtins.so")):
+    files = [*folder.glob("lib/*.so.*"), *folder.glob("lib/libnvrtc-builtins.so")]
+    for library_file in (*files, *(folder / "lib" / name for name in plain_names)):
         if is_of_nvidia(library_file.name) and not (pythons_libraries / library_file.name).exists():
             _link_relatively(pythons_libraries / library_file.name, library_file)
 

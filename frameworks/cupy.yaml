@@ -32,10 +32,11 @@ wheels:
      cuda: "11.7", sms: [3.5, 3.7, 5.0, 5.2, 6.0, 6.1, 7.0, 7.5, 8.0, 8.6], ptx: [8.6], features: [cuda]}
   - {name: cupy-cuda11x, version: "13.6.0", since: "13.0", python: ">=3.9,<=3.13", glibc: "2.17", glibcxx: "3.4.19",
      cuda: "11.8", sms: [3.5, 3.7, 5.0, 5.2, 6.0, 6.1, 7.0, 7.5, 8.0, 8.6, 8.9, 9.0], ptx: [9.0], features: [cuda]}
-  - {name: cupy-cuda12x, version: "13.5.1", since: "11.5", python: ">=3.7,<=3.13", glibc: "2.17", glibcxx: "3.4.19",
+  - {name: cupy-cuda12x, version: "13.4.1", since: "11.5", python: ">=3.7,<=3.13", glibc: "2.17", glibcxx: "3.4.19",
      cuda: "12.0", sms: [5.0, 5.2, 6.0, 6.1, 7.0, 7.5, 8.0, 8.6, 8.9, 9.0], ptx: [9.0], features: [cuda]}
-  - {name: cupy-cuda12x, version: "13.6.0", python: ">=3.9,<=3.13", glibc: "2.17", glibcxx: "3.4.19", cuda: "12.9",
-     sms: &to120 [5.0, 5.2, 6.0, 6.1, 7.0, 7.5, 8.0, 8.6, 8.9, 9.0, 10.0f, 12.0f], ptx: [10.0], features: [cuda]}
+  - {name: cupy-cuda12x, version: "13.6.0", since: "13.5", python: ">=3.9,<=3.13", glibc: "2.17", glibcxx: "3.4.19",
+     cuda: "12.9", sms: &to120 [5.0, 5.2, 6.0, 6.1, 7.0, 7.5, 8.0, 8.6, 8.9, 9.0, 10.0f, 12.0f], ptx: [10.0],
+     features: [cuda]}
   - {name: cupy-cuda12x, version: "14.2.0", since: "14.0", python: ">=3.10,<=3.14", glibc: "2.17", glibcxx: "3.4.21",
      cuda: "12.9", sms: *to120, ptx: [10.0], features: [cuda]}
   - {name: cupy-cuda12x, version: "14.3.0", python: ">=3.11", glibc: "2.24", glibcxx: "3.4.21", cuda: "12.9",

@@ -22,8 +22,8 @@ run_time:
   does_without: [nvjitlink, nvrtc, nccl]
   finds_wheels: ""
   variables: {CUDA_ROOT: "{folder}"}
-# `cuda` and the SMs were read from jax-cudaNN-pjrt 0.4.25, 0.4.28, 0.4.29, 0.4.38, 0.5.3, 0.7.0, 0.7.1, 0.7.2 and
-# 0.12.1. `cudnn` is the floor in the metadata. From 0.6 on, that cuDNN needs glibc 2.27.
+# `cuda` and the SMs were read from jax-cudaNN-pjrt 0.4.25, 0.4.28, 0.4.29, 0.4.38, 0.5.3, 0.6.0, 0.7.0, 0.7.1,
+# 0.7.2 and 0.12.1. `cudnn` is the floor in the metadata. From 0.6 on, that cuDNN needs glibc 2.27.
 wheels:
   - {name: jax-cuda11-plugin, version: "0.4.25", since: "0.4.22", python: ">=3.9,<=3.12", glibc: "2.17",
      glibcxx: "3.4.19", cuda: "11.8", cudnn: "8.8", sms: &to90 [5.0, 6.0, 7.0, 8.0, 9.0], ptx: [9.0],

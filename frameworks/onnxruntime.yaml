@@ -18,7 +18,7 @@ defects:
     versions: "<=1.18"
     message: It was built for NumPy 1, and does not import with NumPy 2.
     clash: {package: numpy, since: "2", python: "3.9", fatal: true}
-# A row is what `mlkiln audit --json` read from the last wheel of each series in it; 1.28 to 1.31 were not read.
+# A row is what `mlkiln audit --json` read from the last wheel of each series in it.
 # `cudnn` is the major release that it links.
 wheels:
   - {name: onnxruntime-gpu, version: "1.11.1", python: ">=3.7,<=3.9", glibc: "2.17", glibcxx: "3.4.19", cuda: "11.4",
@@ -37,7 +37,7 @@ wheels:
      cuda: "12.2", cudnn: "9.0", sms: &from60 [6.0, 7.0, 7.5, 8.0, 8.6, 9.0], ptx: [9.0], features: *all}
   - {name: onnxruntime-gpu, version: "1.26.0", since: "1.24", python: ">=3.11,<=3.14", glibc: "2.27", glibcxx: "3.4.23",
      cuda: "12.8", cudnn: "9.0", sms: *from60, ptx: [9.0], features: *all}
-  - {name: onnxruntime-gpu, version: "1.27.0", python: ">=3.11,<=3.14", glibc: "2.27", glibcxx: "3.4.23", cuda: "13.0",
-     cudnn: "9.0", sms: [7.5, 8.0, 8.6, 8.9, 9.0a, 10.0a, 12.0a], ptx: [12.0], features: *all}
-  - {name: onnxruntime-gpu, version: "1.32.0", since: "1.28", python: ">=3.11,<=3.14", glibc: "2.28", glibcxx: "3.4.23",
+  - {name: onnxruntime-gpu, version: "1.28.0", since: "1.27", python: ">=3.11,<=3.14", glibc: "2.27", glibcxx: "3.4.23",
+     cuda: "13.0", cudnn: "9.0", sms: [7.5, 8.0, 8.6, 8.9, 9.0a, 10.0a, 12.0a], ptx: [12.0], features: *all}
+  - {name: onnxruntime-gpu, version: "1.32.0", since: "1.29", python: ">=3.11,<=3.14", glibc: "2.28", glibcxx: "3.4.23",
      cuda: "13.0", cudnn: "9.0", sms: [7.5, 8.0, 8.6, 8.9, 9.0a, 12.0a], features: *all}

@@ -13,7 +13,7 @@ NAMESPACES = ("15stream_executor", "3tsl")
 
 
 def _work():
-    x = tf.reshape(tf.range(6.0), [2, 3])
+    x = tf.constant([[0.0, 1, 2], [3, 4, 5]])
     image = tf.ones([1, 3, 3, 1])
     return tf.matmul(x, x, transpose_b=True), tf.nn.conv2d(image, tf.ones([3, 3, 1, 1]), [1, 1, 1, 1], "VALID")
 

@@ -8,12 +8,15 @@ from support.table_index import TableIndex
 
 from mlkiln.base.errors import NoSolution
 from mlkiln.environment.formats import read_list
-from mlkiln.environment.gpu_use import framework_uses
+from mlkiln.environment.gpu_use import as_the_wheels_show, framework_uses
 from mlkiln.environment.members import Members
 from mlkiln.environment.platform import resolve_environment
 from mlkiln.environment.request import Request
 from mlkiln.environment.run_time import lists_warnings
+from mlkiln.inspection.model import Facts
+from mlkiln.lock.environment import FrameworkUse
 from mlkiln.machine.model import Gpu, Target
+from mlkiln.machine.needs import Kernels
 
 K80 = ("3.7", "470.82.01")
 M60 = ("5.2", "535.104.05")
@@ -239,3 +242,21 @@ def test_a_release_for_older_pythons_is_refused_with_the_nearest_that_has_a_whee
     with pytest.raises(NoSolution, match=r"no Python below 3\.7") as refusal:
         plan("tensorflow==1.5", P100)
     assert "tensorflow==1.14.0" in refusal.value.suggestions[0]
+
+
+@pytest.mark.parametrize(
+    ("cuda", "kernels", "expected"),
+    [("11.8", True, (True, "11.8", "8.6")), ("9.0", True, (False, None, None)), (None, False, (False, None, None))],
+)
+def test_a_build_that_the_tables_lack_is_judged_by_its_wheel(cuda, kernels, expected):
+    open_question = FrameworkUse(name="jax", member="jaxlib", uses_gpu=None, reason="")
+    facts = Facts(
+        name="jaxlib",
+        version="0.4.13+cuda11.cudnn86",
+        framework="jax",
+        cuda=cuda,
+        uses_cuda=kernels,
+        kernels=(Kernels("xla_extension.so", ("6.0",), ()),) * kernels,
+    )
+    (use,) = as_the_wheels_show([open_question], {"jaxlib": facts}, Target(gpus=(Gpu(sm="6.0"),)))
+    assert (use.uses_gpu, use.cuda, use.cudnn) == expected

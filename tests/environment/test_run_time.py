@@ -122,6 +122,8 @@ def test_a_real_framework(kiln, glibc217, write, tmp_path, listed, card, driver,
     assert checks[f"{name}-computes-on-the-cpu"] == checks[f"{name}-loads-its-libraries"] == "passed"
     if listed == "tensorflow-gpu==1.15.5":
         assert glibc217.run(done["python"], "-c", LSTM, cwd=tmp_path).stdout == "True True\n"
+    script = library.check_script(library.framework_of(name)) + "compute(on_gpu=True)"
+    assert glibc217.run(done["python"], "-c", script, cwd=tmp_path, check=False).returncode == 1  # no quiet fall-back
     (library_file,) = tmp_path.glob(f"env/current/cuda/*/lib/{taken_away}")
     library_file.resolve().unlink()
     assert f"{name}-loads-its-libraries" in kiln("verify", "--prefix=env").error

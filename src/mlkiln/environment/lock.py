@@ -37,7 +37,11 @@ def make_environment_lock(plan: EnvironmentPlan, toolchain: ToolchainOptions, su
 
     log.info("Checking that the wheels run on the target")
     facts = read_wheels(plan, supplier)
-    refuse_wheels_that_do_not_run(plan, facts)
+    idle = refuse_wheels_that_do_not_run(plan, facts)
+    for position, member in enumerate(members):
+        if member.name in idle:
+            changes = {"reason": f"{member.reason} {idle[member.name]}", "is_notable": True}
+            members[position] = member.model_copy(update=changes)
     plan = plan.model_copy(update={"frameworks": tuple(as_the_wheels_show(plan.frameworks, facts, plan.target))})
     runtimes = lock_runtimes(plan, plan.listed_cuda, supplier)
     libraries = {}

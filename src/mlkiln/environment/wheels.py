@@ -41,8 +41,10 @@ def read_wheels(environment: Environment, supplier: Supplier) -> dict[str, Facts
     return found
 
 
-def refuse_wheels_that_do_not_run(environment: Environment, wheels: Mapping[str, Facts]) -> None:
-    """Refuse a wheel that cannot load, or that is wanted for a GPU that it cannot use. Warn of the others.
+def refuse_wheels_that_do_not_run(environment: Environment, wheels: Mapping[str, Facts]) -> dict[str, str]:
+    """Refuse a wheel that cannot load, or that is wanted for a GPU that it cannot use.
+
+    Of the others that cannot use the GPU, warn, and return the reason by the member's name.
 
     Raises InstructiveFailure if the private glibc or a source may take the place of each refused wheel.
     """
@@ -55,6 +57,7 @@ def refuse_wheels_that_do_not_run(environment: Environment, wheels: Mapping[str,
     on_the_cpu = {use.member for use in environment.frameworks if use.uses_gpu is False}
     refusals: dict[str, str] = {}  # the member's name, by the reason
     hints = {}
+    idle = {}
     for member in environment.members:
         if member.name not in wheels:
             continue
@@ -74,8 +77,9 @@ def refuse_wheels_that_do_not_run(environment: Environment, wheels: Mapping[str,
                     )
             elif problem.cause in (*OF_THE_GPU, "cuda-library-missing"):
                 log.warning("%s It will work on the CPU only.", text)
+                idle[member.name] = f"{problem.message} It will work on the CPU only."
     if not refusals:
-        return
+        return idle
     refusal = refusal_of_wheels(refusals)
     if all(name in hints and hints[name] not in environment.hints for name in refusals.values()):
         raise InstructiveFailure(StepFailed(refusal.message, *refusal.suggestions), list(hints.values()))

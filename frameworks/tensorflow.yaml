@@ -2,11 +2,11 @@
 format: 1
 title: TensorFlow
 package: tensorflow
-distributions: tensorflow(-gpu|-cpu)?
+distributions: (tensorflow|tf-nightly)(-gpu|-cpu)?
 library: libtensorflow_framework.so*
 check: tensorflow.py
 is_also_for_the_cpu: true
-for_the_cpu: {tensorflow: "<2.1", tensorflow-cpu: ""}
+for_the_cpu: {tensorflow: "<2.1", tensorflow-cpu: "", tf-nightly-cpu: ""}
 without_wheels: [tensorflow-gpu]  # its 2.12.0 is a source that fails on purpose
 # The wheels' metadata: 2.13 lacks the extra, and that of 2.14 pins a TensorRT. tensorflow/tensorflow#61986
 gpu_extras: {names: and-cuda, unusable_for: "<=2.14"}

@@ -260,3 +260,8 @@ def test_a_build_that_the_tables_lack_is_judged_by_its_wheel(cuda, kernels, expe
     )
     (use,) = as_the_wheels_show([open_question], {"jaxlib": facts}, Target(gpus=(Gpu(sm="6.0"),)))
     assert (use.uses_gpu, use.cuda, use.cudnn) == expected
+
+
+def test_a_conda_lists_cuda_does_not_hold_a_framework_to_releases_that_lack_its_python(plan):
+    conda = "dependencies:|- python=3.11|- cudatoolkit=11.6|- pip:|  - onnxruntime-gpu"
+    assert plan(conda, P100, "environment.yml").versions["onnxruntime-gpu"] == "1.16.3"

@@ -56,7 +56,7 @@ def abacus(tmp_path, server, monkeypatch):
     for name, versions in (("beads", ["1.0", "2.0"]), ("abacus-extras", ["7.3.0", "7.7.0", "7.9.0"])):
         for version in versions:
             index.wheel(name, version)
-    yield
+    yield index
     library.load_frameworks.cache_clear()
 
 
@@ -76,6 +76,15 @@ def test_a_new_framework_is_checked_by_its_script(abacus, kiln, write, tmp_path,
         api.install_environment(tmp_path / "env", requirements=listing, **V100)
 
 
+@pytest.mark.toolchain
+def test_a_framework_that_imports_what_it_does_not_declare_gets_it(abacus, kiln, write, tmp_path, monkeypatch):
+    monkeypatch.setenv("MLKILN_HOME", str(kiln.home))
+    abacus.wheel("abacus", "1.4.1", files={"abacus.py": "import six\ndef add(a, b): return a + b"})
+    abacus.wheel("six", "1.16.0")
+    installed = api.install_environment(tmp_path / "env", requirements=write("abacus\n", "list.txt"), **K80)
+    assert "six" in installed.environment.packages
+
+
 def test_no_other_code_names_a_framework():
     source = CHECKOUT / "src/mlkiln"
     naming = set()
@@ -84,6 +93,6 @@ def test_no_other_code_names_a_framework():
         for node in ast.walk(tree):
             if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
                 node.value.value = ""  # a docstring may give an example
-        if re.search("torch|mxnet", ast.unparse(tree), re.IGNORECASE):
+        if re.search("torch|mxnet|tensorflow|jax|cupy|onnx|paddle", ast.unparse(tree), re.IGNORECASE):
             naming.add(str(path.relative_to(source)))
     assert naming - ABOUT_ONE_FRAMEWORK == set()

@@ -26,7 +26,7 @@ def with_opened_libraries(facts: Facts, environment: Environment) -> Facts:
         return facts
     run_time = framework.run_time
     parts = [part for part in run_time.parts_for(cuda) if part not in run_time.does_without]
-    cudnn = facts.libraries.get("cudnn") or (row.cudnn if row else None) or toolkit.cudnn
+    cudnn = facts.cudnn or (row.cudnn if row else None) or toolkit.cudnn
     finds_wheels = run_time.finds_wheels is not None and within(release_of(facts.version) or "0", run_time.finds_wheels)
     lacking = set(facts.target_supplies)
     for library in toolkit.library_names(parts, cudnn):

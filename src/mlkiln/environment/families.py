@@ -2,7 +2,7 @@
 
 import copy
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,7 +14,7 @@ from mlkiln.base.versions import major_minor, release_of, within
 from mlkiln.environment.request import Request
 from mlkiln.environment.spec import EnvironmentSpec, Line, NamedRequirement
 from mlkiln.frameworks.library import load_frameworks
-from mlkiln.frameworks.model import Framework
+from mlkiln.frameworks.model import Framework, OfficialBuild
 
 _VARIANT_OF_A_PAGE = re.compile(r"/(cu\d+|cpu)(/[^/]+\.html)?/?$")
 
@@ -39,6 +39,16 @@ def listed_releases(name: str, spec: EnvironmentSpec) -> SpecifierSet:
         if line.name == name:
             specifier &= without_variant(line.requirement.specifier)
     return specifier
+
+
+def for_the_listed_cuda(builds: Sequence[OfficialBuild], request: Request) -> list[OfficialBuild]:
+    """Return the builds that a conda list's own toolkit serves, and that exist for a Python that it allows."""
+    served = []
+    for build in builds:
+        has_a_python = any(within(python, build.python) for python in request.pythons)
+        if build.gets_libraries and has_a_python and request.spec.cuda_lines.serve(str(build.cuda)):
+            served.append(build)
+    return served
 
 
 def is_in_a_family(name: str) -> bool:

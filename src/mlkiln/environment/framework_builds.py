@@ -7,7 +7,7 @@ from mlkiln.base.errors import BadInput, NoSolution
 from mlkiln.base.invocation import invocation
 from mlkiln.base.resolution import Link
 from mlkiln.base.versions import at_least, numbers
-from mlkiln.environment.families import listed_releases, named_variant, preferred_variant
+from mlkiln.environment.families import for_the_listed_cuda, listed_releases, named_variant, preferred_variant
 from mlkiln.environment.index import PackageIndex
 from mlkiln.environment.own_index import OwnIndexReader
 from mlkiln.environment.request import Request
@@ -75,7 +75,7 @@ def _allowed_builds(framework: Framework, request: Request) -> list[OfficialBuil
     """Return PyPI's GPU builds that the list allows, oldest first. A conda list may narrow them to its CUDA."""
     builds = admitted_builds(framework, listed_releases(framework.package, request.spec))
     allowed = [build for build in builds if build.cuda]
-    of_its_cuda = [build for build in allowed if framework.run_time and request.spec.cuda_lines.serve(str(build.cuda))]
+    of_its_cuda = for_the_listed_cuda(allowed, request)
     target = Target(gpus=request.target.gpus, driver=request.target.driver)
     if any(candidate.runs for candidate in rank_builds(of_its_cuda, target, Preferences(on_gpu=True))):
         return of_its_cuda

@@ -9,7 +9,7 @@ from packaging.requirements import Requirement
 from mlkiln.base.errors import NoSolution
 from mlkiln.base.versions import within
 from mlkiln.environment.constraints import Packages
-from mlkiln.environment.families import listed_releases
+from mlkiln.environment.families import for_the_listed_cuda, listed_releases
 from mlkiln.environment.gpu_builds import gpu_extra_lines, gpu_extras
 from mlkiln.environment.request import Request
 from mlkiln.environment.spec import NamedRequirement
@@ -92,8 +92,7 @@ def _builds_for(framework: Framework, line: NamedRequirement, request: Request) 
     builds = running_gpu_builds(framework, request.target, request.glibc, listed_releases(line.name, request.spec))
     if not framework.has_plugins and line.name not in framework.without_wheels:
         builds = [build for build in builds if build.name == line.name]
-    of_the_listed_cuda = [build for build in builds if request.spec.cuda_lines.serve(str(build.cuda))]
-    return of_the_listed_cuda or builds
+    return for_the_listed_cuda(builds, request) or builds
 
 
 def _asks_for_a_source(framework: Framework, line: NamedRequirement, request: Request) -> bool:

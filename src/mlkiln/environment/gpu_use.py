@@ -1,6 +1,5 @@
 """Says of each framework in an environment whether it will use the target's GPU."""
 
-import re
 from collections.abc import Mapping, Sequence
 
 from mlkiln.base.versions import cuda_of_tag
@@ -14,8 +13,6 @@ from mlkiln.frameworks.select import Preferences, rank_builds
 from mlkiln.inspection.model import Facts
 from mlkiln.lock.environment import FrameworkUse, LockedPackage
 from mlkiln.machine.model import Target
-
-_CUDNN_IN_A_VERSION = re.compile(r"cudnn(\d)(\d)")  # as in 0.4.13+cuda11.cudnn86
 
 
 def framework_uses(members: Sequence[LockedPackage], target: Target, glibc: str) -> list[FrameworkUse]:
@@ -105,7 +102,5 @@ def _shown_by(facts: Facts, use: FrameworkUse) -> dict[str, object]:
         return {"reason": f"{facts.title} does not show which GPUs and which CUDA it is for."}
     if framework.run_time and run_time_toolkit(cuda) is None:
         return {"uses_gpu": False, "reason": f"{facts.title} needs CUDA {cuda}, which no registry has.", "cuda": None}
-    named = _CUDNN_IN_A_VERSION.search(facts.version or "")
-    cudnn = f"{named[1]}.{named[2]}" if named else facts.libraries.get("cudnn") or use.cudnn
     reason = f"The wheel of {facts.title} is built for CUDA {cuda}, and has code for the target."
-    return {"uses_gpu": True, "reason": reason, "cuda": cuda, "cudnn": cudnn}
+    return {"uses_gpu": True, "reason": reason, "cuda": cuda, "cudnn": facts.cudnn or use.cudnn}

@@ -10,7 +10,7 @@ from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 
 from mlkiln.base.errors import MlkilnError, NoSolution, Unavailable
-from mlkiln.base.requirements import name_and_version, newest_patch, supports_python, without_variant
+from mlkiln.base.requirements import name_and_version, supports_python, without_variant
 from mlkiln.base.versions import at_least, major_minor, numbers, release_of, within
 from mlkiln.base.wheel_tags import best_wheel
 from mlkiln.catalog.model import load_catalog
@@ -135,18 +135,13 @@ def _ruled_out_by_requires_python(line: NamedRequirement, pythons: Sequence[str]
 
 
 def _allowed_pythons(request: Request) -> list[str]:
-    available = load_catalog().host.python
-    asked = request.target.python
-    if asked:
-        pythons = [python for python in available if python == major_minor(asked)]
-    else:
-        pythons = [python for python in available if request.spec.python.contains(newest_patch(python))]
-    if not pythons:
+    if not request.pythons:
+        available = ", ".join(load_catalog().host.python)
         raise NoSolution(
-            f"mlkiln has no Python {asked or request.spec.python}, only {', '.join(available)}.",
+            f"mlkiln has no Python {request.target.python or request.spec.python}, only {available}.",
             "Name one of those with --python.",
         )
-    return pythons
+    return request.pythons
 
 
 def _solve_for_any(request: Request, index: PackageIndex, pythons: Sequence[str]) -> Solution:

@@ -5,8 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from mlkiln.base.artifact import Artifact
-from mlkiln.base.requirements import applies, marker_holds
+from mlkiln.base.requirements import applies, marker_holds, newest_patch
 from mlkiln.base.resolution import Metadata
+from mlkiln.base.versions import major_minor
+from mlkiln.catalog.model import load_catalog
 from mlkiln.environment.index import SourcePackage
 from mlkiln.environment.spec import DirectReference, EnvironmentSpec, Hashes, NamedRequirement
 from mlkiln.machine.model import Target
@@ -54,6 +56,14 @@ class Request:
         markers = [str(line.requirement.marker) for line in (*self.spec.requirements, *self.spec.constraints)]
         markers += [package.reference.marker for package in self.direct]
         return any("python_full_version" in marker or "implementation_version" in marker for marker in markers)
+
+    @property
+    def pythons(self) -> list[str]:
+        """Those of mlkiln's Pythons that the target and the list allow."""
+        available = load_catalog().host.python
+        if self.target.python:
+            return [python for python in available if python == major_minor(self.target.python)]
+        return [python for python in available if self.spec.python.contains(newest_patch(python))]
 
     def direct_package(self, name: str) -> DirectPackage | None:
         """Return the package that a path or a URL gives. One that is editable wins, as in pip."""

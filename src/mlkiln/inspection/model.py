@@ -39,6 +39,15 @@ class Facts(Demands):
     not_loaded: tuple[str, ...] = ()
 
     @property
+    def cudnn(self) -> str | None:
+        """The release of its cuDNN, as far as its version, as in 0.4.13+cuda11.cudnn86, or its files state it."""
+        named = re.search(r"cudnn(\d)(\d)", self.version or "")
+        if named:
+            return f"{named[1]}.{named[2]}"
+        stated = re.match(r"\d{1,2}(\.\d{1,2})?", self.libraries.get("cudnn") or "")
+        return stated[0] if stated else None
+
+    @property
     def title(self) -> str:
         return f"{self.name} {self.version or ''}".strip()
 

@@ -166,9 +166,8 @@ def _failure(checks: EnvironmentChecks, lock: EnvironmentLock, site: Path) -> St
     )
     installed = installed_in(site)
     hints = []
-    missing_modules = {check.name: check.missing_module for check in checks.failed}
-    for member in checks.failed_imports:
-        hint = undeclared_import(member.name, member.version, missing_modules.get(f"imports-{member.name}", ""))
+    for member, check in checks.failed_imports:
+        hint = undeclared_import(member.name, member.version, check.missing_module)
         if hint is None or hint in lock.hints:
             hint = older_dependencies(member, lock, installed)
         if hint:

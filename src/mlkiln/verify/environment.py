@@ -35,7 +35,7 @@ _TIMEOUT_SECONDS = 900
 class EnvironmentChecks:
     results: list[CheckResult]
     on_the_gpu: list[CheckResult]  # those among them that need one
-    failed_imports: list[LockedPackage]
+    failed_imports: list[tuple[LockedPackage, CheckResult]]
 
     @property
     def failed(self) -> list[CheckResult]:
@@ -70,8 +70,8 @@ def check_environment(
             checks.results.append(result)
             if use.gpu:
                 checks.on_the_gpu.append(result)
-            if use.is_an_import and result.status == "failed":
-                checks.failed_imports.append(use.member)
+            if use.shows_an_import and result.status == "failed":
+                checks.failed_imports.append((use.member, result))
         if users_library_folders():
             repeats = trials.repeats(loading_libraries(uses, lock, installed))
             repeated = check_library_path(repeats, has_gpu=bool(gpus))

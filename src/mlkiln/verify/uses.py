@@ -33,7 +33,8 @@ class Use:
     name: str
     member: LockedPackage
     script: str
-    is_an_import: bool = False
+    is_an_import: bool = False  # it does nothing but import its member
+    shows_an_import: bool = False  # if it fails, the member may not import
     gpu: bool = False
 
 
@@ -79,7 +80,7 @@ def _import_checks(lock: EnvironmentLock, installed: Mapping[str, Distribution])
     for member in lock.members:
         if modules.get(member.name):
             script = f"MODULES = {modules[member.name]!r}\n{_IMPORTS_ONE}"
-            checks.append(Use(f"imports-{member.name}", member, script, is_an_import=True))
+            checks.append(Use(f"imports-{member.name}", member, script, is_an_import=True, shows_an_import=True))
     return checks
 
 
@@ -92,7 +93,8 @@ def _framework_checks(lock: EnvironmentLock) -> list[Use]:
             continue
         script = check_script(framework)
         name = f"{framework.package}-computes-on-the"
-        checks.append(Use(f"{name}-cpu", member, f"{script}\ncompute(on_gpu=False)\n"))
+        imported = lock.member(framework.package) or member
+        checks.append(Use(f"{name}-cpu", imported, f"{script}\ncompute(on_gpu=False)\n", shows_an_import=True))
         if use.name in lock.runtimes:
             checks.append(Use(f"{use.name}-loads-its-libraries", member, _loading_script(framework, lock)))
         if use.uses_gpu is not False and not is_for_the_cpu(framework, member.name, member.version):

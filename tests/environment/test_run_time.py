@@ -104,6 +104,7 @@ print(losses[-1] < losses[0], numpy.allclose(tf.keras.models.load_model("model.h
     ("listed", "card", "driver", "name", "taken_away"),
     [
         ("tensorflow-gpu==1.15.5", "K80", "470.82.01", "tensorflow", "libcusolver.so.10.0"),
+        ("tensorflow-gpu==1.14.0", "P100", "470.82.01", "tensorflow", "libcudnn.so.7"),  # Python 3.7 on a private glibc
         (TENSORFLOW_2_4, "V100", "535.104.05", "tensorflow", "libcudnn_cnn_train.so.8"),
         ("tensorflow", "K80", "470.82.01", "tensorflow", "libcublasLt.so.11"),
         ("tensorflow", "P100", "535.104.05", "tensorflow", "libcufft.so.11"),
@@ -122,8 +123,10 @@ def test_a_real_framework(kiln, glibc217, write, tmp_path, listed, card, driver,
     assert checks[f"{name}-computes-on-the-cpu"] == checks[f"{name}-loads-its-libraries"] == "passed"
     if listed == "tensorflow-gpu==1.15.5":
         assert glibc217.run(done["python"], "-c", LSTM, cwd=tmp_path).stdout == "True True\n"
-    script = library.check_script(library.framework_of(name)) + "compute(on_gpu=True)"
-    assert glibc217.run(done["python"], "-c", script, cwd=tmp_path, check=False).returncode == 1  # no quiet fall-back
+    script = library.check_script(library.framework_of(name))
+    glibc217.run(done["python"], "-c", f"{script}compute(on_gpu=False); open_libraries()", cwd=tmp_path)
+    on_no_gpu = glibc217.run(done["python"], "-c", f"{script}compute(on_gpu=True)", cwd=tmp_path, check=False)
+    assert on_no_gpu.returncode == 1  # it does not fall back in silence
     (library_file,) = tmp_path.glob(f"env/current/cuda/*/lib/{taken_away}")
     library_file.resolve().unlink()
     assert f"{name}-loads-its-libraries" in kiln("verify", "--prefix=env").error

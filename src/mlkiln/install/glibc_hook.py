@@ -35,7 +35,7 @@ def start_again(python: str, glibc: str) -> None:
     variables = {name: value for name, _, value in entries if name}
     try:
         if not os.path.lexists(f"/dev/fd/{DATA_DESCRIPTOR}"):
-            os.dup2(os.open(glibc, os.O_PATH), DATA_DESCRIPTOR)
+            os.dup2(os.open(glibc, os.O_RDONLY), DATA_DESCRIPTOR)  # conda's older Pythons have no O_PATH
     except OSError:  # a very low limit on open files, with which Python itself still works
         pass
     os.execve(python, argv, variables)

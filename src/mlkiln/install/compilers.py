@@ -10,10 +10,10 @@ from mlkiln.base.artifact import Artifact
 from mlkiln.base.distributions import site_packages
 from mlkiln.base.files import link, remove, write_text
 from mlkiln.catalog.compilers import load_compiler_data
-from mlkiln.fetch import conda
 from mlkiln.fetch.supplier import Supplier
 from mlkiln.fetch.toolchain.roles import TRIPLET
 from mlkiln.install import compiler_hook
+from mlkiln.install.python import unpack_conda
 from mlkiln.lock.compilers import GCC_ROLE, NVCC_ROLE
 from mlkiln.lock.environment import EnvironmentLock
 
@@ -72,7 +72,7 @@ def install_compilers(root: Path, lock: EnvironmentLock, supplier: Supplier) -> 
 
 def _install_trimmed(packages: Sequence[Artifact], prefix: Path, root: Path, supplier: Supplier) -> None:
     prefix.parent.mkdir(exist_ok=True)
-    conda.install([supplier.get(package) for package in packages], prefix)
+    unpack_conda(packages, prefix, supplier)
     for pattern in load_compiler_data().unused:
         for path in list(prefix.glob(pattern)):
             remove(path)

@@ -8,10 +8,10 @@ from mlkiln.base.distributions import Distribution
 from mlkiln.base.errors import StepFailed
 from mlkiln.base.files import copy_file, link
 from mlkiln.binary.elf import is_elf, read_binary
-from mlkiln.fetch import conda
 from mlkiln.fetch.installer import CHECK_THE_DISK
 from mlkiln.fetch.supplier import Supplier
 from mlkiln.fetch.toolchain.roles import install_conda
+from mlkiln.install.python import unpack_conda
 from mlkiln.lock.environment import EnvironmentLock
 
 log = logging.getLogger(__name__)
@@ -20,7 +20,7 @@ _CXX_RUNTIME = {"libstdc++.so.6", "libgcc_s.so.1"}  # the environment's Python h
 
 
 def install_programs(root: Path, lock: EnvironmentLock, supplier: Supplier) -> None:
-    conda.install([supplier.get(package) for package in lock.packages["programs"]], root / "programs")
+    unpack_conda(lock.packages["programs"], root / "programs", supplier)
     for program in root.glob("programs/bin/*"):
         if not (root / "python/bin" / program.name).exists():
             link(root / "env/bin" / program.name, f"../../programs/bin/{program.name}")
@@ -37,7 +37,7 @@ def install_libraries(root: Path, distribution: Distribution, lock: EnvironmentL
     log.info("Installing the libraries that %s lacks", distribution.name)
     folder = root / "libraries" / distribution.name
     folder.parent.mkdir(exist_ok=True)
-    conda.install([supplier.get(package) for package in lock.libraries[distribution.name]], folder)
+    unpack_conda(lock.libraries[distribution.name], folder, supplier)
     supplied = {library.name for library in (folder / "lib").iterdir()} - _CXX_RUNTIME
     for file in distribution.files():
         path = distribution.info.parent / file

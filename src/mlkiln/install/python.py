@@ -10,11 +10,16 @@ from mlkiln.fetch.installer import Installer
 from mlkiln.fetch.supplier import Supplier
 
 
+def unpack_conda(packages: Sequence[Artifact], folder: Path, supplier: Supplier) -> None:
+    """Install conda's packages into a folder of an installation."""
+    from mlkiln.fetch import conda  # not for `verify`, since rattler does not import on a node with no certificates
+
+    conda.install([supplier.get(package) for package in packages], folder)
+
+
 def install_python(root: Path, packages: Sequence[Artifact], supplier: Supplier) -> Installer:
     """Give a version of an installation its own Python and an empty environment."""
-    from mlkiln.fetch import conda
-
-    conda.install([supplier.get(package) for package in packages], root / "python")
+    unpack_conda(packages, root / "python", supplier)
     return create_environment(root / "env", root / "python", supplier.home)
 
 

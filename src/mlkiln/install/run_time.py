@@ -14,12 +14,12 @@ from mlkiln.base.files import link, walk, write_text
 from mlkiln.base.versions import at_least
 from mlkiln.binary.contents import Contents
 from mlkiln.binary.elf import Binary, is_elf, is_of_nvidia, read_elf
-from mlkiln.fetch import conda
 from mlkiln.fetch.archives import unpack
 from mlkiln.fetch.supplier import Supplier
 from mlkiln.frameworks.library import framework_of
 from mlkiln.frameworks.model import Framework
 from mlkiln.install import cuda_hook
+from mlkiln.install.python import unpack_conda
 from mlkiln.lock.environment import EnvironmentLock, Runtime
 from mlkiln.machine.system import PRIVATE_GLIBC
 from mlkiln.plan.hints import Hint, InstructiveFailure
@@ -63,9 +63,9 @@ def install_runtimes(root: Path, lock: EnvironmentLock, supplier: Supplier) -> N
 
 def _fill(folder: Path, runtime: Runtime, installed: Mapping[str, Distribution], supplier: Supplier) -> None:
     folder.parent.mkdir(exist_ok=True)
-    packages = [supplier.get(file) for file in runtime.files if file.kind == "conda"]
+    packages = [file for file in runtime.files if file.kind == "conda"]
     if packages:
-        conda.install(packages, folder)
+        unpack_conda(packages, folder, supplier)
     for wheel in runtime.files:
         if wheel.kind != "conda":
             _unpack_wheel(supplier.get(wheel), folder)

@@ -64,7 +64,7 @@ packages:
     module: keras
     note: From 2.6 to 2.15, keras and tensorflow must have the same first two numbers.
     rows:
-      - removed: "2.4"
+      - removed: "2.4.3"
         names: [backend.tensorflow_backend, legacy.interfaces]
         pin: keras==2.3.1 with a TensorFlow of its time (1.15 to 2.1, on Python 3.7)
       - removed: "2.6"
@@ -100,7 +100,7 @@ packages:
       - {removed: "0.3.16", names: [tree_multimap, tree_util.tree_multimap], instead: write jax.tree_util.tree_map}
       - {removed: "0.3.16", names: [experimental.optimizers, experimental.stax], instead: import it from jax.example_libraries}
       - {removed: "0.4.14", names: [numpy.DeviceArray, interpreters.xla.DeviceArray], instead: write jax.Array}
-      - {removed: "0.4.16", names: [ShapedArray], instead: write jax.core.ShapedArray}
+      - {removed: "0.4.14", names: [ShapedArray], instead: write jax.core.ShapedArray}
       - {removed: "0.4.24", names: [linear_util], instead: import it from jax.extend}
       - {removed: "0.4.24", names: [random.KeyArray, random.PRNGKeyArray], instead: write jax.Array}
       - {removed: "0.4.25", names: [config.config], instead: write `from jax import config`}
@@ -108,8 +108,13 @@ packages:
       - {removed: "0.6.0", names: [tree_map, tree_leaves, tree_flatten, tree_unflatten], instead: take it from jax.tree_util}
       - {removed: "0.6.0", names: [core.Primitive, core.ClosedJaxpr, core.Jaxpr], instead: take it from jax.extend.core}
       - {added: "0.4.1", names: [Array, sharding]}
-      - {added: "0.4.16", names: [extend]}
+      - {added: "0.4.13", names: [extend]}
       - {added: "0.4.25", names: [tree]}
+      - {removed: "0.4.17", names: [abstract_arrays]}
+      - {added: "0.4.27", names: [tree_util.register_dataclass]}
+      - {added: "0.4.6", names: [tree_util.register_pytree_with_keys_class, tree_util.tree_map_with_path]}
+      - {added: "0.4.35", names: [make_mesh]}
+      - {added: "0.5.0", names: [ffi]}
 
   flax:
     source: https://github.com/google/flax/blob/main/CHANGELOG.md
@@ -161,6 +166,7 @@ packages:
       - {removed: "0.26", names: [cached_download], instead: use hf_hub_download}
       - {removed: "1", names: [HfFolder, Repository]}
       - {added: "0.23", names: [split_torch_state_dict_into_shards]}
+      - {added: "0.22", names: [errors]}
 
   transformers:
     source: https://github.com/huggingface/transformers/releases
@@ -169,6 +175,13 @@ packages:
       - {removed: "4", names: [modeling_bert, tokenization_bert, modeling_gpt2, modeling_roberta], instead: import it from transformers itself}
       - {removed: "4.39", names: [top_k_top_p_filtering]}
       - {removed: "4.50", names: [AdamW, optimization.AdamW], instead: use torch.optim.AdamW}
+      - {removed: "4.46", names: [deepspeed], instead: import it from transformers.integrations}
+      - {removed: "4.47", names: [modeling_utils.shard_checkpoint]}
+      - {removed: "4.22", names: [cached_path, file_utils.cached_path]}
+      - {removed: "5", names: [TFAutoModel, TFBertModel, TFBertForSequenceClassification, TFAutoModelForSequenceClassification, FlaxAutoModel]}
+      - {added: "4.28", names: [LlamaTokenizer, LlamaForCausalLM, LlamaConfig]}
+      - {added: "4.36", names: [cache_utils, Cache]}
+      - {added: "4.43", names: [EncoderDecoderCache]}
 
   torch:
     source: https://github.com/pytorch/pytorch/releases
@@ -177,8 +190,12 @@ packages:
       - {removed: "2.0", names: [_six]}
       # https://github.com/googlecolab/colabtools/issues/4587
       - {removed: "2.3", names: [utils.data.datapipes.utils.common.DILL_AVAILABLE], pin: torch==2.2.1}
+      - {removed: "1.9", names: [_six.container_abcs, _six.int_classes], instead: use collections.abc or int}
       - {added: "2.0", names: [compile, _dynamo, func]}
-      - {added: "2.1", names: [float8_e4m3fn, float8_e5m2, compiler]}
+      - {added: "2.2", names: [utils._pytree.register_pytree_node, float8_e4m3fn, float8_e5m2]}
+      - {added: "2.3", names: [uint16, uint32, uint64, get_default_device]}
+      - {added: "2.4", names: [library.register_fake, library.custom_op]}
+      - {added: "2.1", names: [compiler]}
 
   torchvision:
     source: https://github.com/pytorch/vision/releases
@@ -203,7 +220,7 @@ packages:
     source: https://github.com/Lightning-AI/pytorch-lightning/releases
     module: pytorch_lightning
     rows:
-      - {removed: "1.6", names: [metrics], instead: use torchmetrics}
+      - {removed: "1.5", names: [metrics], instead: use torchmetrics}
       - {removed: "2", names: [utilities.distributed], instead: import it from pytorch_lightning.utilities.rank_zero}
 
   mmcv:
@@ -217,12 +234,15 @@ packages:
     module: paddle
     rows:
       - {removed: "2.6", names: [fluid], pin: "'paddlepaddle-gpu<2.5' (or 'paddlepaddle<2.5' for the CPU)"}
+      - {added: "2.6", names: [base], pin: "'paddlepaddle-gpu>=2.6' (or 'paddlepaddle>=2.6' for the CPU)"}
 
   dgl:
     source: https://github.com/dmlc/dgl/releases
     module: dgl
     rows:
       - {removed: "1", names: [function.copy_src, function.copy_edge, function.src_mul_edge], instead: "write copy_u, copy_e or u_mul_e"}
+      - {removed: "1", names: [contrib]}
+      - {added: "0.5", names: [dataloading, from_networkx, from_scipy]}
 
   cupy:
     source: https://docs.cupy.dev/en/stable/upgrade.html
@@ -266,3 +286,124 @@ packages:
     module: typing_extensions
     rows:
       - {added: "4.10", names: [TypeIs, TypeAliasType, deprecated, Doc, Buffer, Self, ParamSpec, TypeGuard, override]}
+
+  optax:
+    source: https://github.com/google-deepmind/optax/releases
+    module: optax
+    rows:
+      - {added: "0.1.8", names: [tree_utils]}
+
+  pydantic:
+    source: https://docs.pydantic.dev/latest/migration/
+    module: pydantic
+    rows:
+      - {added: "2", names: [field_validator, model_validator, TypeAdapter, RootModel]}
+
+  jinja2:
+    source: https://jinja.palletsprojects.com/changes/
+    module: jinja2
+    rows:
+      - {removed: "3.1", names: [escape, Markup, contextfilter]}
+
+  langchain:
+    source: https://github.com/langchain-ai/langchain/releases
+    module: langchain
+    rows:
+      - {removed: "1", names: [docstore, text_splitter]}
+
+  moviepy:
+    source: https://zulko.github.io/moviepy/getting_started/updating_to_v2.html
+    module: moviepy
+    rows:
+      - {removed: "2", names: [editor], instead: import it from moviepy itself}
+
+  datasets:
+    source: https://github.com/huggingface/datasets/releases
+    module: datasets
+    rows:
+      - {removed: "3", names: [load_metric], instead: use evaluate.load}
+
+  diffusers:
+    source: https://github.com/huggingface/diffusers/releases
+    module: diffusers
+    rows:
+      - {removed: "0.29", names: [models.unet_2d_blocks, models.unet_2d_condition], instead: import it from diffusers.models.unets}
+
+  triton:
+    source: https://github.com/triton-lang/triton/releases
+    module: triton
+    note: Each torch takes exactly one triton, so upgrade what imports it (often bitsandbytes) first.
+    rows:
+      - {removed: "3.2", names: [ops]}
+
+  torch-geometric:
+    source: https://github.com/pyg-team/pytorch_geometric/blob/master/CHANGELOG.md
+    module: torch_geometric
+    rows:
+      - {added: "2", names: [loader]}
+
+  mmdet:
+    source: https://github.com/open-mmlab/mmdetection/releases
+    module: mmdet
+    note: mmdet 2 goes with mmcv-full 1.
+    rows:
+      - {removed: "3", names: [core, apis.train_detector, apis.set_random_seed, datasets.builder]}
+
+  mmsegmentation:
+    source: https://github.com/open-mmlab/mmsegmentation/releases
+    module: mmseg
+    note: mmsegmentation 0 goes with mmcv-full 1.
+    rows:
+      - {removed: "1", names: [core, ops, apis.train_segmentor, apis.set_random_seed]}
+
+  paddleocr:
+    source: https://github.com/PaddlePaddle/PaddleOCR/releases
+    module: paddleocr
+    rows:
+      - {removed: "3", names: [draw_ocr, PPStructure, ppocr, tools]}
+      - {added: "3", names: [PPStructureV3, TextDetection, TextRecognition]}
+
+  biopython:
+    source: https://github.com/biopython/biopython/blob/master/NEWS.rst
+    module: Bio
+    rows:
+      - {removed: "1.82", names: [Data.SCOPData]}
+
+  timm:
+    source: https://github.com/huggingface/pytorch-image-models/releases
+    module: timm
+    rows:
+      - {added: "0.9", names: [layers]}
+      - {removed: "0.9", names: [models.layers.helpers], instead: import it from timm.layers}
+
+  numpy:
+    source: https://numpy.org/doc/stable/release.html
+    module: numpy
+    rows:
+      - {added: "1.20", names: [typing]}
+      - {added: "1.25", names: [dtypes, exceptions]}
+
+  pip:
+    source: https://pip.pypa.io/en/stable/news/
+    module: pip
+    rows:
+      - {removed: "10", names: [req, download, main, get_installed_distributions], instead: read the list without pip's internals}
+
+  onnxruntime:
+    source: https://github.com/microsoft/onnxruntime/releases
+    module: onnxruntime
+    rows:
+      - {added: "1.21", names: [preload_dlls], pin: "'onnxruntime-gpu>=1.21'"}
+
+  aistudio-sdk:
+    source: https://github.com/PaddlePaddle/PaddleSpeech/issues/4079
+    module: aistudio_sdk
+    rows:
+      - {removed: "0.3", names: [hub.download]}
+
+  torchaudio:
+    source: https://github.com/pytorch/audio/releases
+    module: torchaudio
+    note: Each torchaudio takes the torch of its own version.
+    rows:
+      - {removed: "2.9", names: [AudioMetaData, list_audio_backends, set_audio_backend, info, io, backend]}

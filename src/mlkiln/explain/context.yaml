@@ -95,6 +95,18 @@ kinds:
   windows_cuda_library: '(?:cudart|cublas|cublaslt|cufft|curand|cusolver|cusparse|cudnn[a-z_]{0,20}|nvrtc)64_[0-9_]{1,8}\.dll'
   # Packages that nearly everyone takes as wheels.
   has_wheels: '(?:numpy|scipy|pandas|matplotlib|scikit[-_](?:learn|image)|h5py|grpcio|pillow|pyyaml|tokenizers|sentencepiece|onnx|opencv[-_](?:contrib[-_])?python(?:[-_]headless)?|llvmlite|numba|pyarrow|spacy|blis|thinc|lxml|ml[-_]dtypes|dm[-_]tree|pymupdf|av|faiss[-_]cpu)'
+  folder: '(?<![a-z0-9_./-])[a-z0-9_]{2,40}+'
+  compiled_module: '(?:_c|_ext|_backend|[a-z0-9_]{1,60}_(?:cuda|ext))(?![a-z0-9_])'
+  alone: '(?<![^\r\n]killed)'  # on its line
+  host_flag: '-{0,2}(?:f[a-z][a-z-]{1,40}|w[a-z][a-z,-]{1,40}|pthread|m(?:arch|tune|avx|sse|fma)[a-z0-9.=-]{0,20}|rdynamic)'
+  not_an_option: '[a-z][a-z0-9_-]{1,60}(?:\[[a-z0-9,_-]{1,40}\])?'
+  keras_model: '(?:sequential|functional|model)'
+  proto_module: '[a-z0-9_]{1,80}_pb2'
+  marker: '(?:; [^,\r\n]{1,120})?'
+  non_ascii: '[\x80-\xff]'
+  keras_method: '(?:predict_(?:classes|proba)|(?:fit|predict|evaluate)_generator|_make_predict_function)'
+  framework_class: '(?:dgl(?:hetero)?graph|kerastensor|symbolictensor|inferencesession|sessionoptions|paddleocr|adamw?|tensorshape)'
+  framework_call: '(?:p?jit|shard_map|register_dataclass|(?:adamw?|paddleocr|accelerator|trainer|trainingarguments)\.__init__)'
   openmmlab: 'mm(?!cv)[a-z0-9]{2,12}'
   tensorflow_addon: '(?:tensorflow_(?!core)[a-z_]{2,30}|horovod)'
   pickling: '(?:pickle|distributed/|joblib|dask)'
@@ -161,6 +173,7 @@ facts:
   imported: ["cannot import name"]
   not_from_an_index: ["Processing {/|./}", "Obtaining {file|git}", "Collecting git+", "@ git+", "pip-req-build-"]
   python_project: ["setup.py", "pyproject.toml", "running build_ext", "subprocess-exited-with-error", "build backend"]
+  under_wsl: ["{WSL|WSL2}", "microsoft-standard", "/mnt/c/"]
   uses_torch: ["-packages/torch/", cpp_extension, "-DTORCH_EXTENSION_NAME", "Error compiling objects for extension"]
   at_run_time: ["/torch_extensions", _jit_compile, "Error building extension '", "Building extension module"]
   builds_torch: ["-- Building version {:dotted}", "caffe2/CMakeFiles", "nccl_external"]
@@ -321,6 +334,12 @@ noise:
     why: DGL takes its default backend, and saves that choice.
   - says: ["No ccache found. Please be aware"]
     why: ccache matters only when compiling operators.
+  - says: ["Ignoring invalid distribution"]
+    why: An interrupted pip left a folder that begins with ~ in site-packages. Delete it, and reinstall that package.
+  - says: ["Failed to load image Python extension"]
+    why: >-
+      Only torchvision.io's image readers need it. If you use them, install the torchvision made for this torch and CUDA, with
+      the same installer.
 
 # Regular expressions for the start of a line that make it a warning.
 warning:

@@ -16,8 +16,11 @@ general:
   for_gpu: ""  # which release has code for which GPU
   for_driver: ""
   for_old_glibc: ""
-  for_old_cpu: Install a build for older CPUs, such as conda-forge's, or build from source on that machine.
+  for_old_cpu: >-
+    Install a build for older CPUs, such as conda-forge's, or build from source on that machine. On an Apple chip, an x86
+    Python runs emulated and without AVX: use an arm64 Python and its wheels.
   less_memory: ""
+  twins: ""  # packages that install into one folder
 
 frameworks:
   pytorch:
@@ -94,8 +97,10 @@ frameworks:
       # https://github.com/tensorflow/tensorflow/releases/tag/v1.6.0
       for_old_cpu: >-
         TensorFlow's wheels need AVX from 1.6. Use tensorflow==1.5, conda's build, or one built from source for this CPU,
-        or move to a machine with AVX; a virtual machine or an emulator may hide it.
+        or move to a machine with AVX; a virtual machine may hide it. On an Apple chip, use an arm64 Python or image and its
+        wheel (tensorflow-macos before 2.13), since emulated x86 has no AVX.
       less_memory: TensorFlow takes nearly all of it at the start, unless you set TF_FORCE_GPU_ALLOW_GROWTH=true.
+      twins: tensorflow, tensorflow-gpu, tensorflow-cpu, tensorflow-intel, tf-nightly and keras
 
   # https://github.com/jax-ml/jax/blob/main/CHANGELOG.md and https://docs.jax.dev/en/latest/installation.html
   jax:
@@ -148,6 +153,7 @@ frameworks:
       for_driver: onnxruntime-gpu needs driver 580 from 1.27, 525 for 1.19 to 1.26, and 450 up to 1.18.
       for_old_glibc: The last ONNX Runtime for glibc 2.17 is 1.16.3.
       less_memory: Keep one session for each model, and set the CUDA provider's gpu_mem_limit.
+      twins: onnxruntime, onnxruntime-gpu and onnxruntime-directml
 
   # https://docs.cupy.dev/en/stable/install.html
   cupy:
@@ -168,6 +174,7 @@ frameworks:
         cupy-cuda13x needs driver 580, cupy-cuda12x 525, and cupy-cuda11x 450; with conda, pin cuda-version. CuPy says the
         same where there is no driver at all, as on a login node or in a container without --gpus all.
       less_memory: cupy.get_default_memory_pool().free_all_blocks() returns what CuPy has cached.
+      twins: cupy and every cupy-cuda package
 
   # https://www.paddlepaddle.org.cn/en/install/quick, PaddlePaddle/Paddle#54713 and PaddlePaddle/PaddleX#4682
   paddle:
@@ -191,6 +198,7 @@ frameworks:
         PyPI's paddlepaddle-gpu 2.6 is for CUDA 11.8. Paddle's own index has a wheel for each CUDA.
       for_old_cpu: Paddle's wheels need AVX. Take a noavx wheel from Paddle's site, build from source, or use another machine.
       less_memory: Set FLAGS_allocator_strategy=auto_growth.
+      twins: paddlepaddle, paddlepaddle-gpu and the unrelated paddle
 
   # https://www.dgl.ai/pages/start.html
   dgl:
@@ -204,5 +212,6 @@ frameworks:
         `pip install dgl -f https://data.dgl.ai/wheels/torch-2.4/cu121/repo.html`.
       its_cuda: >-
         A CUDA build of DGL is for one CUDA, which it does not bring. Take the one for torch's CUDA, as with
-        `pip install dgl -f https://data.dgl.ai/wheels/torch-2.4/cu121/repo.html`.
+        `pip install dgl -f https://data.dgl.ai/wheels/torch-2.4/cu121/repo.html`, or with no GPU the CPU build.
       for_gpu: Take a DGL for a CUDA that knows this GPU from https://data.dgl.ai/wheels/, or build it from source.
+      twins: dgl and every dgl-cu package

@@ -18,8 +18,9 @@ from mlkiln.frameworks.library import load_frameworks
 
 # Only these libraries have a soname that follows the toolkit's version.
 _VERSIONED_SONAME = re.compile(
-    r"lib(?:cudart|cublas|cublasLt|nvrtc|nvJitLink|cupti)\.so\.(?P<major>\d{1,2})(?P<dot_minor>\.\d)?.*"
+    r"lib(?:cudart|cublas|cublasLt|nvrtc|nvJitLink|cupti)\.so\.(?P<major>\d{1,2})(?:\.(?P<minor>\d))?.*"
 )
+_VERSIONED_DLL = re.compile(r"(?:cudart|cublas|cublasLt)64_(?P<major>1\d|[89])(?P<minor>\d)?\.dll")
 # In a mangled symbol, a name follows its length. Digits after `S` refer back to an earlier part instead.
 _LENGTH_OF_A_NAME = re.compile(r"(?<![S0-9])[0-9]+")
 
@@ -160,10 +161,11 @@ def newest_toolkit_for_glibc(glibc: str) -> str:
 def cuda_of_library(library: str) -> str:
     """Return the CUDA version in a soname: `10.0`, or only a major such as `11` from then on."""
     match = _VERSIONED_SONAME.fullmatch(library or "")
+    match = match or _VERSIONED_DLL.fullmatch(library or "")
     if not match:
         return ""
-    if int(match["major"]) < 11 and match["dot_minor"]:
-        return match["major"] + match["dot_minor"]
+    if int(match["major"]) < 11 and match["minor"]:
+        return f"{match['major']}.{match['minor']}"
     return match["major"]
 
 

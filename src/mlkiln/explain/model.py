@@ -35,6 +35,7 @@ class Signature(Model):
     passing: bool = False  # no finding if the log goes on to succeed
     goes_on: bool = False  # the program goes on with the CPU, so before a later failure this is only a suspect
     when_harmless: bool = False  # it also looks at the lines that context.yaml calls harmless
+    reads_traceback: bool = False  # for the blanks `raiser`, `caller` and `importing`
     explains: tuple[str, ...] = ()  # besides those of its cause
     summary: str = ""  # these replace the cause's own
     fix: str = ""

@@ -44,6 +44,7 @@ class _Packages(Model):
     renamed: dict[str, str]
     modules: dict[str, str]
     libraries: tuple[_Library, ...]
+    headers: dict[str, str]
 
 
 @dataclass(frozen=True)
@@ -80,12 +81,23 @@ def package_of(module: str) -> str:
     return _load().modules.get(top) or package_with(top) or ""
 
 
+def package_called(word: str) -> str:
+    """Return the known package that a message means by a word, such as torch for PyTorch."""
+    lower = (word or "").lower()
+    return right_name(lower) or package_of(lower.replace("-", "_"))
+
+
 def how_to_get(library: str) -> str:
     for row in _load().libraries:
         match = re.fullmatch(row.names, library or "")
         if match:
             return match.expand(row.advice)
     return ""
+
+
+def headers_of(header: str) -> str:
+    """Return where the package that owns a header keeps it."""
+    return _load().headers.get(re.split("[/_]", header or "")[0], "")
 
 
 def is_above(version: str, spec: str) -> bool:

@@ -9,7 +9,9 @@ packages:
                 "3.10": [2.8.0, 2.22.1], "3.11": [2.12.0, 2.22.1], "3.12": [2.16.1, 2.22.1], "3.13": [2.20.0, 2.22.1],
                 "3.14": [2.22.0, 2.22.1]}
     stops: {1.14.0: pip, 2.20.0: glibc}
-    note: A new Python gets its wheels months later. Python 3.11 has TensorFlow 2.12 and later, and 3.7 has 1.13 to 2.11.
+    note: >-
+      A new Python gets its wheels months later. Python 3.11 has TensorFlow 2.12 and later, and 3.7 has 1.13 to 2.11. An Apple
+      chip needs an arm64 Python (and tensorflow-macos before 2.13), a Raspberry Pi a 64-bit system, and a Jetson NVIDIA's wheel.
   - names: tensorflow-gpu
     by_python: {"3.6": [0.12.1, 2.6.2], "3.7": [1.13.1, 2.11.0], "3.8": [2.2.0, 2.11.0], "3.9": [2.5.0, 2.11.0],
                 "3.10": [2.8.0, 2.11.0]}
@@ -18,7 +20,15 @@ packages:
   - names: tensorflow-addons
     by_python: {"3.6": [0.5.0, 0.14.0], "3.7": [0.5.0, 0.19.0], "3.8": [0.10.0, 0.21.0], "3.9": [0.13.0, 0.23.0],
                 "3.10": [0.16.1, 0.23.0], "3.11": [0.20.0, 0.23.0]}
-    note: The project has ended, so later Pythons will have none.
+    note: >-
+      The project has ended, so later Pythons will have none: drop it if you can. Its early releases had no wheels for Windows,
+      and few have them for Arm.
+  - names: tensorflow-(text|io|io-gcs-filesystem|decision-forests)
+    note: Its recent releases have no wheels for Windows, so use WSL2 or an older release with the TensorFlow of that version.
+  - names: tensorflow-(macos|metal|deps)
+    note: It is only for macOS 12 or later with an arm64 Python, and tensorflow-deps only on conda's apple channel.
+  - names: paddlepaddle
+    note: It has wheels only for 64-bit Pythons of each release's time, and few for Arm.
   - names: jaxlib
     by_python: {"3.8": [0.4.13, 0.4.13], "3.9": [0.4.13, 0.4.30], "3.10": [0.4.13, 0.6.2], "3.11": [0.4.13, 0.10.2],
                 "3.12": [0.4.18, 0.12.2], "3.13": [0.4.34, 0.12.2], "3.14": [0.7.1, 0.12.2]}
@@ -26,8 +36,9 @@ packages:
     # https://docs.jax.dev/en/latest/installation.html
     index: >-
       add `-f https://storage.googleapis.com/jax-releases/jax_cuda_releases.html`, or jax_releases.html there for the CPU.
-      Those builds are for the Pythons of their time, and the CUDA ones only for Linux
-    only_there: '==0\.(?:[123]\.|4\.(?:\d|1[0-24-7])\b)'
+      Those builds are for the Pythons of their time, and the CUDA ones only for Linux. Or take a release of the project
+      that allows a current JAX
+    only_there: '==0\.(?:[123]\.|4\.(?:\d|1[0-24-7])\b)|<=?0\.[1-3]\b|<0\.4(?:\.\d)?(?:,|$)'
     note: Its CUDA builds are only for Linux, and WSL2.
   - names: jax-cuda1\d-(plugin|pjrt)|nvidia-nccl-cu1\d|triton
     note: It is only for Linux; on Windows use WSL2.
@@ -37,8 +48,8 @@ packages:
                 "3.14": [1.24.1, 1.32.0]}
     stops: {1.16.3: glibc}
     note: >-
-      With Python 3.12 it also needs glibc 2.27, so on CentOS 7 use Python 3.11 and 1.16.3. Alpine has none, macOS has no
-      onnxruntime-gpu, and a Jetson needs NVIDIA's own wheel.
+      On a Jetson or another Arm machine, install NVIDIA's onnxruntime-gpu wheel for its JetPack, or build it. macOS has only
+      plain onnxruntime, and Alpine none. With Python 3.12 it also needs glibc 2.27, so on CentOS 7 use Python 3.11 and 1.16.3.
   - names: paddlepaddle-gpu
     by_python: {"3.6": [1.7.0, 2.4.2], "3.7": [1.7.0, 2.5.2], "3.8": [1.8.5, 2.6.2], "3.9": [2.1.0, 2.6.2],
                 "3.10": [2.3.0, 2.6.2], "3.11": [2.5.1, 2.6.2], "3.12": [2.6.0, 2.6.2]}
@@ -100,6 +111,34 @@ modules:
   pydantic: pydantic
   torchdata: torchdata
   google: protobuf
+  absl: absl-py
+  tensorflow_hub: tensorflow-hub
+  tensorflow_addons: tensorflow-addons
+  tensorflow_estimator: tensorflow-estimator
+  tf_slim: tf-slim
+  official: tf-models-official
+  orbax: orbax-checkpoint
+  fastrlock: fastrlock
+  torch: torch
+  torchvision: torchvision
+  numpy: numpy
+  scipy: scipy
+  protobuf: protobuf
+  ml_dtypes: ml-dtypes
+  transformers: transformers
+  accelerate: accelerate
+  bitsandbytes: bitsandbytes
+  tokenizers: tokenizers
+  huggingface_hub: huggingface-hub
+  peft: peft
+  onnx: onnx
+  optax: optax
+  chex: chex
+  paddlepaddle: paddlepaddle
+  paddlex: paddlex
+  h5py: h5py
+  triton: triton
+  tensorflow_probability: tensorflow-probability
 
 # The first row whose expression matches a library's name. The packages are conda-forge's and Debian's of that file.
 libraries:
@@ -135,9 +174,27 @@ libraries:
     advice: Install libgomp1, or conda-forge's libgomp.
   - names: 'libsndfile.*'
     advice: Install libsndfile1, or conda-forge's libsndfile.
+  - names: 'lib(?:f77blas|cblas|atlas|openblas|blas|lapack)\.so.*'
+    advice: Install libatlas3-base and libopenblas-dev, or conda-forge's openblas.
+  - names: 'libhdf5.*'
+    advice: Install libhdf5-dev, or conda-forge's hdf5 and h5py.
+  - names: 'libcusparseLt\.so.*'
+    advice: Install pip's nvidia-cusparselt-cu12, or on a Jetson NVIDIA's cuSPARSELt.
   - names: 'libmpi.*'
     advice: Load the MPI module that the package was built with, or install conda-forge's openmpi.
   - names: 'libnv(?:infer|onnxparser)\w*\.so\.(\d+)'
-    advice: It is a part of TensorRT \1. Install that release and put its lib folder on LD_LIBRARY_PATH, or do not ask for TensorRT.
+    advice: >-
+      It is a part of TensorRT \1. Install that release and put its lib folder (pip's is site-packages/tensorrt_libs) on
+      LD_LIBRARY_PATH, or take the package's build for the TensorRT that you have, or do not ask for TensorRT.
   - names: 'libtensorflow_framework.*'
     advice: The package was built for another TensorFlow. Install the release of it that goes with the installed one, or rebuild it.
+
+# By the first word of a header's name. From each project's guide to extensions.
+headers:
+  cupy: CuPy's own cupy/_core/include (cupy/core/include in old releases), in its sources or the installed package,
+  numpy: the folder that `numpy.get_include()` gives
+  pybind11: the folders that `python -m pybind11 --includes` gives, after `pip install pybind11`,
+  xla: the folder that `jax.ffi.include_dir()` gives
+  paddle: the folder that `paddle.sysconfig.get_include()` gives
+  torch: the folders that `torch.utils.cpp_extension.include_paths()` gives
+  onnxruntime: the include folder of ONNX Runtime's release archive, which the wheel lacks,

@@ -238,6 +238,8 @@ def _hit(cause: str, signature: Signature, window: Window, match: re.Match[bytes
     framework = data.causes[cause].framework or surroundings.framework_near(window, end)
     if framework:
         blanks["framework"] = framework
+    if signature.reads_traceback:
+        blanks |= surroundings.traceback_blanks(window, start)
     blanks |= signature.implies | filled_blanks(match, window)
     return Hit(
         cause=cause,

@@ -11,6 +11,9 @@ _AFTER = 2000
 # A frame of a traceback, as Python, IPython and pytest print it.
 _FRAME = re.compile(rb"""(?m)^[^\r\n]{0,200}?(?P<file>[^\s"']{1,400}\.pyx?)(?:", line \d|:\d+|(?:\]\S{1,80})? in )""")
 _INSTALLED = re.compile(rb"-packages[/\\]{1,2}(?P<package>\w{1,80})")
+_STANDARD_LIBRARY = re.compile(rb"(?i)[/\\]lib(?:64)?[/\\]python\d|\\lib\\\w+(?:\\\w+)?\.py")
+# What follows a frame if a module's own lines were running. IPython 8 then names no function.
+_AT_MODULE_LEVEL = re.compile(rb"[\d, ]{0,12}(?:(?:in )?<module>|[\r\n])")
 
 
 @cache
@@ -45,18 +48,43 @@ def frameworks_in(window: Window) -> set[str]:
     return named
 
 
+def _frames(window: Window, start_of_line: int) -> list[re.Match[bytes]]:
+    """List the frames of the traceback that ends at a line, the innermost first."""
+    traceback = window.text[max(0, start_of_line - _BEFORE) : start_of_line].rpartition(b"Traceback (most")[2]
+    return list(_FRAME.finditer(traceback))[::-1]
+
+
+def _package(frame: re.Match[bytes]) -> str:
+    installed = _INSTALLED.search(frame["file"])
+    return installed["package"].decode() if installed else ""
+
+
 def importer(window: Window, start_of_line: int, lacking: str) -> str:
     """Return the installed package whose code asked for a name, or an empty string if it was not one.
 
     Frames of the package that lacks the name are passed over, since many raise the error themselves.
     """
     owner = re.split("[.:]", lacking)[0]
-    traceback = window.text[max(0, start_of_line - _BEFORE) : start_of_line].rpartition(b"Traceback (most")[2]
-    for frame in reversed(list(_FRAME.finditer(traceback))):
-        installed = _INSTALLED.search(frame["file"])
-        if installed is None:
-            return ""
-        package = installed["package"].decode()
-        if package != owner:
-            return package
+    for frame in _frames(window, start_of_line):
+        if _package(frame) != owner:
+            return _package(frame)
     return ""
+
+
+def traceback_blanks(window: Window, start_of_line: int) -> dict[str, str]:
+    """Tell which installed packages ran after the last of the user's own code.
+
+    `raiser` is the innermost, `caller` the next other one, and `importing` the innermost that was being imported.
+    """
+    blanks: dict[str, str] = {}
+    for frame in _frames(window, start_of_line):
+        package = _package(frame)
+        if not package and _STANDARD_LIBRARY.search(frame["file"]):
+            continue
+        if not package:
+            break
+        if blanks.setdefault("raiser", package) != package:
+            blanks.setdefault("caller", package)
+        if frame["file"].endswith(b"__init__.py") and _AT_MODULE_LEVEL.match(frame.string, frame.end()):
+            blanks.setdefault("importing", package)
+    return blanks

@@ -131,7 +131,7 @@
   log: |
     tensorflow.python.framework.errors_impl.NotFoundError: /env/lib/python3.9/site-packages/tensorflow_text/python/ops/_regex_split_ops.so: undefined symbol: _ZN10tensorflow8OpKernel11TraceStringERKNS_15OpKernelContextEb
 - name: an operator of one's own with the other ABI
-  cause: companion-version-mismatch
+  cause: cxx-abi-mismatch
   says: [tf.sysconfig]
   log: |
     tensorflow.python.framework.errors_impl.NotFoundError: ./tf_sampling_so.so: undefined symbol: _ZN10tensorflow8internal21CheckOpMessageBuilder9NewStringB5cxx11Ev
@@ -397,7 +397,7 @@
   log: |
     ImportError: /env/lib/libgomp.so.1: cannot allocate memory in static TLS block
 - name: a method that this Paddle lacks
-  cause: version-drift
+  cause: dependency-too-old
   log: |
     AttributeError: 'paddle.base.libpaddle.AnalysisConfig' object has no attribute 'set_optimization_level'
 - name: ONNX Runtime lacks TensorRT

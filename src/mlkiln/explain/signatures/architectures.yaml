@@ -68,6 +68,13 @@ causes:
           {{ for_gpu if framework == 'cupy' else 'The toolkit on the system plays no part.' }}
         command: ""
       - says: ["Unsupported gpu architecture '{native|all|all-major|compute_native}'"]
+      - says: [NVRTC_ERROR_INVALID_OPTION]
+        strength: symptom
+        summary: >-
+          The run-time compiler (NVRTC) does not know this GPU's architecture. Its CUDA is older than the GPU, or has dropped it:
+          CUDA 11 dropped SM 3.0, 12 all of Kepler, and 13 everything before Turing.
+        fix: Install a CUDA that compiles for the GPU, older for an old card and newer for a new one, and the package's build for that CUDA.
+        command: "{{ reinstall }}"
 
   arch-unknown-to-framework:
     summary: >-
@@ -205,3 +212,27 @@ causes:
         summary: The project did not compile for SM {{ sm }}, which the plan promises.
         fix: Set its architecture list from the plan's SMs in the recipe.
         command: ""
+      - says:
+          - "device CUDA:{:number} not supported by XLA service"
+          - "Insufficient CUDA compute capability"
+          - "Target GPU SM {:number} is not supported by this TensorRT release"
+          - "{CUDA failure |CUDA error(|cuda runtime error (|UNKNOWN ERROR (}209{:not_digit}"
+      - says:
+          - "sm_{:sm}' is not a recognized processor for this target"
+          - "Program with .target 'sm_{:sm}' cannot be compiled to future architecture"
+          - "Unknown compute capability {(|}{:number}{...}Defaulting to telling LLVM"
+          - "LLVM ERROR: Unsupported rounding mode for conversion"
+        strength: notice
+        summary: The compiler inside this {{ title if framework else 'package' }} is older than the GPU.
+        fix: Upgrade it to a release made after the GPU, together with its CUDA packages. {{ for_gpu }}
+        command: "{{ reinstall }}"
+      - says: ["cuda runtime error (11) : invalid argument at {...}THCGeneral.cpp"]
+        implies: {framework: pytorch}
+        strength: notice
+        summary: A PyTorch built for CUDA 9 says this on a Turing GPU, such as an RTX 20.
+        fix: Install a PyTorch built for CUDA 10 or newer.
+        command: "{{ reinstall }}"
+      - says: ["cuLaunchKernel({...}failed with 'CUDA_ERROR_INVALID_HANDLE"]
+        implies: {framework: tensorflow}
+        strength: symptom
+        summary: A kernel did not load, as when the GPU is newer than any code in this TensorFlow.

@@ -38,6 +38,7 @@ causes:
           - "{OOMKilled|TERM_MEMLIMIT}{:not_false}"
           - "line {:number}: {:number} Killed"
           - "Memory cgroup out of memory"
+          - "Server terminated abruptly (error code: 14"
           - "failed to map segment from shared object: Cannot allocate memory"
         passing: true
       - says:
@@ -57,6 +58,22 @@ causes:
         command: ""
       - says: ["DefaultCPUAllocator: {can't allocate|not enough} memory", "is killed by signal: Killed"]
         fix: Ask the scheduler for more memory, or use smaller batches and fewer workers. It is not the GPU's memory.
+        command: ""
+      - says: ["The paging file is too small for this operation", "[WinError 1455]"]
+        explains: [shared-library-missing]
+        summary: Windows ran out of virtual memory as each process loaded the CUDA libraries.
+        fix: Use fewer loader workers, or enlarge the paging file.
+        command: ""
+      - says: ["failed to map segment from shared object"]
+        strength: notice
+        summary: A library could not be mapped. Virtual memory is limited, as on many login nodes, or its file system is mounted noexec.
+        fix: Raise `ulimit -v` or the job's memory, or use a compute node. Otherwise move the environment, or TMPDIR, to another file system.
+        command: ulimit -v
+      - says: ["failed (exitcode: -9)", "exitcode : -9", "Killed{end}{:alone}", "exit code 137 (interrupted by signal 9"]
+        unless_near: ["DUE TO {TIME LIMIT|PREEMPTION}"]
+        strength: aside
+        summary: The process was killed from outside, most often for using too much of the machine's memory, not the GPU's.
+        fix: Ask for more memory (--mem, or the container's limit), or use fewer workers and smaller batches. For pip, pass --no-cache-dir.
         command: ""
 
   disk-full:
@@ -125,6 +142,9 @@ causes:
           - '(?:dmlc|mshadow|nnvm|dlpack|ps|cutlass|cute|glm|tiny-cuda-nn|parallel_hashmap|flashinfer|fmt|pcg32|json)/.*'
           - '.*(?:third_party|3rdparty|thirdparty|third-party|external|extern|dependencies)/.*|cudnn_frontend\.h'
         explains: [cuda-library-missing]
+      - says: ["Directory '{folder:path}' is not installable", "{folder:path} does not appear to be a Python project"]
+        when: "'submodules' in folder or 'third' in folder or 'extern' in folder"
+        explains: [installer-setup]
 
   cmake-too-new:
     summary: This CMake (4.0 or newer) no longer configures projects written for CMake before 3.5.

@@ -228,3 +228,17 @@ causes:
         fix: >-
           Use a newer toolkit, or compile against a sysroot with glibc 2.25 or older, as `{{ invocation('build') }}` does.
         command: ""
+
+  compiler-flag-wrong:
+    summary: nvcc was given {{ flag }}, which is an option of the host compiler.
+    fix: Pass it as `-Xcompiler -{{ (flag or '').lstrip('-') }}`, and keep CFLAGS and CXXFLAGS off nvcc's command line.
+    passing: true
+    signatures:
+      - says: ["nvcc fatal : Unknown option '{flag:host_flag}"]
+        when: "'forward' not in flag"
+      - says: ["invalid numeric argument '/{flag:word}"]
+        summary: The project passes GCC's option -{{ flag }} to Microsoft's compiler.
+        fix: Take a release or a wheel made for Windows, or remove that option from extra_compile_args in its setup.py.
+      - says: ["when making a shared object; recompile with -fPIC"]
+        summary: An object file or a static library was compiled without -fPIC, and cannot go into a shared library.
+        fix: Compile it again with -fPIC (for nvcc, -Xcompiler -fPIC), or link that library's shared form.

@@ -20,6 +20,7 @@ causes:
           - "Cannot {initialize|access} CUDA without ATen_cuda library"
           - "module 'torch._C' has no attribute '_cuda_{setDevice|getDeviceCount|getDevice}"
           - "PyTorch was compiled without CUDA support"
+          - "NVTX functions not installed. Are you sure you have a CUDA build"
           - "type torch.cuda.{:word} not available"
           - "Could not run 'aten::empty{:optional_path}' with arguments from the 'CUDA' backend"
         implies: {framework: pytorch}
@@ -27,7 +28,7 @@ causes:
         implies: {framework: pytorch}
         summary: An extension is built for a CUDA PyTorch, and the installed PyTorch is a CPU-only build.
         fix: "{{ gpu_build }} Or install the extension's build for the CPU, for exactly this torch."
-      - says: ["Device API {gpu|cuda} is not enabled"]
+      - says: ["Device API {gpu|cuda} is not enabled", "Operator {:symbol} does not support cuda device"]
         implies: {framework: dgl}
       - says:
           - "Cannot use GPU because you have installed CPU version"
@@ -47,7 +48,6 @@ causes:
           - "Error: {...}not compiled with {GPU|CUDA}"
           - "Could not run '{torchvision|torchaudio|torch_scatter|torch_sparse|xformers|fbgemm}::{:symbol}' with arguments from the 'CUDA' backend"
           - "implementation for device cuda:{:number} not found"
-          - "libbitsandbytes_cpu.so: undefined symbol"
           - "{GPU|CUDA} Tree Learner was not enabled in this build"
           - "{CUDA|GPU} support {is|was} not {enabled|compiled|built}"
           - "CUDA version not available{end}"
@@ -104,6 +104,42 @@ causes:
           Turn its CUDA switch on, in the recipe or with --set. If it has no kernels, set `wheel.device_code: false`.
         command: ""
         in_build: ""
+      # https://github.com/conda-forge/tensorflow-feedstock/issues/223
+      - says: ["could not find registered {compiler|transfer manager|computation placer} for platform {CUDA|Host}", "XLA compilation disabled"]
+        implies: {framework: tensorflow}
+        strength: notice
+        summary: This TensorFlow was built without XLA's compiler for the device, as some of conda's builds are.
+        fix: Use PyPI's wheel, or a build made with TF_ENABLE_XLA=1. Or do not ask for XLA (jit_compile=False, no --tf_xla_auto_jit).
+      - says: ["in get_local_backend{lines}Unknown backend", "jax.devices(){)|} [CpuDevice(id=0)]"]
+        implies: {framework: jax}
+        strength: aside
+        summary: This jaxlib has no GPU code, as when another package's install has replaced it by the one for the CPU.
+      - says: ["torch.cuda.is_available(){)|} False"]
+        implies: {framework: pytorch}
+        strength: aside
+        summary: PyTorch sees no GPU. It is a CPU-only build, or the driver is absent or too old for it.
+      - says: ["is_built_with_cuda(){)|} False", "is_gpu_available(){)|} False"]
+        implies: {framework: tensorflow}
+        strength: aside
+        summary: TensorFlow has no GPU device. It is a CPU-only build, or it lacks its CUDA libraries.
+        fix: "{{ gpu_build }} {{ its_cuda }}"
+      - says: ["module 'thinc_gpu_ops' has no attribute", "No module named 'thinc.neural.gpu_ops"]
+        implies: {framework: cupy}
+        summary: Thinc's GPU operators were not compiled, because its build found no nvcc.
+        fix: Upgrade spaCy and thinc, which then need only CuPy. Or set CUDA_HOME, and reinstall thinc_gpu_ops with --no-cache-dir.
+        command: ""
+      - says: ["No OpKernel was registered to support Op '{:symbol}'{lines}Registered kernels:{lines}device='GPU'"]
+        implies: {framework: tensorflow}
+        unless_near: ["Registered devices: [{...} GPU", "Registered devices: [CPU,GPU"]
+        strength: symptom
+        summary: The operator runs only on a GPU, and TensorFlow has none. It is a CPU-only build, or it lacks its CUDA libraries.
+        fix: "{{ gpu_build }} {{ its_cuda }}"
+      - says: ["No registered '{name:symbol}' OpKernel for 'GPU' devices"]
+        implies: {framework: tensorflow}
+        strength: symptom
+        summary: This TensorFlow, or its device plugin, has no GPU kernel for {{ name }}.
+        fix: Run that part under tf.device('/cpu:0'), or upgrade TensorFlow and the plugin.
+        command: ""
 
   built-without-nccl:
     summary: This {{ title if recipe else 'package' }} was built without NCCL, as all CPU, Windows and macOS builds are.
@@ -171,6 +207,11 @@ causes:
           - "No CUDA toolset found"
           - "nvcc {is |was |}not {found|installed|available} {in|on} {your |the |}{PATH|$PATH}"
           - "Your CUDA environment is invalid"
+          - "name 'bare_metal_version' is not defined"
+          - "libNVVM cannot be found"
+          - "{Could not|Cannot} find any {cuda.h|nvcc} matching version"
+          - "Cuda Configuration Error: {Cannot find cuda toolkit path|Failed to run find_cuda_config}"
+          - "WARNING: nvcc not in path"
           - "Compiler requires the CUDA toolkit"
           - "unsupported operand type(s) for +: 'NoneType' and 'str'{lines}/bin/nvcc"
           - "/bin/nvcc{lines}unsupported operand type(s) for +: 'NoneType' and 'str'"
@@ -228,6 +269,10 @@ causes:
       - says: ["Caffe2: CUDA cannot be found", "PyTorch: CUDA cannot be found", "Not compiling with CUDA. Suppress"]
         strength: notice
         summary: CMake found no CUDA toolkit, so the build went on for the CPU only.
+      - says: ["{g++|gcc|c++}: error: {:optional_path}.cu.o: No such file"]
+        strength: symptom
+        summary: The script's nvcc step failed, so its object file is absent. Most often the script names a CUDA folder that is not here.
+        fix: Correct the paths of nvcc and CUDA in the script, and run its first command alone to see the error.
 
   toolkit-mixed:
     summary: >-
@@ -246,9 +291,15 @@ causes:
           - "CUDA compiler and CUDA toolkit headers are incompatible"
           - "macro '__cudaLaunch' {passed|requires}"
           - "The version of CUB in your include path is not compatible with this release of Thrust"
-          - "nvlink {fatal|error} : Input file {...}newer than toolkit"
           - "{fatbinary|ptxas|cicc} fatal : Unknown option"
         also_read: ["headers say the version is {other:dotted}"]
+      # https://github.com/jax-ml/jax/issues/17976
+      - says: ["nvlink {fatal|error} : Input file {...}newer than toolkit"]
+        summary: The nvlink that ran is from an older toolkit than the ptxas or nvcc that made its input.
+        fix: >-
+          Take the older toolkit's bin off PATH (/usr/bin may hold one), or put the bin of a toolkit as new as the compiler
+          first. {{ 'XLA_FLAGS=--xla_gpu_force_compilation_parallelism=1 does without nvlink.' if framework in ('jax', 'tensorflow') }}
+        command: which -a nvlink ptxas
       - says: ["ptxas fatal : Value 'sm_{:sm}' is not defined for option 'gpu-name'"]
         near: ["CMakeCUDACompilerId.cu", "CUDA compiler identification"]
         explains: [arch-too-old-for-toolkit, arch-too-new-for-toolkit, toolkit-not-found, arch-not-detected]
@@ -301,6 +352,13 @@ causes:
           {{ 'Install the CUDA libraries of one release.' if no_library_path else
           "Take the system's toolkit off LD_LIBRARY_PATH, or unload its module." }} The command shows which are loaded.
         command: "{{ invocation('audit') }}"
+      - says: ["NVRTC_ERROR_COMPILATION"]
+        when: framework == 'cupy'
+        unless_near: ["): error", "): catastrophic error", "Catastrophic error"]
+        strength: aside
+        summary: CuPy could not compile a kernel. If it is not one of yours, CuPy most often meets another CUDA than it is made for.
+        fix: "{{ its_cuda }} The lines after CompileException name the error."
+        command: "{{ reinstall }}"
 
   cuda-library-missing:
     summary: >-
@@ -326,6 +384,10 @@ causes:
         unless_near: ["Error: {...}symbol", "cannot open shared object file"]
       - says:
           - "Library {library:cuda_library} is not found or cannot be loaded"
+          - "Status: cudaGetErrorString symbol not found"
+          - "Library {library:windows_cuda_library} is not found or cannot be loaded"
+          - "which depends on '{library:windows_cuda_library}' which is missing"
+          - "{Could not find module|Failure finding} '{library:windows_cuda_library}"
           - "Failure finding '{library:cuda_library}"
           - "Could not {find|locate|load library} '{library:windows_cuda_library}"
       - says: &probe
@@ -363,10 +425,11 @@ causes:
           - "Failed to create CUDAExecutionProvider"
           - "Failed to load library {:optional_path}libonnxruntime_providers_cuda.so"
           - "CUDA_PATH is set but CUDA wasn't able to be loaded"
-          - "LoadLibrary failed with error 126{...}onnxruntime_providers_cuda"
+          - "LoadLibrary failed with error {126|127|1114}{...}when trying to load"
           - "Error loading '{...}onnxruntime_providers_cuda.dll' which depends on"
         implies: {framework: onnxruntime}
         also_read: ["{library:cuda_library}: cannot open"]
+        unless_near: ["when trying to load {...}providers_{tensorrt|openvino}"]
         strength: notice
         summary: &no-provider >-
           ONNX Runtime could not load its CUDA provider, and goes on with the CPU: it does not find the CUDA and cuDNN
@@ -386,12 +449,63 @@ causes:
         fix: Install that library for the wheel's CUDA, and put its folder on LD_LIBRARY_PATH (PATH on Windows). {{ its_cuda }} {{ installs }}
       - says:
           - "{Failed to import CuPy|CuPy is not correctly installed|CUDA environment is not correctly set up}"
-          - "{CUDA backend failed to initialize|Jax plugin configuration error|NVRTC_ERROR_BUILTIN_OPERATION_FAILURE}"
+          - "{CUDA backend failed to initialize|Jax plugin configuration error}"
         strength: symptom
-      - says: ["CUDA Setup failed despite GPU being available"]
+      - says: ["GPU is not accessible. Was the library installed correctly", "Cannot use GPU, CuPy is not installed"]
+        implies: {framework: cupy}
         strength: symptom
-        summary: bitsandbytes finds no library of its own for this CUDA, or not CUDA's.
-        fix: Upgrade bitsandbytes, and put the lib folder of the framework's CUDA on LD_LIBRARY_PATH.
+        summary: spaCy or Thinc cannot import CuPy. It is absent, or is the wheel for another CUDA than the installed one.
+        fix: "{{ its_cuda }} `python -c 'import cupy'` shows the error that is hidden here."
+      # https://github.com/explosion/spaCy/issues/1530
+      - says:
+          - "{NVRTC_ERROR_BUILTIN_OPERATION_FAILURE|NVRTC_ERROR unknown (7)}"
+          - "failed to {open|load} {nvrtc-builtins|builtins}"
+        strength: notice
+        summary: The run-time compiler (NVRTC) cannot load libnvrtc-builtins, which must be of exactly its own release.
+        fix: >-
+          Put the folder of the libnvrtc in use, such as the toolkit's lib64 or site-packages/nvidia/cuda_nvrtc/lib, on
+          LD_LIBRARY_PATH (PATH on Windows), with no other CUDA before it.
+      - says:
+          - "{libcudart.so not found in any environmental path|libcudart.so path is None|No libcudart.so found}"
+          - "{CUDA detection failed|The CUDA runtime library was not detected|did not contain libcudart.so as expected}{lines}libbitsandbytes_cpu"
+          - "libbitsandbytes_cpu.so: undefined symbol"
+        unless_near: ["CUDA runtime path found"]
+        explains: [toolkit-mixed, version-drift]
+        summary: bitsandbytes found no libcudart.so on the job's paths, and fell back on its library for the CPU.
+        fix: >-
+          Upgrade bitsandbytes: later releases take the framework's own CUDA. Or load the CUDA module in the job, so that
+          the folder with libcudart.so is on LD_LIBRARY_PATH. The job must have a GPU.
+        command: &newer-bitsandbytes pip install --upgrade bitsandbytes
+      - says:
+          - "CUDA Setup failed despite GPU being available"
+          - "CUDA SETUP: {Something unexpected happened|Setup Failed|Required library version not found|CUDA detection failed}"
+          - "{Could not find the bitsandbytes CUDA binary|Configured CUDA binary not found} at"
+          - "libbitsandbytes_cpu.so: undefined symbol"
+          - "installed version of bitsandbytes was compiled without GPU support"
+        also_read: ["CUDA_VERSION={cuda_tag:tag}", "libbitsandbytes_cuda{cuda_tag:tag}"]
+        strength: symptom
+        summary: >-
+          This bitsandbytes has no library for {{ 'CUDA ' ~ wheel_cuda if wheel_cuda else 'this CUDA' }}, most often because it is
+          older than that CUDA. Otherwise it did not find CUDA's own libraries, or a GPU.
+        fix: >-
+          Upgrade bitsandbytes (Windows needs 0.43 or newer), or build it from source for this CUDA. If it persists, put the lib
+          folder of the framework's CUDA on LD_LIBRARY_PATH, on a node with a GPU.
+        command: *newer-bitsandbytes
+      - says: ["{cuDNN|NCCL|cuTENSOR} is not {enabled|available}", "{cuDNN|NCCL|cuTENSOR} library could not be loaded"]
+        when: framework == 'cupy'
+        strength: symptom
+        summary: CuPy's wheels leave cuDNN, NCCL and cuTENSOR out, and it did not find the one that is needed.
+        fix: >-
+          Install it with `python -m cupyx.tools.install_library --cuda 12.x --library cudnn` (or your CUDA and library), or from
+          conda-forge. A CuPy built from source must be rebuilt once it is there.
+        command: ""
+      - says: ["PaddlePaddle meets some problem with {:number} GPUs", "Paddle Fluid has some problem with multiple GPU", "You may need to install 'nccl2"]
+        implies: {framework: paddle}
+        strength: symptom
+        summary: Paddle works on one GPU and not on several. Most often it finds no NCCL, which its wheels before 3.0 do not bring.
+        fix: >-
+          Install NCCL for the wheel's CUDA (`conda install -c conda-forge nccl`), with libnccl.so in a folder on LD_LIBRARY_PATH.
+          A container also needs --shm-size=8g. To use one GPU, set CUDA_VISIBLE_DEVICES=0.
       - says: ["needs {library:cuda_library}, which it cannot find in the wheel"]
         explains: [wheel-incomplete]
         fix: List that part of the toolkit under `needs.cuda` in the recipe, or pass --with cudnn or --with nccl.
@@ -449,7 +563,7 @@ causes:
         summary: The loader cannot find {{ library }}, a part of the NVIDIA driver.
         fix: >-
           Run this where the driver is: on a GPU node rather than a login node, or in a container started with
-          --gpus all or --nv. No wheel or toolkit brings this library. Under WSL, put /usr/lib/wsl/lib on LD_LIBRARY_PATH.
+          --gpus all or --nv (`docker build` has no GPU, so import nothing there). No wheel or toolkit brings this library. Under WSL, put /usr/lib/wsl/lib on LD_LIBRARY_PATH.
         command: nvidia-smi
 
   nccl-mismatch:
@@ -498,6 +612,8 @@ causes:
           - "version 'libcudnn{:word}"
           - "libcudnn{:word}: undefined symbol"
           - "PyTorch {requires|needs} cuDNN {v|}{needed:version}"
+          - "could not find cudnn{:symbol} in cudnn DSO"
+          - "Check failed: stream->parent()->GetConvolve{:letters}Algorithms"
         also_read:
           - "compiled against {needed:tuple} but found runtime version {found:tuple}"
           - "compiled against {needed:number} but linked against {found:number}"
@@ -516,11 +632,16 @@ causes:
         command: ""
       - says: ["installed Paddle is compiled with CUDNN {needed:dotted}, but CUDNN version in your machine is {found:dotted}"]
         strength: notice
-      - says: ["FatalError: 'Segmentation fault' is detected by the operating system"]
+      - says: ["FatalError: '{Segmentation fault|Process abort signal}' is detected by the operating system"]
         implies: {framework: paddle}
         strength: suspect
-        summary: Paddle crashed. On a GPU, that is often from a cuDNN that is absent or of another version.
-        fix: "{{ its_cuda }} On the CPU, try another release of Paddle."
+        summary: &paddle-crashed Paddle crashed. On a GPU, that is often from a cuDNN or cuBLAS that is absent or of another version.
+        fix: &paddle-libraries "{{ its_cuda }} On the CPU, try another release of Paddle."
+      - says: ["{Segmentation fault|Process abort signal}' is detected by the operating system", "PaddlePaddle catches a failure signal"]
+        implies: {framework: paddle}
+        strength: aside
+        summary: *paddle-crashed
+        fix: *paddle-libraries
       # MXNet warns of any difference at all, and mostly works on within one major release.
       - says: &mxnet-warning
           - "cuDNN lib mismatch: linked-against version {found:number} != compiled-against version {needed:number}"

@@ -29,23 +29,27 @@ causes:
           - "API call is not supported in the installed CUDA driver"
           - "cudaGetDeviceCount returned 35"
           - "CUDA_ERROR_INSUFFICIENT_DRIVER"
-          - "CUDA {failure |error(|error: }35{:not_digit}"
+          - "CUDA {failure |error(|error: |runtime error (}{35|36}{:not_digit}"
           - "Possibly insufficient driver version"
           - "unsatisfied condition: cuda>={wheel_cuda:dotted}"
         also_read: ["(found version {driver_code})"]
       - says:
           - "forward compatibility was attempted on non supported HW"
           - "{cudaErrorCompatNotSupportedOnDevice|CUDA_ERROR_COMPAT_NOT_SUPPORTED_ON_DEVICE}"
+          - "{CUDA failure |CUDA error(|UNKNOWN ERROR (}804{:not_digit}"
         summary: A cuda-compat library stands in for a newer driver, which only data-centre GPUs allow.
         fix: >-
           Use a container or a build for the CUDA in the heading of nvidia-smi, or take the compat folder off the loader's
           path. If the driver was just upgraded, have the node rebooted.
       - says: ["device kernel image is invalid", CUDA_ERROR_INVALID_IMAGE]
-        summary: The driver cannot load machine code from a toolkit of a later major version.
+        summary: >-
+          The driver cannot load this build's kernels: they are from a toolkit newer than it
+          {{- '.' if triton else ', or none is for this GPU.' }}
         fix: >-
           {% if triton %}Triton brings a ptxas of its own. Set TRITON_PTXAS_PATH to that of a CUDA no newer than the driver's
           {%- else %}Use a build made with a CUDA no newer than the driver's{% endif %}, or have the driver upgraded.
-          {% if framework and not recipe %}{{ title }} says the same when it has no code for the GPU. {{ for_gpu }}{% endif %}
+          {% if not triton %}If the GPU is an old or a very new one, take or make a build for its compute capability.
+          {{ for_gpu if not recipe }}{% endif %}
         also_read: ["{triton:triton} Error"]
       - says: ["{NVIDIA|CUDA|GPU} driver {version |}is too old", "Please update your {NVIDIA|GPU} driver to"]
         passing: true
@@ -54,6 +58,15 @@ causes:
         on_line: ["libcuda.so"]
       - says: ["undefined symbol: nvmlDevice{:symbol}"]
         on_line: ["libnvidia-ml.so"]
+      # https://github.com/tensorflow/serving/issues/1299
+      - says: ["requirement error: {invalid expression|unsatisfied condition: brand|unsatisfied condition: driver}"]
+        also_read: ["require=cuda>={wheel_cuda:dotted}"]
+        summary: The image needs {{ 'CUDA ' ~ wheel_cuda if wheel_cuda else 'a newer CUDA' }}, and the host's driver is older than that.
+        fix: >-
+          Use an image built on a CUDA no newer than the one in the heading of nvidia-smi. Or have the host's driver
+          upgraded{{ ' to ' ~ driver_for(wheel_cuda) ~ ' or newer' if driver_for(wheel_cuda) }}, and NVIDIA's container toolkit
+          with it: an old one cannot read a new image's conditions.
+        command: nvidia-smi
 
   driver-library-mismatch:
     summary: >-
@@ -74,6 +87,7 @@ causes:
           - "RM has detected an NVML/RM version mismatch"
           - "API mismatch: the client has the version {library_version:dotted}"
           - "does not match DSO version {library_version:dotted}"
+          - "{CUDA failure |CUDA error(|UNKNOWN ERROR (}803{:not_digit}"
         also_read: ["NVML library version: {library_version:dotted}"]
 
   ptx-too-new:
@@ -107,8 +121,12 @@ causes:
   driver-missing:
     summary: No NVIDIA driver can be reached here, as on a login node or in a container started without GPUs.
     fix: >-
-      Run this on a node with a GPU (srun --gres=gpu:1), or start the container with --gpus all or --nv. The driver
+      {% if not under_wsl %}Run this on a node with a GPU (srun --gres=gpu:1), or start the container with --gpus all or --nv. On a
+      machine of your own, install NVIDIA's driver and reboot.{% endif %} Under WSL2, install a current driver in Windows, none
+      in Linux, and put /usr/lib/wsl/lib on LD_LIBRARY_PATH. The driver
       comes with no wheel and no toolkit, and a toolkit's stubs folder must not be on LD_LIBRARY_PATH.
+      {% if library %}{{ library }} is missing as well. {{ how_to_get(library) }}{% endif %}
+      {{ 'With no NVIDIA GPU, the message is harmless and the CPU is used.' if framework == 'tensorflow' }}
     command: nvidia-smi
     signatures:
       - says:
@@ -116,7 +134,9 @@ causes:
           - "couldn't communicate with the NVIDIA driver"
           - "{CUDA driver is a stub library|CUDA_ERROR_STUB_LIBRARY|NVML_ERROR_DRIVER_NOT_LOADED|NVMLError_DriverNotLoaded}"
           - "{NVML Shared Library Not Found|nvml error: driver not loaded}"
-          - "could not select device driver '{...}with capabilities: [[gpu]]"
+          - "{CUDA|cuda runtime} {error|failure}{: | (|(| }34{:not_digit}"
+          - "{cudaErrorStubLibrary|CUDA driver library cannot be found|Failed to load CUDA driver}"
+          - "{Couldn't find libnvidia-ml.so library|Could not find any nv files on this host}"
           - "The NVIDIA Driver was not detected"
         strength: notice
         passing: true
@@ -126,11 +146,17 @@ causes:
           - "no NVIDIA GPU device is present: /dev/nvidia0 does not exist"
           - "was unable to find libcuda.so DSO loaded into this program"
           - "{Could not load dynamic library|Could not dlopen library} '{libcuda.so|nvcuda.dll}"
+        also_read: ["Could not load dynamic library '{library:cuda_library}"]
         when_harmless: true
         goes_on: true
         explains: [gpu-not-visible, cuda-library-missing, built-without-cuda]
         strength: notice
         passing: true
+      - says: ["nvidia-smi: {command not found|not found}", "nvidia-smi' is not recognized as", "Command 'nvidia-smi' not found"]
+        strength: aside
+      - says: ["EnforceNotMet(){lines}GetCUDADeviceCount()"]
+        implies: {framework: paddle}
+        strength: symptom
 
   gpu-not-visible:
     summary: The driver answers, and shows this process no GPU, or not the one that it asks for.
@@ -147,15 +173,12 @@ causes:
       - says:
           - "No CUDA GPUs are available"
           - "no CUDA-capable device is detected"
-          - "{cudaErrorNoDevice|CUDA_ERROR_NO_DEVICE|CUDA_ERROR_INVALID_DEVICE}"
-          - "invalid device ordinal"
+          - "{cudaErrorNoDevice|CUDA_ERROR_NO_DEVICE|No GPU devices detected}"
           - "Attempting to deserialize object on CUDA device {:number} but torch.cuda.device_count() is"
           - "ProcessGroupNCCL is only supported with GPUs, no GPUs found"
           - "Invalid CUDA '{...}device={...}' requested"
           - "device >= 0 && device < num_gpus"
           - "Error: {No supported gpu backend found|Invalid device id|No visible GPU devices}"
-          - "CUDA unknown error - this may be due to an incorrectly set up environment"
-          - "Failed to initialize NVML: Unknown Error"
           - "Cannot use GPU because there is no GPU detected"
           - "CUDA failure 100{:not_digit}"
         unless_near: ["failed call to cuInit"]
@@ -175,17 +198,41 @@ causes:
         strength: symptom
         summary: PyTorch sees no GPU. It is a CPU-only build, or the driver is absent or too old for it.
         fix: Check that nvidia-smi works here. If it does, this is the wrong build. {{ gpu_build }}
-      - says: ["cuInit{...}CUDA_ERROR_UNKNOWN", "cudaErrorUnknown: unknown error", "CUDA failure 999{:not_digit}"]
+      - says:
+          - "cuInit{...}{CUDA_ERROR_UNKNOWN|UNKNOWN ERROR (999)}"
+          - "{cudaErrorUnknown: unknown error|CUDA unknown error - this may be due to an incorrectly set up environment}"
+          - "{CUDA failure |CUDA error(|cuda runtime error (}999{:not_digit}"
+          - "cuda runtime error (30)"
+          - "{cudaGetDevice() failed. Status:|CUDA failed with error} unknown error"
         strength: notice
         summary: The driver is there and cannot start CUDA, as after a suspend or an upgrade, or when nvidia-uvm is not loaded.
         fix: >-
           Have the node rebooted, or nvidia_uvm reloaded (`nvidia-modprobe -u -c 0`). A container needs --gpus all, which passes
-          /dev/nvidia-uvm in.
-      - says: ["cuInit{...}CUDA_ERROR_NOT_INITIALIZED", "cudaErrorInitializationError", "Cannot re-initialize CUDA in forked subprocess"]
+          /dev/nvidia-uvm in. On a laptop, switch the NVIDIA GPU on. If CUDA_VISIBLE_DEVICES is set in the code, set it before the imports.
+      - says: ["cuInit{...}CUDA_ERROR_NOT_INITIALIZED", "cudaErrorInitializationError",
+               "{Status:|CUDA error:|CUDA error(3),|cuda runtime error (3) :|CUDA failure 3:} initialization error", "Cannot re-initialize CUDA in forked subprocess"]
         strength: notice
         summary: CUDA cannot start in a process that was forked from one that had used it.
-        fix: Start workers with multiprocessing's 'spawn' method, or touch the GPU only after the fork.
+        fix: >-
+          Start workers with multiprocessing's 'spawn' method, or touch the GPU only after the fork. If nothing
+          forks, the driver is at fault: check nvidia-smi.
         command: ""
+      # https://github.com/jax-ml/jax/issues/23452
+      - says: ["invalid device ordinal", "{CUDA_ERROR_INVALID_DEVICE|cudaErrorInvalidDevice}", "Duplicate GPU detected",
+               "Device id must be less than GPU count", "but visible device count is"]
+        strength: notice
+        explains: [nccl-cannot-connect]
+        summary: >-
+          The process asks for a GPU by a number that it was not given. A scheduler or CUDA_VISIBLE_DEVICES renumbers its cards
+          from 0, and with Slurm's --gpus-per-task each task sees only a GPU 0, whatever its rank.
+        fix: >-
+          Ask for the GPUs by node (--gres=gpu:N or --gpus-per-node=N, with no --gpus-per-task or --gpu-bind), and start no more
+          processes than there are cards. Or have each task use device 0
+          {{- ', as with jax.distributed.initialize(local_device_ids=[0])' if framework == 'jax' }}. Correct any fixed number in
+          the script or in CUDA_VISIBLE_DEVICES.
+      - says: ["No devices were found{end}"]
+        near: [nvidia-smi]
+        strength: notice
 
   fabric-manager-missing:
     summary: The GPUs are joined by NVSwitch, and CUDA cannot start until NVIDIA's Fabric Manager has set it up.
@@ -201,3 +248,90 @@ causes:
           - "{cudaGetDeviceCount returned|CUDA error:|CUDA failure} 802{:not_digit}"
           - "fabric manager NVIDIA GPU driver interface version {...}{don't|doesn't|does not} match"
           - "Failed to start {NVIDIA fabric manager|nvidia-fabricmanager}"
+
+  container-gpu-setup:
+    summary: The container engine cannot pass a GPU in, because NVIDIA's container toolkit is absent or not registered with it.
+    fix: >-
+      On the host, have nvidia-container-toolkit installed, then run `nvidia-ctk runtime configure --runtime=docker` and
+      restart Docker (19.03 or newer, and not the snap). Podman needs `nvidia-ctk cdi generate`. Without root, use
+      `apptainer run --nv`.
+    command: nvidia-ctk --version
+    explains: [driver-missing, gpu-not-visible, cuda-library-missing, no-kernel-image, built-without-cuda]
+    signatures:
+      - says:
+          - "could not select device driver '{...}with capabilities: [[{gpu|compute|utility}"
+          - "{Unknown runtime specified|unknown or invalid runtime name:} nvidia"
+          - "unresolvable CDI devices nvidia.com"
+          - "nvidia-container-{runtime|runtime-hook|toolkit|cli}': {executable file not found|no such file}"
+          - "unknown flag: --gpus"
+      # https://github.com/NVIDIA/nvidia-container-toolkit/issues/520
+      - says:
+          - "{cuInit|cudaGetDeviceCount}{...}{CUDA_ERROR_NOT_FOUND|named symbol not found}"
+          - "{Error|CUDA failure|CUDA error} 500: named symbol not found"
+          - "CUDA error(500), named symbol not found"
+        summary: >-
+          Under WSL2, Windows drivers from 555 need a library (libnvdxgdmal.so.1) that an older NVIDIA container toolkit does
+          not pass into the container.
+        fix: Upgrade Docker Desktop to 4.31 or newer, or nvidia-container-toolkit to 1.14.4 or newer. Or go back to a driver before 555.
+      - says:
+          - "nvidia-container-cli: initialization error: {load library failed|driver error|nvml error: driver not loaded|cuda error}"
+          - "WSL environment detected but no adapters were found"
+        summary: NVIDIA's container toolkit finds no working driver on the host.
+        fix: >-
+          Make nvidia-smi work on the host: install the driver and reboot (under WSL2, in Windows, and run `wsl --update`). If it
+          does work, replace a Docker from snap, or Docker Desktop for Linux, by Docker Engine. With no GPU, leave --gpus out.
+        command: nvidia-smi
+      - says: ["nvidia-container-cli: mount error: file creation failed: {...}file exists"]
+        summary: The image holds files of an NVIDIA driver, where the host's are to be mounted.
+        fix: >-
+          Start it without --gpus, delete /usr/lib/x86_64-linux-gnu/libnvidia-*.so* and libcuda.so*, and commit that as a new
+          image. Install no driver in an image.
+        command: ""
+      - says:
+          - "Failed to initialize NVML: {Unknown Error|Insufficient Permissions}"
+          - "nvidia-container-cli: {...}{cgroup subsystem devices not found|BPF_CGROUP_DEVICE|devices.allow}"
+        strength: notice
+        summary: The container may not open the GPU's device files. A reload of systemd on the host takes that right from running ones.
+        fix: >-
+          Restart the container. To prevent it, also pass each /dev/nvidia* with --device, or use the cgroupfs driver. In
+          /etc/nvidia-container-runtime/config.toml, no-cgroups must be true for rootless Docker and false otherwise.
+        command: ""
+
+  gpu-faulty:
+    summary: The GPU has a memory fault or has dropped off the bus. No software version is the cause.
+    fix: Use another card or node, and have this one rebooted or reset. If it recurs, its power, cooling or the card needs repair.
+    command: nvidia-smi -q -d ECC
+    explains: [gpu-not-visible, gpu-library-failed]
+    signatures:
+      - says:
+          - "{uncorrectable ECC error encountered|CUDA_ERROR_ECC_UNCORRECTABLE|cudaErrorECCUncorrectable}"
+          - "{GPU has fallen off the bus|Unable to determine the device handle for GPU|GPU is lost. Reboot}"
+
+  # https://docs.jax.dev/en/latest/installation.html
+  accelerator-plugin-mismatch:
+    framework: jax
+    summary: jax and jaxlib do not go with the TPU's library, libtpu, or that is absent.
+    fix: >-
+      Install all three in one command, `pip install -U 'jax[tpu]'`, on a TPU VM with a current runtime image for its kind of
+      TPU. Unset any TPU_LIBRARY_PATH.
+    explains: [built-without-cuda, shared-library-missing, version-drift]
+    in_a_warning: suspect
+    signatures:
+      - says:
+          - "Tpu{:symbol} not available in this library"
+          - "Unable to initialize backend 'tpu'{...}(set JAX_PLATFORMS="
+          - "Backend 'tpu' failed to initialize"
+          - "{Failed to get global TPU topology|TPU platform initialization failed|TPU initialization failed}"
+          - "A Google TPU may be present on this machine, but"
+        unless_near: ["already in use", "Device or resource busy"]
+        when_harmless: true
+      - says: ["{TPU is|libtpu.so is|libtpu.so} already in use", "open(/dev/{accel|vfio/}{:number}): {Device or resource busy|Operation not permitted}"]
+        when_harmless: true
+        summary: A TPU takes one process at a time, and another holds it.
+        fix: End that process (`fuser /dev/accel0` names it), remove /tmp/libtpu_lockfile, and keep other frameworks off the TPU.
+      - says: ["JAX only supports TPU VMs, not TPU Nodes", "colab_tpu.setup_tpu() was required for older JAX"]
+        summary: The code sets up a TPU Node, which JAX dropped in 0.4.
+        fix: Use a TPU VM runtime, and remove the call of setup_tpu().
+      - says: ["default_memory_space is not supported", "failed to legalize operation 'mhlo.", "bytecode {...}produced by: StableHLO"]
+        summary: A plugin such as jax-metal is older than this JAX, or lacks this operation.
+        fix: Pin jax and jaxlib to the release that the plugin names, or set JAX_PLATFORMS=cpu.

@@ -157,6 +157,19 @@ causes:
         fix: *of-its-time
         command: "{{ reinstall }}"
         in_build: *another-in-build
+      - says:
+          - "Could not find module '{...}{torch_scatter|torch_sparse|torch_cluster|torch_spline_conv|pyg_lib|torchaudio|torchvision|torchtext}{...}.pyd'"
+          - "Could not load this library: {...}.{so|pyd}"
+          - "DLL load failed while importing {_C|_ext|flash_attn_2_cuda}: The specified procedure"
+          - "An issue occurred while importing '{torch-scatter|torch-sparse|torch-cluster|pyg-lib}'. Disabling its usage"
+          - "{torch_scatter|torch_sparse|torch_cluster}{lines}AttributeError: 'NoneType' object has no attribute 'origin"
+        unless_near: ["{:cuda_library}: cannot open", "lib{torch|c10}_cuda.so: cannot open", "' not found (required by"]
+        explains: [shared-library-missing, version-drift]
+        summary: The extension's library does not load. It was built for another PyTorch or CUDA than the installed one.
+        fix: >-
+          Uninstall it, and install its build for exactly this torch and CUDA (or the CPU). PyG's are at
+          https://data.pyg.org/whl/torch-VERSION+CUDA.html; torchvision and torchaudio come from torch's own index.
+        command: "{{ reinstall }}"
 
   # The releases are those of the CUDA release notes' "Deprecated or Dropped Features".
   source-too-old-for-toolkit:

@@ -115,3 +115,5 @@ causes:
         also_read: ["{Minimum|Min} capability: {needed:capability}", "Current capability: {gpu_sm:sm}"]
       - says: ["cublasLt ran into an error"]  # bitsandbytes' 8-bit product, on a GPU with no such tensor cores
         strength: suspect
+      - says: ["compute type, but the target device or backend do not support efficient"]
+        fix: Ask for compute_type float32 or int8, or run on a newer GPU. The CPU has no float16 either.

@@ -74,6 +74,14 @@ causes:
           Take {{ wanted }}=={{ absence(wanted, spec, offered, ignored).highest }}, the last for glibc 2.17, or conda-forge's build,
           or use a container or a newer system. Do not replace glibc.
         command: "{{ reinstall }}"
+      - says: ["{:shared_library}: ELF file OS ABI invalid", "undefined symbol: {clock_gettime|secure_getenv|getrandom|memfd_create}"]
+      - says: ["Segmentation fault{lines}in init_one_static_tls", "__vdso_time: invalid mode for dlopen"]
+        summary: A second glibc is mixed with the system's, as when one is put on LD_LIBRARY_PATH to load a wheel made for a newer system.
+      - says: ["which was built for Mac OS X {:dotted}", "Symbol not found: {_clock_gettime|____chkstk_darwin|_SecKeyCopyExternalRepresentation}",
+               "built for macOS {:dotted} which is newer than running OS"]
+        summary: The wheel was built for a newer macOS than this one.
+        fix: Upgrade macOS, or install an older release of the package, or conda-forge's build.
+        command: ""
 
   glibc-too-new:
     summary: The package uses a private symbol of glibc, which this newer glibc no longer has.
@@ -106,7 +114,8 @@ causes:
       and an older libstdc++ was loaded.
     fix: >-
       Make the newer libstdc++ load first: put the lib64 folder of the compiler that built it on LD_LIBRARY_PATH or in
-      every library's rpath. In a conda environment, update libstdcxx-ng and put $CONDA_PREFIX/lib first.
+      every library's rpath, as loading a newer GCC's module does. In a conda environment, update conda-forge's libstdcxx-ng
+      and put $CONDA_PREFIX/lib first.
       {{ rebuilds if at_run_time }}
     command: "{{ rebuild if at_run_time and rebuild else invocation('audit ') ~ target_flags }}"
     in_build: A prebuilt library needs a newer C++ runtime than the plan's. Raise `accepts.gcc` in the recipe.
@@ -156,8 +165,20 @@ causes:
           mentions_old_string(torch_symbol) and (built_here or torch is not within('<2.6')
           or '3c105Error' in torch_symbol or 'torchCheckFail' in torch_symbol)
         implies: {abi: "0"}
+      # TensorFlow's wheels have the new ABI from 2.9: https://github.com/tensorflow/tensorflow/releases/tag/v2.9.0
+      - says: ["undefined symbol: _ZN{|K}10tensorflow{rest:symbol}"]
+        when: ('cxx11' in rest or mentions_old_string(rest) or rest.endswith('9NewStringEv'))
+        implies: {framework: tensorflow}
+        summary: >-
+          The operator was compiled with {{ "the new C++11 ABI, and TensorFlow's wheels before 2.9 have the old one" if 'cxx11' in rest
+          else "the old C++ ABI, and TensorFlow's wheels from 2.9 and conda's builds have the new one" }}.
+        fix: >-
+          Compile it again with -D_GLIBCXX_USE_CXX11_ABI={{ 0 if 'cxx11' in rest else 1 }}, or best with
+          `tf.sysconfig.get_compile_flags()` and `get_link_flags()`. If it came as a wheel, or the setting already agrees, it is
+          for another TensorFlow: install the releases that go together (tensorflow-text has TensorFlow's own version).
+        command: ""
       - says: ["undefined symbol: {:new_abi_symbol}"]
-        unless_near: ["undefined symbol: {:torch_symbol}", "version GLIBCXX"]
+        unless_near: ["undefined symbol: {:torch_symbol}", "version GLIBCXX", "undefined symbol: _ZN{|K}10tensorflow{:symbol}"]
         implies: {abi: "1"}
       - says:
           - "undefined {reference to|symbol:} '{...}std::__cxx11::"
@@ -197,6 +218,42 @@ causes:
         when: framework == 'paddle'
         summary: Paddle's own zlib clashes with that of a package that is imported after it.
         fix: Import pyclipper, or whichever package crashes, before paddle. Or take another release of Paddle.
+        command: ""
+      - says:
+          - "This program {requires|was compiled against} version {:dotted} of the Protocol Buffer runtime library"
+          - "{File already exists in database|Couldn't build proto file into descriptor pool}"
+        summary: Two copies or releases of protobuf, or of one generated file, meet in this process.
+        fix: >-
+          Keep one protobuf, in the version that the framework asks for and from the same installer (pip or conda), and one
+          installation of the framework. PROTOCOL_BUFFERS_PYTHON_IMPLEMENTATION=python or another order of imports may get past it.
+        command: pip check
+      - says: ["generic_type: type '{:symbol}' is already registered", "CommandLine Error: Option '{:word}' registered more than once"]
+        summary: Two compiled packages in this process register the same name, as two frameworks or two copies of one do.
+        fix: Use them in separate processes, or keep the GPU build of only one. If it is one package, uninstall every copy and install one.
+        command: ""
+      - says: ["HDF5 library version mismatched error", "h5py is running against HDF5 {:dotted} when it was built against"]
+        summary: h5py loads another HDF5 than the one that it was built with.
+        fix: Uninstall h5py with pip and with conda, and install pip's wheel, which brings its own.
+        command: ""
+      - says: ["The {requested API|given} version [{:number}] is not {available|supported}"]
+        implies: {framework: onnxruntime}
+        summary: An older ONNX Runtime library was loaded than the one that the program was built with.
+        fix: Put the right library beside the program or first on the loader's path. Windows has an old onnxruntime.dll in System32.
+        command: ""
+      - says: ["import {name:module}{end} {Segmentation fault|free(): invalid pointer|double free or corruption|munmap_chunk(): invalid}"]
+        strength: symptom
+        summary: Python crashed as it imported {{ name }}. Most often its libraries clash with those that another package or a module loaded.
+        fix: >-
+          Import {{ name }} first, with LD_LIBRARY_PATH and LD_PRELOAD unset, in a new environment made with only pip or only conda.
+          If it crashes alone too, take another release. `python -X faulthandler` shows where.
+      - says: ["module 'enum' has no attribute 'IntFlag", "has no attribute '_abc_registry", "module 'typing' has no attribute '_ClassVar"]
+        explains: [version-drift]
+        summary: A backport for old Pythons (enum34, typing or dataclasses) hides the standard library's module.
+        fix: Uninstall it.
+        command: pip uninstall enum34 typing dataclasses
+      - says: ["Could not load the Qt platform plugin 'xcb'"]
+        summary: Qt cannot start. OpenCV's own copy of it clashes with PyQt's, or there is no display or no xcb library.
+        fix: Replace opencv-python by opencv-python-headless. With no display set QT_QPA_PLATFORM=offscreen; with one, install libxcb-cursor0.
         command: ""
 
   static-tls-full:
@@ -239,7 +296,7 @@ causes:
     summary: The program used an instruction that this CPU lacks, such as AVX2, FMA or F16C.
     fix: >-
       {{ for_old_cpu }} Never build with -march=native on a newer machine. Other CUDA variants of the same wheel do not
-      help. {{ 'Run the command on the failing node.' if recipe else 'The command lists what this CPU has.' }}
+      help. On a Jetson, set OPENBLAS_CORETYPE=ARMV8. {{ 'Run the command on the failing node.' if recipe else 'The command lists what this CPU has.' }}
     command: "{{ replan if recipe else \"grep -o -w -E 'avx|avx2|fma|f16c|avx512f' /proc/cpuinfo | sort -u\" }}"
     in_build: A program made by the build ran on the builder, whose CPU is older than the target's. Pass an older --cpu.
     in_a_warning: suspect
@@ -252,6 +309,7 @@ causes:
           - "CPU ISA level is lower than required"
           - "CPU does not support x86-64-v"
           - "trap invalid opcode"
+          - "{0xC000001D|exit code -1073741795}"
           - "killed by signal 4{:not_digit}"
           - "built using {:word} instructions, which your CPU"
           - "built with baseline optimizations{lines}your machine doesn't support"
@@ -265,6 +323,7 @@ causes:
       - says:
           - "DLL load failed{...}{initialization routine failed|初始化例程失败|Initialisierungsroutine|routine d'initialisation}"
           - "DLL load failed with error code -1073741795"
+          - "[WinError 1114]"
         explains: [shared-library-missing, installation-broken]
         summary: A DLL crashed as it started, as on a CPU without AVX, or with too old a Visual C++ runtime.
         fix: "{{ for_old_cpu }} If the CPU has AVX, install the newest Microsoft Visual C++ Redistributable."
@@ -299,14 +358,20 @@ causes:
           - "RuntimeError: Numpy is not available"
           - "No module named 'numpy.{distutils|lib.function_base|lib.arraysetops}"
           - "numpy.core.{umath|_multiarray_umath} failed to import"
+          - "initialization of _pywrap_{:symbol} raised unreported exception"
+          - "Unable to avoid copy while creating an array as requested"
           - "Unable to convert function return value to a Python type! The signature was () -> handle"
       - says:
           - "module compiled against {API|ABI} version {:word} but this version of numpy is"
           - "ValueError: numpy.{ndarray|ufunc|dtype} size changed"
           - "numpy.{ufunc|dtype} has the wrong size"
+          - "Check failed: PyBfloat16_Type.tp_base != nullptr"
+          - "asarray() got an unexpected keyword argument 'copy"
           - "No module named 'numpy._core"
         unless_near: ["Expected 96 from C header, got 88", "version 0x1000009 but", RuntimeWarning]
-        fix: Upgrade NumPy to the version that the module was built with, or rebuild the module against this one.
+        fix: >-
+          Upgrade NumPy to the version that the module was built with, and remove any older copy that comes first
+          (`numpy.__file__` shows it). Or rebuild the module against this one.
         command: pip install --upgrade numpy
 
   fp16-gemv-overflow:

@@ -125,7 +125,7 @@ causes:
     fix: >-
       Take the file whose cp tag is that of `python -V`, or use the Python that it was built for. Call pip as
       `python -m pip`, since `pip` may belong to another.
-      {% if refused %}If the Python is right, upgrade pip. If `pip debug --verbose` then still lacks the file's platform tag, the
+      {% if refused %}The name must also end in your system: win_amd64 for Windows, manylinux for Linux. If both are right, upgrade pip. If `pip debug --verbose` then still lacks the file's platform tag, the
       system is 32-bit, of another processor, or has too old a glibc (manylinux2014 needs 2.17, as on CentOS 7): take an older
       release, or use a container.{% endif %}
     command: "{{ reinstall }}"
@@ -162,6 +162,25 @@ causes:
         fix: "Set `wheel.python_abi: true` in the recipe."
         command: ""
         in_build: ""
+      - says:
+          - "mach-o file, but is an incompatible architecture"
+          - "{wrong ELF class: ELFCLASS|is not a valid Win32 application}{32|64|}"
+        explains: [shared-library-missing]
+        summary: The library is for another processor or word size than this Python.
+        fix: Use a 64-bit Python for this processor (arm64 on an Apple chip), and install everything afresh with --no-cache-dir.
+      - says: ["compiletime version {built_for:dotted} of module '{:module}' does not match runtime version {python:dotted}"]
+        strength: notice
+      - lacks: module
+        names:
+          - 'numpy\._?core\._multiarray_umath|onnxruntime\.capi\.onnxruntime_pybind11_state'
+          - 'tensorflow\.python\._pywrap_\w+|pydantic_core\._pydantic_core|pandas\._libs\.\w+'
+        unless_near: ["DLL load failed", "cannot open shared object file"]
+        strength: general
+        explains: [installation-broken, checkout-shadows-package]
+        summary: The package's compiled part is absent, or is for another Python or system, as when its folder was copied or is on PYTHONPATH.
+        fix: >-
+          Reinstall it with the Python that runs it, and unset PYTHONPATH. For a bundle, install in an image of the target, or pass
+          pip its --platform and --python-version.
 
   requirements-from-another-machine:
     summary: The list names files or builds that exist only on the machine where it was frozen.

@@ -22,10 +22,18 @@ causes:
           - "{No working|no acceptable|No suitable|Could not find a|Cannot find a} {C|C++} compiler"
           - InvalidCxxCompiler
           - "ERROR: Unknown compiler(s)"
-          - "Cannot find compiler '{:path}' in PATH"
+          - "Cannot find compiler '{gcc|g++|cc|c++|clang}{:optional_path}' in PATH"
+        unless_near: ["CMAKE_MAKE_PROGRAM is not set"]
+      - says:
           - "Microsoft Visual C++ {:dotted} {or greater |}is required"
           - "Command '['where', 'cl']' returned non-zero"
-        unless_near: ["CMAKE_MAKE_PROGRAM is not set"]
+          - "Cannot find compiler 'cl.exe' in PATH"
+          - "Unable to find vcvarsall.bat"
+        summary: The package has to be compiled, for want of a wheel for this Python, and Microsoft's C++ compiler is not found.
+        fix: >-
+          Install the Microsoft C++ Build Tools with "Desktop development with C++", and use their x64 prompt. Or take a Python
+          and a release for which there is a wheel.
+        command: ""
       - says: ["Failed to find C compiler. Please specify via CC"]
         summary: Triton compiles a small module at run time, and this node has no C compiler.
         fix: Load a compiler's module in the job, or name one in CC. The command installs an environment that has its own.
@@ -59,6 +67,28 @@ causes:
         unless_near: ["pip-build-env-{:path}' '--version'"]
       - lacks: program
         names: ['(?!.*pip-build-env)(?:.*/)?ninja(?:-build)?']
+
+  program-missing:
+    summary: The program {{ name.split('/')[-1] }} is needed, and is not on PATH.
+    fix: Install it with the system's packages or from conda-forge, or load its module, and activate the environment in the job too.
+    in_build: List it under `needs.conda` in the recipe.
+    passing: true
+    in_a_warning: suspect
+    signatures:
+      - says: ["CMake must be installed to build", "Could not find 'cmake' executable"]
+        implies: {name: cmake}
+        strength: general
+        summary: A package has no wheel for this Python, and building it needs CMake, which is not on PATH.
+        fix: Take a Python or a release for which it has a wheel. Or `pip install cmake`, with a C++ compiler at hand.
+      - lacks: program
+        names: ['(?:.*/)?(?:cmake|swig|protoc|ffmpeg|ffprobe|bazel|pkg-config|patchelf|mpirun|mpicc|mpicxx)']
+        strength: general
+      - says: ["cannot import name '{:proto_module}' from '{:module_head}.protos", "cannot import name '{:proto_module}'{end}"]
+        implies: {name: protoc}
+        unless_near: ["-packages/{tensorflow|tensorboard|google}/"]
+        explains: [version-drift]
+        summary: The project's .proto files have not been compiled to Python.
+        fix: Run `protoc FOLDER/protos/*.proto --python_out=.` from the folder above the package, and then install it again.
 
   rust-missing:
     summary: A package has no wheel for this machine, and building it takes a Rust toolchain.
@@ -146,6 +176,7 @@ causes:
           - '(?:stdio|stdlib|limits|features|assert|string|math|pthread|xlocale|gdal|geos_c|proj|metis|cholmod|libunwind|elf)\.h'
       - lacks: header
         unless_near: ['#include "']  # the project's own
+        when: not name.endswith('.o')
         strength: suspect
       - lacks: library
         implies: {linked: "yes"}

@@ -107,6 +107,10 @@ kinds:
   keras_method: '(?:predict_(?:classes|proba)|(?:fit|predict|evaluate)_generator|_make_predict_function)'
   framework_class: '(?:dgl(?:hetero)?graph|kerastensor|symbolictensor|inferencesession|sessionoptions|paddleocr|adamw?|tensorshape)'
   framework_call: '(?:p?jit|shard_map|register_dataclass|(?:adamw?|paddleocr|accelerator|trainer|trainingarguments)\.__init__)'
+  provider: '(?:tensorrt|dml|openvino|rocm)'
+  # One that opens a wording: with more after it on its line, or it would be the last word of the line before.
+  first_package: '[a-z0-9][a-z0-9_.-]{0,80}+(?= [^ \r\n])'
+  release: '[0-9][a-z0-9.+]{0,30}'
   openmmlab: 'mm(?!cv)[a-z0-9]{2,12}'
   tensorflow_addon: '(?:tensorflow_(?!core)[a-z_]{2,30}|horovod)'
   pickling: '(?:pickle|distributed/|joblib|dask)'
@@ -334,6 +338,10 @@ noise:
     why: DGL takes its default backend, and saves that choice.
   - says: ["No ccache found. Please be aware"]
     why: ccache matters only when compiling operators.
+  - says: ["Passing (type, 1) or '1type' as a synonym of type is deprecated", "Conversion of the second argument of issubdtype"]
+    why: An old package meets a newer NumPy, and works all the same. Upgrading that package, or a NumPy of its date, silences it.
+  - says: ["TensorFlow Addons (TFA) has ended development"]
+    why: It only announces the end of that project, whose last release goes with TensorFlow 2.15.
   - says: ["Ignoring invalid distribution"]
     why: An interrupted pip left a folder that begins with ~ in site-packages. Delete it, and reinstall that package.
   - says: ["Failed to load image Python extension"]

@@ -21,6 +21,7 @@ from mlkiln.frameworks.library import load_frameworks
 
 Reason = Literal["name", "index", "python-too-new", "python-too-old", "glibc", "pip", "gap", "none", "unknown"]
 
+_PLACEHOLDER = Version("0.0.1")  # what NVIDIA publishes for the systems that have no wheel
 _CLAUSE = re.compile(r"(?P<sign>===?|~=|>=?|<=?)(?P<version>\d[\w.]*?)(?:\.\*)?(?:\+|,|$)")
 
 
@@ -120,7 +121,7 @@ def absence(name: str, spec: str, offered: str, ignored: str) -> Absence:
         return Absence("name")
     if not has_other_index and ("+" in spec or _is_only_there(package, spec)):
         return Absence("index", pythons)
-    if not releases:
+    if not releases or releases[-1] <= _PLACEHOLDER:
         return Absence("none" if offered else "unknown", pythons)
     reason: Reason = "gap"
     if ceiling and ceiling <= releases[0]:

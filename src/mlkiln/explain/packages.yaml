@@ -27,6 +27,8 @@ packages:
     note: Its recent releases have no wheels for Windows, so use WSL2 or an older release with the TensorFlow of that version.
   - names: tensorflow-(macos|metal|deps)
     note: It is only for macOS 12 or later with an arm64 Python, and tensorflow-deps only on conda's apple channel.
+  - names: mediapipe|tflite-runtime|open3d|ai-edge-litert|decord|faiss-gpu
+    note: It is published only as wheels, for a few Pythons and systems. conda-forge may have others.
   - names: paddlepaddle
     note: It has wheels only for 64-bit Pythons of each release's time, and few for Arm.
   - names: jaxlib

@@ -410,6 +410,7 @@
     WARNING: numpyro 0.8.0 does not provide the extra 'cuda'
 - source: https://github.com/jax-ml/jax/issues/253
   cause: wheel-for-another-python
+  certain: false
   says: ["3.7"]
   log: |
     /anaconda3/lib/python3.6/importlib/_bootstrap.py:219: RuntimeWarning: compiletime version 3.7 of module 'lapack' does not match runtime version 3.6

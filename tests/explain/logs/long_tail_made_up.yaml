@@ -350,3 +350,36 @@
   log: |
     Traceback (most recent call last):
       File "/e/site-packages/tensorflow/python/pywrap_tensorflow.py", line 58, in <module>
+- name: only a placeholder of NCCL for Windows
+  cause: no-matching-release
+  says: [WSL2]
+  log: |
+    ERROR: Could not find a version that satisfies the requirement nvidia-nccl-cu12==2.19.3 (from versions: 0.0.1.dev5)
+- name: a warning of another Python, and the program goes on
+  cause: none
+  log: |
+    RuntimeWarning: compiletime version 3.5 of module 'fast_tensor_util' does not match runtime version 3.6
+    Hello
+- name: no first GPU to configure
+  cause: built-without-cuda
+  log: |
+    tf.config.experimental.set_memory_growth(gpus[0], True)
+    IndexError: list index out of range
+- name: no DirectML provider
+  cause: cpu-wheel-hides-gpu-wheel
+  says: [onnxruntime-directml]
+  log: |
+    UserWarning: Specified provider 'DmlExecutionProvider' is not in available provider names.
+- name: a floor is not read from the line before
+  cause: dependency-too-old
+  says: [torch>=2.4]
+  log: |
+    starting
+    Disabling PyTorch because PyTorch >= 2.4 is required but found 2.1.0
+- name: nor is a package's name
+  cause: conflicting-requirements
+  certain: false
+  says: [keras 2.2.4 is installed]
+  log: |
+    Checking requirements
+    keras 2.2.4 requires h5py, which is not installed.

@@ -242,3 +242,6 @@ causes:
       - says: ["when making a shared object; recompile with -fPIC"]
         summary: An object file or a static library was compiled without -fPIC, and cannot go into a shared library.
         fix: Compile it again with -fPIC (for nvcc, -Xcompiler -fPIC), or link that library's shared form.
+      - says: ["unsupported option '-fopenmp"]
+        summary: Apple's Clang has no OpenMP.
+        fix: Install llvm and libomp with Homebrew, or conda-forge's compilers, and name them in CC and CXX.

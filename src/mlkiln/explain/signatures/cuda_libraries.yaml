@@ -140,6 +140,11 @@ causes:
         summary: This TensorFlow, or its device plugin, has no GPU kernel for {{ name }}.
         fix: Run that part under tf.device('/cpu:0'), or upgrade TensorFlow and the plugin.
         command: ""
+      - says: ["Not enough GPU hardware devices available", "SystemError: GPU device not found", "set_memory_growth({...}[0]{lines}list index out of range"]
+        implies: {framework: tensorflow}
+        strength: symptom
+        summary: TensorFlow has no GPU device. It is a CPU-only build, it lacks its CUDA libraries, or the job has no GPU.
+        fix: Check that nvidia-smi works here. {{ gpu_build }} {{ its_cuda }}
 
   built-without-nccl:
     summary: This {{ title if recipe else 'package' }} was built without NCCL, as all CPU, Windows and macOS builds are.
@@ -425,6 +430,7 @@ causes:
           - "Failed to create CUDAExecutionProvider"
           - "Failed to load library {:optional_path}libonnxruntime_providers_cuda.so"
           - "CUDA_PATH is set but CUDA wasn't able to be loaded"
+          - "Please install all dependencies as mentioned in the GPU requirements page"
           - "LoadLibrary failed with error {126|127|1114}{...}when trying to load"
           - "Error loading '{...}onnxruntime_providers_cuda.dll' which depends on"
         implies: {framework: onnxruntime}

@@ -127,8 +127,10 @@ causes:
       - says:
           - "DGLError: Cannot assign {node|edge} feature '{:symbol}' on device cuda"
           - "DGLError: There are 0-in-degree nodes in the graph"
+          - "DGLError: Expect argument '{:symbol}' to have data type {...}and device context cuda"
           - "object has no attribute '{add_edge|readonly|register_message_func}'"
-        when: framework == 'dgl'
+        near: ["{dgl|DGLError|DGLGraph|DGLHeteroGraph}"]
+        implies: {framework: dgl}
         strength: general
         summary: From 0.5, a DGL graph lives on one device and checks its nodes, and code for DGL 0.4 or older does not allow for that.
         fix: >-
@@ -202,6 +204,10 @@ causes:
         summary: Thinc expects `import cupy` to load cupy.cublas, which CuPy 13 no longer does, and a very old CuPy lacks.
         fix: Upgrade thinc and spaCy, or install CuPy 12.
         command: ""
+      - says: ["Object arrays cannot be loaded when allow_pickle=False"]
+        summary: NumPy no longer loads pickled objects by default, and the code is older than that change.
+        fix: If you trust the file, pass allow_pickle=True, or upgrade the package that loads it.
+        command: ""
 
   dependency-too-old:
     summary: >-
@@ -255,7 +261,8 @@ causes:
         summary: urllib3 2 needs a newer OpenSSL than this Python was built with.
         fix: Install urllib3 1.26, or use a Python from conda.
         command: pip install 'urllib3<2'
-      - says: ["got an unexpected keyword argument '{serialized_options|create_key|syntax}'", "has no attribute '_internal_create_key"]
+      - says: ["got an unexpected keyword argument '{serialized_options|create_key|syntax}'", "has no attribute '_internal_create_key",
+               "ImportError: cannot import name 'symbol_database"]
         summary: A package holds code generated for a newer protobuf than the installed one.
         fix: Uninstall every protobuf, conda's and the system's too, and install 3.20.3, or the newest that this Python has.
         command: pip install --upgrade 'protobuf<3.21'
@@ -275,20 +282,21 @@ causes:
           - "{requires|needs} '{needs:package}{| |' }{version |}{>=|>= |>|> }{needed:dotted}"
           - "{requires|needs} {at least |}'{needs:package}' {version |v|}{needed:dotted}{:or_newer}"
           - "{requires|needs} at least '{needs:package}' {version |v|}{needed:dotted}"
-          - "{needs:package} {version |}{>=|>= }{needed:dotted}' is required"
-          - "{needs:package} {version |}{needed:dotted}{:or_newer} is required"
-          - "{needs:package} version {must be|should be|needs to be} {at least |>=|>= }{needed:dotted}"
+          - "{needs:first_package} {version |}{>=|>= }{needed:dotted}' is required"
+          - "{needs:first_package} {version |}{needed:dotted}{:or_newer} is required"
+          - "{needs:first_package} version {must be|should be|needs to be} {at least |>=|>= }{needed:dotted}"
           - "Please {upgrade|update} {your |}{needs:package} to {version |at least |>=|>= |}{needed:dotted}"
           - "upgrade {needs:package} to at least {v|}{needed:dotted}"
-        on_line: ["{:exception}", "{:other_exception}"]
+        on_line: ["{:exception}", "{:other_exception}", "Disabling PyTorch because"]
+        also_read: ["{:exception}: {asker:package} {requires|needs}"]
         unless_near: ["is required for a normal functioning", "Keras requires TensorFlow", "but this version of jax requires"]
         when: package_called(needs)
         reads_traceback: true
         strength: general
-        summary: "{{ raiser or 'The package that raised this' }} is newer than the {{ needs }} beside it, and needs {{ needed }} or later."
+        summary: "{{ raiser or asker or 'The package that raised this' }} is newer than the {{ needs }} beside it, and needs {{ needed }} or later."
         fix: >-
           Install '{{ package_called(needs) or needs }}>={{ needed }}'. If the project pins the older {{ needs }}, keep that, and
-          pin {{ raiser or 'the other package' }} to a release of the same date.
+          pin {{ raiser or asker or 'the other package' }} to a release of the same date.
         command: "{{ reinstall }}"
       - says: ["data did not match any variant of untagged enum {ModelWrapper|PyPreTokenizerTypeWrapper|PyNormalizerTypeWrapper}"]
         summary: The tokenizer's file was saved by a newer tokenizers than the installed one.
@@ -310,6 +318,17 @@ causes:
         summary: This PyTorch has no 16-bit kernel for the operation on this device. Often the model is on the CPU because no GPU was found.
         fix: Use float32, or upgrade PyTorch. If a GPU was meant, check torch.cuda.is_available(). {{ gpu_build }}
         command: ""
+      - says:
+          - "infer_schema(func): Parameter {:symbol} has unsupported type {torch.Tensor|list[}"
+          - "scaled_dot_product_attention() got an unexpected keyword argument"
+        implies: {framework: pytorch}
+        summary: A package, such as diffusers or transformers, is newer than this PyTorch, and calls it in a way that it does not know.
+        fix: Upgrade torch, or pin that package to a release of torch's date.
+      - says: ["is not currently implemented for the MPS device"]
+        implies: {framework: pytorch}
+        summary: This PyTorch lacks the operator on Apple's GPU.
+        fix: Upgrade PyTorch, or set PYTORCH_ENABLE_MPS_FALLBACK=1 before the import to run it on the CPU.
+        command: export PYTORCH_ENABLE_MPS_FALLBACK=1
 
   companion-version-mismatch:
     summary: >-
@@ -387,6 +406,8 @@ causes:
           - ".so: undefined symbol: _Z{N3tsl|NK3tsl|N4absl|NK4absl|TIN10tensorflow|TVN10tensorflow|TIN3tsl|TVN3tsl}{:symbol}"
           - "Symbol not found: __Z{N|NK|TIN|TVN}{10tensorflow|3tsl}{:symbol}"
           - "unable to open file: libtensorflow_io"
+          - "symbol not found in flat namespace '{(|}__Z{N|NK|TIN|TVN}{10tensorflow|3tsl|4absl}{:symbol}"
+          - "You are currently using TensorFlow {:word} and trying to load a custom op"
           - "This version of {TensorFlow|TF} {:word} requires TensorFlow"
           - "TensorFlow Addons {supports using Python ops for all|has compiled its custom ops against} Tensorflow"
         when: framework == 'tensorflow' and not (rest and ('cxx11' in rest or mentions_old_string(rest) or rest.endswith('9NewStringEv')))
@@ -645,6 +666,7 @@ causes:
           - "cannot import name '{:symbol}' from '{scope:module}' (unknown location)"
           - "partially initialized module '{scope:module}'"
           - "Duplicate plugins for name projector"
+          - "cannot import name 'pywrap_tensorflow"
           - "No module named '{tensorflow.python|torch._C|onnxruntime.capi|paddle.base|paddle.fluid.core_noavx}'{end}"
           - "{:shared_library}: {file too short|invalid ELF header}"
         strength: general
@@ -775,6 +797,8 @@ causes:
           - "Could not find module '{...}.{dll|pyd}' (or one of its dependencies)"
           - "{0xC0000135|exit code -1073741515}"
           - "Could not find the DLL(s) 'msvcp140"
+          - "Could not find 'msvcp140"
+          - "Microsoft Visual C++ Redistributable {for Visual Studio 2019 |is |}not installed"
           - "DllNotFoundException: Unable to load DLL"
           - "Can't find dependent libraries"
         strength: general

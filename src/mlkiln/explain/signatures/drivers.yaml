@@ -137,6 +137,7 @@ causes:
           - "{CUDA|cuda runtime} {error|failure}{: | (|(| }34{:not_digit}"
           - "{cudaErrorStubLibrary|CUDA driver library cannot be found|Failed to load CUDA driver}"
           - "{Couldn't find libnvidia-ml.so library|Could not find any nv files on this host}"
+          - "Could not find 'nvcuda.dll"
           - "The NVIDIA Driver was not detected"
         strength: notice
         passing: true
@@ -157,6 +158,8 @@ causes:
       - says: ["EnforceNotMet(){lines}GetCUDADeviceCount()"]
         implies: {framework: paddle}
         strength: symptom
+      - says: ["UserWarning: Can't initialize NVML"]
+        strength: aside
 
   gpu-not-visible:
     summary: The driver answers, and shows this process no GPU, or not the one that it asks for.
@@ -180,10 +183,11 @@ causes:
           - "device >= 0 && device < num_gpus"
           - "Error: {No supported gpu backend found|Invalid device id|No visible GPU devices}"
           - "Cannot use GPU because there is no GPU detected"
+          - "You are using GPU version Paddle, but your CUDA device is not set properly"
           - "CUDA failure 100{:not_digit}"
         unless_near: ["failed call to cuInit"]
         strength: notice  # an old driver or a mismatch also ends in these
-      - says: ["failed call to cuInit: {...}CUDA_ERROR_NO_DEVICE"]
+      - says: ["failed call to cuInit: {...}{CUDA_ERROR_NO_DEVICE|UNKNOWN ERROR (100)}"]
         goes_on: true
         explains: [built-without-cuda]
         strength: notice
@@ -203,6 +207,8 @@ causes:
           - "{cudaErrorUnknown: unknown error|CUDA unknown error - this may be due to an incorrectly set up environment}"
           - "{CUDA failure |CUDA error(|cuda runtime error (}999{:not_digit}"
           - "cuda runtime error (30)"
+          - "cuInit{...}{CUDA_ERROR_OPERATING_SYSTEM|CUDA_ERROR_INVALID_VALUE}"
+          - "Error 304: OS call failed"
           - "{cudaGetDevice() failed. Status:|CUDA failed with error} unknown error"
         strength: notice
         summary: The driver is there and cannot start CUDA, as after a suspend or an upgrade, or when nvidia-uvm is not loaded.
@@ -321,6 +327,7 @@ causes:
           - "Tpu{:symbol} not available in this library"
           - "Unable to initialize backend 'tpu'{...}(set JAX_PLATFORMS="
           - "Backend 'tpu' failed to initialize"
+          - "RuntimeError: Unknown backend{:|} 'tpu"
           - "{Failed to get global TPU topology|TPU platform initialization failed|TPU initialization failed}"
           - "A Google TPU may be present on this machine, but"
         unless_near: ["already in use", "Device or resource busy"]

@@ -120,6 +120,10 @@ causes:
       - says: ["Missing parentheses in call to 'print'"]
         summary: The code is written for Python 2.
         fix: Take a later release of it, or write print(...) there, or use Python 2.7. If pip fetched it, check its name.
+      - says: ["Dynamo is not supported on Python {python:dotted}+", "Python {python:dotted}+ not yet supported for torch.compile"]
+        implies: {framework: pytorch}
+        summary: This PyTorch cannot compile under Python {{ python }}.
+        fix: Upgrade PyTorch, use an older Python, or do without torch.compile.
 
   python-too-old:
     summary: >-
@@ -160,13 +164,13 @@ causes:
         passing: true
         summary: The package is for Python {{ pythons }}, and this is {{ python or 'another' }}.
         fix: *such-a-python
-      - says: ["{wanted:package} {release:dotted} does not provide the extra '{extra:gpu_extra}"]
+      - says: ["{wanted:first_package} {release:dotted} does not provide the extra '{extra:gpu_extra}"]
         strength: notice
         summary: pip took {{ wanted }} {{ release }}, which is too old to have the extra {{ extra }}, and so installed no CUDA library.
         fix: >-
           Most often this Python is too old for later releases: make an environment with Python 3.11, on Linux or WSL2, and
           install it there with no old pin.
-      - says: ["{wanted:package} {release:dotted} does not {provide|have} {the|an} extra {named |}'{extra:word}"]
+      - says: ["{wanted:first_package} {release:dotted} does not {provide|have} {the|an} extra {named |}'{extra:word}"]
         strength: aside
         summary: pip took {{ wanted }} {{ release }}, which has no extra named {{ extra }}, and so left those packages out.
         fix: >-
@@ -246,7 +250,7 @@ causes:
       older 64-bit Python (`conda create -n NAME python=3.11`), and upgrade pip.
       {% elif why.pythons %}That release is for 64-bit Python {{ why.pythons }}: make an environment with one
       (`conda create -n NAME python=VERSION`), and upgrade pip.
-      {% elif package.names %}Use a 64-bit Python that its page lists, most often an older one, and upgrade pip.
+      {% elif package.names %}Use a system and a 64-bit Python that its page lists, most often an older one, and upgrade pip.
       {% else %}Check the name. A frozen list often names what its author installed from Git, conda or a folder, and the index
       never had: delete that line, and if the code imports it, install it from its repository (`pip install git+URL`) or
       conda. If the index does have it, use a 64-bit Python that its page lists, most often an older one, and upgrade pip.
@@ -290,6 +294,10 @@ causes:
         strength: aside
         summary: pip left out releases that are not for this Python, and the wanted one may be among them.
         fix: Make an environment with a Python in the range that the message gives for that release, or change the pin.
+      - says: ["PackagesNotFoundError: The following packages are not available", "ResolvePackageNotFound:"]
+        strength: symptom
+        summary: conda's channels lack a package of the list for this platform, as when the file was exported on another system.
+        fix: Remove the build strings and that system's own packages, loosen the versions, or add the channel that has it.
 
   no-wheel-for-this-python:
     summary: >-
@@ -322,7 +330,10 @@ causes:
         fix: >-
           Take a release or a Python for which it has a wheel. Or install 'cython<3' and its other build requirements, and
           build with --no-build-isolation.
-      - says: &not-built ["{Failed building wheel for|Could not build wheels for} {wanted:package}"]
+      - says: &not-built
+          - "{Failed building wheel for|Could not build wheels for} {wanted:package}"
+          - "Failed to build installable wheels for some pyproject.toml based projects ({wanted:package}"
+          - "egg_info' failed with error code 1 in {...}pip-{build|install}-{:word}/{wanted:package}"
         unless_near: &own-error ["{:number}{|)}: error", "{:exception}: ", "fatal error", "CMake Error", "Processing {/|./}", "Obtaining file"]
         strength: suspect
         fix: &wheel-or-tools >-
@@ -361,11 +372,11 @@ causes:
         summary: conda sees no NVIDIA driver here, and so refuses the GPU builds.
         fix: Tell it the CUDA version of the GPU node's driver in CONDA_OVERRIDE_CUDA, or install on that node.
         command: export CONDA_OVERRIDE_CUDA={{ driver_cuda or 'VERSION' }}
-      - says: ["{first:package} {:word} {requires|has requirement} {second:requirement}{:marker}, but {you have|you'll have} {found:clause} which is incompatible"]
+      - says: ["{first:first_package} {:release} {requires|has requirement} {second:requirement}{:marker}, but {you have|you'll have} {found:clause} which is incompatible"]
         strength: aside
         summary: "{{ first }} requires {{ second }}, and the environment has {{ found }}."
         fix: Install '{{ second }}', or a release of {{ first }} that takes what is there. `pip check` lists all such pairs.
-      - says: ["{first:package} {release:word} requires {second:package}{spec}, which is not installed"]
+      - says: ["{first:first_package} {release} requires {second:package}{spec}, which is not installed"]
         strength: aside
         summary: "{{ first }} {{ release }} is installed for this pip, without the {{ second }}{{ spec }} that it requires."
         fix: >-
@@ -454,6 +465,11 @@ causes:
         summary: insightface finds no model in its folder, because the download failed or was unpacked one folder too deep.
         fix: Put the .onnx files directly in ~/.insightface/models/NAME, or delete that folder so that it is downloaded again.
         command: ""
+      - says: ["NO_SUCHFILE : Load model from {file:path}"]
+        implies: {framework: onnxruntime}
+        summary: The model {{ file }} is not there. Its download failed or is a step of its own, or the path is relative to another folder.
+        fix: Download it as the project's README says, and put it at that path.
+        command: ""
 
   installer-setup:
     summary: The installer itself is not set up for this command.
@@ -519,3 +535,11 @@ causes:
       - says: ["Malformed version string '~'"]
         summary: This conda is too old to read today's channels.
         fix: Update conda, or install Miniforge.
+      - says: ["The following module(s) are unknown", "Unable to locate a modulefile for"]
+        strength: general
+        summary: This cluster has no module of that name, or shows it only after its compiler's is loaded.
+        fix: Look it up with `module spider` or `module avail`, and correct the job script.
+      - says: ["UnicodeDecodeError: '{gbk|ascii|charmap|cp932|cp949|cp950}' codec can't decode"]
+        near: ["setup.py", "pip{/|\\}_internal"]
+        summary: The package's setup reads a UTF-8 file in this system's own encoding.
+        fix: Set PYTHONUTF8=1 (on Linux also LC_ALL=C.UTF-8), and install again.

@@ -82,6 +82,16 @@ causes:
         summary: The wheel was built for a newer macOS than this one.
         fix: Upgrade macOS, or install an older release of the package, or conda-forge's build.
         command: ""
+      - says: ["FATAL: kernel too old"]
+        summary: The image's glibc needs a newer Linux kernel than the host has.
+        fix: Use an image of an older system, such as CentOS 7 or Ubuntu 16.04, or a newer host.
+        command: ""
+      - says: ["Unsupported Windows version ({:word}). ONNX Runtime supports"]
+        implies: {framework: onnxruntime}
+        strength: suspect
+        summary: This ONNX Runtime needs Windows 10 or later.
+        fix: Use a newer Windows, or an older onnxruntime.
+        command: ""
 
   glibc-too-new:
     summary: The package uses a private symbol of glibc, which this newer glibc no longer has.
@@ -328,6 +338,9 @@ causes:
         summary: A DLL crashed as it started, as on a CPU without AVX, or with too old a Visual C++ runtime.
         fix: "{{ for_old_cpu }} If the CPU has AVX, install the newest Microsoft Visual C++ Redistributable."
         command: ""
+      - says: ["AVX is not support on your machine. Hence, no_avx core will be imported"]
+        implies: {framework: paddle}
+        strength: suspect
 
   numpy-incompatible:
     summary: >-
@@ -373,6 +386,10 @@ causes:
           Upgrade NumPy to the version that the module was built with, and remove any older copy that comes first
           (`numpy.__file__` shows it). Or rebuild the module against this one.
         command: pip install --upgrade numpy
+      - says: ["Cannot interpret '<attribute 'dtype' of 'numpy.generic' objects>' as a data type"]
+        summary: This pandas is older than the NumPy beside it.
+        fix: Upgrade pandas, or install a NumPy of its date.
+        command: pip install --upgrade pandas
 
   fp16-gemv-overflow:
     summary: >-

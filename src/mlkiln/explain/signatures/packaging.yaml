@@ -169,7 +169,7 @@ causes:
         summary: The library is for another processor or word size than this Python.
         fix: Use a 64-bit Python for this processor (arm64 on an Apple chip), and install everything afresh with --no-cache-dir.
       - says: ["compiletime version {built_for:dotted} of module '{:module}' does not match runtime version {python:dotted}"]
-        strength: notice
+        strength: suspect
       - lacks: module
         names:
           - 'numpy\._?core\._multiarray_umath|onnxruntime\.capi\.onnxruntime_pybind11_state'

@@ -84,6 +84,13 @@ causes:
           - "CUDA execution provider is not enabled in this build"
       - says: ["['AzureExecutionProvider', 'CPUExecutionProvider']"]
         strength: aside
+      - says: ["Specified provider '{kind:provider}ExecutionProvider' is not in available provider names"]
+        strength: notice
+        summary: The ONNX Runtime that is imported has no {{ kind }} provider. Each is in a package of its own, and they share a folder.
+        fix: >-
+          Uninstall every onnxruntime package, and install only the one with it: onnxruntime-gpu for TensorRT, or
+          onnxruntime-directml, -openvino or -rocm.
+        command: ""
 
   gpu-out-of-memory:
     summary: The GPU's memory is used up, by this program or by another on the same card.
@@ -113,6 +120,11 @@ causes:
           - "std::bad_alloc: {out_of_memory|CUDA error}"
       - says: [CUDA_ERROR_OUT_OF_MEMORY]  # TensorFlow then asks for less
         strength: notice
+      - says: ["Allocator (GPU_{:number}_bfc) ran out of memory trying to allocate"]
+        unless_near: ["this is not a failure"]
+        strength: symptom
+      - says: ["NVML_SUCCESS == r INTERNAL ASSERT FAILED at {...}CUDACachingAllocator"]
+        strength: symptom
 
   gpu-busy:
     summary: The GPU takes one process at a time, and another holds it.

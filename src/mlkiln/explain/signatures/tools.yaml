@@ -44,6 +44,9 @@ causes:
         names:
           - '(?:.*/)?(?:\w+-(?:\w+-){1,3})?(?:gcc|g\+\+|cc|c\+\+|clang|clang\+\+|gfortran)(?:-[\d.]+)?'
           - '(?:.*/)?(?:cc1|cc1plus|g?make|as|ld)'
+      - says: ["xcrun: error: invalid active developer path"]
+        fix: Install Apple's command line tools with `xcode-select --install`.
+        command: ""
 
   ninja-missing:
     summary: The build needs ninja, and none that works is on PATH.

@@ -65,9 +65,7 @@ def select_builds(
     elif chosen:
         constraints = _constraints(framework, allowed, chosen)
     else:
-        refusal = _refusal_of_all(
-            framework, _nearest_miss(framework, allowed, candidates), target, preferences, request
-        )
+        refusal = _refusal_of_all(framework, _nearest_miss(framework, allowed, candidates), target, preferences, request)
     return Selection(framework, constraints, links, without_cudnn, pages.unreachable, refusal)
 
 

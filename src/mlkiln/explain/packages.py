@@ -21,6 +21,7 @@ from mlkiln.frameworks.library import load_frameworks
 
 Reason = Literal["name", "index", "python-too-new", "python-too-old", "glibc", "pip", "gap", "none", "unknown"]
 
+_PLACEHOLDER = Version("0.0.1")  # what NVIDIA publishes for the systems that have no wheel
 _CLAUSE = re.compile(r"(?P<sign>===?|~=|>=?|<=?)(?P<version>\d[\w.]*?)(?:\.\*)?(?:\+|,|$)")
 
 
@@ -44,6 +45,7 @@ class _Packages(Model):
     renamed: dict[str, str]
     modules: dict[str, str]
     libraries: tuple[_Library, ...]
+    headers: dict[str, str]
 
 
 @dataclass(frozen=True)
@@ -80,12 +82,23 @@ def package_of(module: str) -> str:
     return _load().modules.get(top) or package_with(top) or ""
 
 
+def package_called(word: str) -> str:
+    """Return the known package that a message means by a word, such as torch for PyTorch."""
+    lower = (word or "").lower()
+    return right_name(lower) or package_of(lower.replace("-", "_"))
+
+
 def how_to_get(library: str) -> str:
     for row in _load().libraries:
         match = re.fullmatch(row.names, library or "")
         if match:
             return match.expand(row.advice)
     return ""
+
+
+def headers_of(header: str) -> str:
+    """Return where the package that owns a header keeps it."""
+    return _load().headers.get(re.split("[/_]", header or "")[0], "")
 
 
 def is_above(version: str, spec: str) -> bool:
@@ -108,7 +121,7 @@ def absence(name: str, spec: str, offered: str, ignored: str) -> Absence:
         return Absence("name")
     if not has_other_index and ("+" in spec or _is_only_there(package, spec)):
         return Absence("index", pythons)
-    if not releases:
+    if not releases or releases[-1] <= _PLACEHOLDER:
         return Absence("none" if offered else "unknown", pythons)
     reason: Reason = "gap"
     if ceiling and ceiling <= releases[0]:

@@ -14,6 +14,8 @@ MODULES = ("jax_cuda13_plugin", "jax_cuda12_plugin", "jax_cuda11_plugin", "jaxli
 
 
 def compute(on_gpu):
+    if not on_gpu:  # older releases refuse to start if they have a plugin and no GPU
+        jax.config.update("jax_platforms", "cpu")
     (device, *_) = jax.devices("gpu" if on_gpu else "cpu")
     x = jax.device_put(jnp.arange(6.0).reshape(2, 3), device)
     gradient = jax.jit(jax.grad(lambda x: (x @ x.T).sum()))(x)

@@ -25,6 +25,9 @@ implied:
   # jaxlib/plugin_support.py in the wheel 0.6.2.
   - {package: 'jax-cuda\d+-(plugin|pjrt)', needs: "jaxlib=={release}",
      why: "JAX passes over a plugin of another release than jaxlib's, and takes the CPU."}
+  # Seen with jax 0.4.27 and the plugin of 0.4.25. From 0.4.30 on, jax requires its own jaxlib.
+  - {package: 'jax-cuda\d+-plugin', versions: "<0.4.30", needs: "jax<={release}",
+     why: A later one passes it options that it does not know.}
   # jax/_src/scipy/linalg.py: 0.4.23 is the last wheel that names it.
   - {package: jax, versions: "<0.4.24", needs: "scipy<1.13", why: "It uses scipy.linalg.tril, which SciPy 1.13 removed."}
   # https://github.com/jax-ml/jax/blob/main/CHANGELOG.md, for jaxlib 0.4.26.

@@ -23,7 +23,8 @@ from mlkiln.workflows.environment import plan_environment
 # In 3161 a hash chooses between a release and its local version. In 5257 uv reaches a pre-release, and pip does not.
 # In 3168 uv fails on a file that pip does not take. In 8227 pip refuses a yanked release that a later line pins.
 # In 20055 a wheel is preferred and then ruled out, and in 20475 so is a release that pins a yanked one.
-QUICK_SEEDS = (*range(6), 3161, 3168, 5257, 8227, 20055, 20475)
+# In 31323 two places have different sources under one name.
+QUICK_SEEDS = (*range(6), 3161, 3168, 5257, 8227, 20055, 20475, 31323)
 FIRST_SLOW_SEED, SLOW_COUNT = 1000, 300
 
 SAME, BOTH_REFUSE, SILENT = "the same files", "both refuse", "SILENT"

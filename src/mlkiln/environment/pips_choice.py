@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from mlkiln.base.requirements import name_and_version
 from mlkiln.base.resolution import Conflict, Edge, Resolution, Resolved
 from mlkiln.environment.as_pip import asked_for_prereleases, pins_of_yanked_releases, releases_for_older_pythons
 from mlkiln.environment.constraints import Constraint
@@ -47,13 +48,21 @@ class PipsChoice:
         if not self._request.spec.indexes:
             return False
         question = self._question
-        count = len(question.preferred)
+        before = question.query
         for name, version in dict.fromkeys((edge.user, edge.users_version) for edge in edges):
             if version and not self._request.direct_package(name):
                 tried = Resolution({name: Resolved(name, version)}, is_of_several_places=True)
                 review = Review(self._request, question.query, tried, self._index, question.frameworks_files)
-                question.preferred |= dict.fromkeys(review.contested_wheels())
-        return len(question.preferred) > count
+                self._settle(review)
+        return question.query != before
+
+    def _settle(self, review: Review) -> None:
+        """Have uv go by pip's own file, where another place has a different one of that name."""
+        for link in review.contested_files():
+            if link.file.endswith(".whl"):
+                self._question.preferred[link] = None
+            else:
+                self._question.read_source(*name_and_version(link.file))
 
     def answer(self) -> dict[str, Resolved]:
         """Return the answer with the files that pip would take."""
@@ -82,6 +91,8 @@ class PipsChoice:
         for constraint in self._review.passed_over():
             self._question.add(constraint)
         self._question.preferred |= dict.fromkeys(self._review.overlooked_wheels())
+        if self._request.spec.indexes:
+            self._settle(self._review)
         self._question.prereleases_of |= asked_for_prereleases(edges, packages)
         return self._question.query != before or self._admit_yanked(edges, packages)
 

@@ -64,11 +64,16 @@ class Question:
             try:
                 self._last = (query, self.index.resolve(query))
             except UnknownRequirements as unknown:
-                release = (unknown.name, unknown.version)
-                if any((sdist.name, sdist.version) == release for sdist in self._sdists):
+                if not self.read_source(unknown.name, unknown.version):
                     raise Conflict(f"The source of {unknown.name} {unknown.version} cannot be read.") from None
-                source = self.index.source(f"{unknown.name}=={unknown.version}", unknown.name)
-                self._sdists.append(Metadata(*release, source.metadata.requires))
+
+    def read_source(self, name: str, version: str) -> bool:
+        """Tell the resolver what a release's source requires. Return False if it has been told already."""
+        if any((sdist.name, sdist.version) == (name, version) for sdist in self._sdists):
+            return False
+        source = self.index.source(f"{name}=={version}", name)
+        self._sdists.append(Metadata(name, version, source.metadata.requires))
+        return True
 
     def trial(self, query: Query) -> dict[str, Resolved]:
         """Return the packages that answer a query, or none if it has no answer."""

@@ -50,16 +50,14 @@ class Review:
             if best not in package.wheels or (has_an_equal and self.answer.is_of_several_places):
                 yield best
 
-    def contested_wheels(self) -> Iterator[Link]:
-        """Yield pip's wheel of each release of which the places have different files under one name."""
+    def contested_files(self) -> Iterator[Link]:
+        """Yield pip's file of each release of which the places have different files under one name."""
         for package in self._packages:
             best = self._best_file(package)
-            if best is None or not best.file.endswith(".whl"):
+            if best is None:
                 continue
-            namesakes = [
-                link for link in self._releases[package.name][Version(package.version)] if link.file == best.file
-            ]
-            if len({link.sha256 or link.url for link in namesakes}) > 1:
+            links = self._releases[package.name][Version(package.version)]
+            if len({link.sha256 or link.url for link in links if link.file == best.file}) > 1:
                 yield best
 
     def passed_over(self) -> Iterator[Constraint]:

@@ -230,7 +230,7 @@ def test_a_wheel_whose_glibc_shows_only_in_its_files(
 
 def test_an_extension_that_declares_no_framework_gets_no_toolkit_of_its_own():
     member = SimpleNamespace(name="ops", is_requested=True)
-    environment = SimpleNamespace(members=[member], target=SimpleNamespace(sms=("6.0",)))
+    environment = SimpleNamespace(frameworks=(), members=[member], target=SimpleNamespace(sms=("6.0",)))
     facts = Facts(name="ops", cuda="11.8", target_supplies=("libcudart.so.11.0",))
     assert list(lacking_libraries(environment, {"ops": facts})) == ["ops"]
     assert lacking_libraries(environment, {"ops": replace(facts, extends="pytorch")}) == {}

@@ -8,8 +8,8 @@ import jax.numpy as jnp
 import jax.scipy.linalg
 
 # JAX asks these for their versions when it starts its GPU, and takes the CPU if one does not answer. It skips cuSOLVER.
-# It asks the runtime too, but that of CUDA 11 answers only with a driver.
-LIBRARIES = ("cupti", "cudnn", "cublas", "cufft", "cusparse")
+# It asks the runtime and CUPTI too, but some of their releases answer only with a driver.
+LIBRARIES = ("cudnn", "cublas", "cufft", "cusparse")
 MODULES = ("jax_cuda13_plugin", "jax_cuda12_plugin", "jax_cuda11_plugin", "jaxlib.cuda")
 
 

@@ -24,7 +24,8 @@ from mlkiln.workflows.environment import plan_environment
 # In 3168 uv fails on a file that pip does not take. In 8227 pip refuses a yanked release that a later line pins.
 # In 20055 a wheel is preferred and then ruled out, and in 20475 so is a release that pins a yanked one.
 # In 31323 two places have different sources under one name.
-QUICK_SEEDS = (*range(6), 3161, 3168, 5257, 8227, 20055, 20475, 31323)
+# In 40090 a name comes before its folder. In 40443 a pre-release is right for only one release of its user.
+QUICK_SEEDS = (*range(6), 3161, 3168, 5257, 8227, 20055, 20475, 31323, 40090, 40443)
 FIRST_SLOW_SEED, SLOW_COUNT = 1000, 300
 
 SAME, BOTH_REFUSE, SILENT = "the same files", "both refuse", "SILENT"
@@ -118,6 +119,11 @@ def compare(pip, path):
     is_remarked = any(re.search("yanked this release|pre-release|held below", reason) for reason in reasons.values())
     if theirs is None and is_remarked and ours == pips_files(pip, with_pins(path, ours)):
         return Verdict("an answer that pip misses and accepts, with a remark")
+    # pip asks its indexes for a name that comes before the path or the URL which gives that package.
+    if theirs is None and any("also meets the line" in reason for reason in reasons.values()):
+        path.write_text("".join(sorted(path.read_text().splitlines(keepends=True), key=lambda line: line[0].isalpha())))
+        if ours == pips_files(pip, path):
+            return Verdict("an answer that pip misses and accepts, with a remark")
     if theirs and has_a_remark(ours, theirs, reasons) and ours == pips_files(pip, with_pins(path, ours)):
         return Verdict("another answer that pip accepts, with a remark")
     return Verdict(SILENT, f"pip: {theirs}\nmlkiln: {ours}\n{reasons}\n{plan.warnings}")

@@ -87,6 +87,11 @@ def test_a_framework_gets_its_libraries_when_it_is_imported_and_fails_its_check_
         (tmp_path / "taken").rename(folder / file)
 
 
+def test_libraries_that_no_index_has_are_an_error_and_not_a_quiet_fall_back(abacus, tmp_path):
+    with pytest.raises(api.Unavailable, match="abacus needs NVIDIA's libraries"):
+        api.lock_environment(abacus("--no-index"), out=tmp_path / "env.lock", refresh=True, **P100)
+
+
 TENSORFLOW_2_4 = "dependencies:\n- python=3.8\n- cudatoolkit=11.0\n- cudnn=8.0\n- pip:\n  - tensorflow==2.4.4\n"
 LSTM = """\
 import numpy, tensorflow as tf

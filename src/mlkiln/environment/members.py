@@ -46,6 +46,8 @@ class Members:
         is_notable = bool(remarks) or name in self.solution.held_back or name in self.solution.only_wheels
         if name in self.solution.remarks:
             remarks.append(self.solution.remarks[name])
+        if direct and any(line.name == name for line in self.request.spec.requirements):
+            remarks.append("It also meets the line that asks an index for it.")
         if name in self.solution.added:
             remarks.append(self.solution.added[name])
             is_notable = is_notable or name != "setuptools"  # nearly every environment has that

@@ -19,6 +19,7 @@ class PipsChoice:
         self._index = question.index
         self._tried_pins: set[Edge] = set()
         self._for_yanked: list[str] = []  # the constraints that let a yanked release in
+        self._instead: dict[str, Constraint] = {}  # for the constraints that hold only beside one release of a user
         self._review: Review
 
     def remarks(self) -> dict[str, str]:
@@ -38,6 +39,11 @@ class PipsChoice:
         """Take back what was only preferred of an earlier answer, which a later rule may have ruled out."""
         question = self._question
         has_any = bool(question.only_wheels or self._for_yanked)
+        if self._instead and not has_any:
+            requirement, instead = self._instead.popitem()
+            question.constraints.pop(requirement, None)
+            question.add(instead)
+            return True
         question.only_wheels.clear()
         while self._for_yanked:
             question.constraints.pop(self._for_yanked.pop(), None)
@@ -90,6 +96,9 @@ class PipsChoice:
             self._question.add(constraint)
         for constraint in self._review.passed_over():
             self._question.add(constraint)
+            instead = self._review.without_its_first_user(constraint.name)
+            if instead:
+                self._instead[constraint.requirement] = instead
         self._question.preferred |= dict.fromkeys(self._review.overlooked_wheels())
         if self._request.spec.indexes:
             self._settle(self._review)

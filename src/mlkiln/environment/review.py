@@ -81,6 +81,14 @@ class Review:
                 excluded = [f"!={version}" for version in sorted(releases) if version.is_prerelease]
                 yield Constraint(name + ",".join(excluded), f"Nothing asks for a pre-release of {name}; --pre would.")
 
+    def without_its_first_user(self, name: str) -> Constraint | None:
+        """Rule out the release that brought a package in."""
+        edges = self._edges_to(name)
+        if not edges or name in self.request.names:
+            return None
+        user, version = edges[0].user, edges[0].users_version
+        return Constraint(f"{user}!={version}", f"No release of {name} that pip would take fits {user} {version}.")
+
     def remarks(self) -> dict[str, str]:
         """Say which releases came of weighing packages against each other. pip may weigh them in another order."""
         remarks = {}

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from packaging.specifiers import SpecifierSet
 
 from mlkiln.base.artifact import Artifact
-from mlkiln.base.errors import MlkilnError
+from mlkiln.base.errors import MlkilnError, Unavailable
 from mlkiln.base.versions import major_minor, numbers, within
 from mlkiln.catalog.run_time import (
     CUDNN,
@@ -48,7 +48,14 @@ def lock_runtimes(environment: Environment, listed: CudaLines, supplier: Supplie
     runtimes = {}
     for needs in _needs_of(environment.frameworks):
         log.info("Finding the libraries of CUDA %s for %s", needs.cuda, needs.use.member)
-        runtimes[needs.use.name] = _runtime(needs, environment, listed, supplier)
+        try:
+            runtimes[needs.use.name] = _runtime(needs, environment, listed, supplier)
+        except Unavailable as error:
+            raise Unavailable(
+                f"{needs.use.member} needs NVIDIA's libraries for the GPU, and they cannot be had. {error.message}",
+                *error.suggestions,
+                "Add an index or a mirror that has them, or list the framework's build for the CPU.",
+            ) from None
     return runtimes
 
 

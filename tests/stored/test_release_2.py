@@ -105,7 +105,8 @@ def test_its_home_its_mirror_and_its_installation_work_offline(mlkiln, tmp_path)
     tree = release_2("build", "--package", "paper/quick", *P100_ON_CENTOS7, "--out", "old")["tree"]
 
     assert mlkiln.ok("verify", "--prefix", "env").data["verified"]
-    again = mlkiln.ok("install", *request, "--prefix", "env", "--offline").data
+    assert "holds these packages already" in mlkiln.ok("install", *request, "--prefix", "env", "--offline").stderr
+    again = mlkiln.ok("install", *request, "--prefix", "second", "--offline").data
     assert {each["name"]: each["route"] for each in again["packages"]}["quick"] == "wheelhouse"
     rebuilt = mlkiln.build("--package", "paper/quick", "--offline", "--out", "old", target=P100_ON_CENTOS7)
     assert (str(rebuilt.tree), "Compiling" in rebuilt.stderr) == (tree, False)

@@ -93,6 +93,7 @@ def test_libraries_that_no_index_has_are_an_error_and_not_a_quiet_fall_back(abac
 
 
 TENSORFLOW_2_4 = "dependencies:\n- python=3.8\n- cudatoolkit=11.0\n- cudnn=8.0\n- pip:\n  - tensorflow==2.4.4\n"
+TENSORFLOW_2_10 = "dependencies:\n- cudatoolkit=11.2\n- cudnn=8.1\n- pip:\n  - tensorflow<2.11\n"
 LSTM = """\
 import numpy, tensorflow as tf
 x = numpy.random.RandomState(0).rand(32, 5, 2)
@@ -111,9 +112,11 @@ print(losses[-1] < losses[0], numpy.allclose(tf.keras.models.load_model("model.h
         ("tensorflow-gpu==1.15.5", "K80", "470.82.01", "tensorflow", "libcusolver.so.10.0"),
         ("tensorflow-gpu==1.14.0", "P100", "470.82.01", "tensorflow", "libcudnn.so.7"),  # Python 3.7 on a private glibc
         (TENSORFLOW_2_4, "V100", "535.104.05", "tensorflow", "libcudnn_cnn_train.so.8"),
+        (TENSORFLOW_2_10, "V100", "535.104.05", "tensorflow", "libcusparse.so.11"),
         ("tensorflow", "K80", "470.82.01", "tensorflow", "libcublasLt.so.11"),
         ("tensorflow", "P100", "535.104.05", "tensorflow", "libcufft.so.11"),
         ("jax[cuda12]", "P100", "535.104.05", "jax", "libcupti.so.12"),
+        ("jax[cuda11_pip]", "P100", "470.82.01", "jax", "libcublas.so.11"),
         ("onnxruntime-gpu", "P100", "535.104.05", "onnxruntime", "libcurand.so.10"),
         ("cupy", "V100", "535.104.05", "cupy", "libnvrtc.so.12"),
         ("paddlepaddle-gpu", "V100", "535.104.05", "paddlepaddle", "libcudnn.so.8"),

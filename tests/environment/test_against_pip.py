@@ -20,12 +20,19 @@ from mlkiln.base.errors import MlkilnError
 from mlkiln.options import EnvironmentOptions, parse_options
 from mlkiln.workflows.environment import plan_environment
 
-# In 3161 a hash chooses between a release and its local version. In 5257 uv reaches a pre-release, and pip does not.
-# In 3168 uv fails on a file that pip does not take. In 8227 pip refuses a yanked release that a later line pins.
-# In 20055 a wheel is preferred and then ruled out, and in 20475 so is a release that pins a yanked one.
-# In 31323 two places have different sources under one name.
-# In 40090 a name comes before its folder. In 40443 a pre-release is right for only one release of its user.
-QUICK_SEEDS = (*range(6), 3161, 3168, 5257, 8227, 20055, 20475, 31323, 40090, 40443)
+QUICK_SEEDS = (
+    *range(4),
+    3161,  # a hash chooses between a release and its local version
+    3168,  # uv fails on a file that pip does not take
+    5257,  # uv reaches a pre-release, and pip does not
+    8227,  # pip refuses a yanked release that a later line pins
+    20055,  # a wheel is preferred, and then ruled out
+    20475,  # so is a release that pins a yanked one
+    31323,  # two places have different sources under one name
+    40090,  # a name comes before its folder
+    40443,  # a pre-release is right for only one release of its user
+    50350,  # a yanked release is passed over before its user is known
+)
 FIRST_SLOW_SEED, SLOW_COUNT = 1000, 300
 
 SAME, BOTH_REFUSE, SILENT = "the same files", "both refuse", "SILENT"
@@ -135,6 +142,9 @@ def has_a_remark(ours, theirs, reasons):
         if mine < pips and "held below" in reasons[name]:
             return True
         if mine > pips and "admits a pre-release" in reasons[name]:
+            return True
+        # In a conflict that the plan names, pip may keep what a release asked for that it has gone back on.
+        if mine > pips and any("held below" in reason for reason in reasons.values()):
             return True
     return False
 

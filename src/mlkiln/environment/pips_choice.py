@@ -1,6 +1,7 @@
 """Steers uv to the answer that pip would give."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from mlkiln.base.requirements import name_and_version
 from mlkiln.base.resolution import Conflict, Edge, Resolution, Resolved
@@ -113,7 +114,11 @@ class PipsChoice:
             self._tried_pins.add(edge)
             pin = f"{edge.name}=={edge.pin}"
             user = f"{edge.user}=={edge.users_version}"  # or the pin might serve a release that has no right to it
-            if edge.is_of_one_of(self._question.trial(self._question.with_constraints([pin, user]))):
+            passed_over = f"{edge.name}!={edge.pin}"  # as it was while nothing pinned it
+            query = self._question.with_constraints([pin, user])
+            query = replace(query, constraints=[line for line in query.constraints if line != passed_over])
+            if edge.is_of_one_of(self._question.trial(query)):
+                self._question.constraints.pop(passed_over, None)
                 self._for_yanked += [line for line in (pin, user) if line not in self._question.constraints]
                 self._question.add(
                     Constraint(pin, f"That release is yanked, but {edge.user} {edge.users_version} pins it.")

@@ -8,7 +8,14 @@ import tensorflow as tf
 
 RELEASE = tuple(int(number) for number in tf.__version__.split(".")[:2])
 # What it must open to register a GPU, and the namespaces that its loader has had.
-LIBRARIES = ("CudaRuntime", "Cublas", "Cufft", "Cusolver", "Cusparse", "Cudnn")
+LIBRARIES = {
+    "CudaRuntime": "cudart",
+    "Cublas": "cublas",
+    "Cufft": "cufft",
+    "Cusolver": "cusolver",
+    "Cusparse": "cusparse",
+    "Cudnn": "cudnn",
+}
 NAMESPACES = ("15stream_executor", "3tsl")
 
 
@@ -43,11 +50,17 @@ def open_libraries():
         return
     (path,) = glob.glob(os.path.join(tf.sysconfig.get_lib(), "libtensorflow_framework.so.?"))
     framework = ctypes.CDLL(path)
-    for library in LIBRARIES:
-        function = f"Get{library}DsoHandle"
+    for title, library in LIBRARIES.items():
+        function = f"Get{title}DsoHandle"
         names = [f"_ZN{namespace}8internal9DsoLoader{len(function)}{function}Ev" for namespace in NAMESPACES]
-        (name,) = [name for name in names if hasattr(framework, name)]
-        # It returns a status and then the handle, whose place is the second word in every release.
-        result = (ctypes.c_void_p * 8)()
-        getattr(framework, name)(result)
-        assert result[1], f"TensorFlow cannot open its {library} library"
+        # It returns a status and the library's handle, in a layout that differs between releases.
+        result = (ctypes.c_void_p * 32)()
+        getattr(framework, next(name for name in names if hasattr(framework, name)))(result)
+        assert _handles_of(library) & set(result), f"TensorFlow cannot open its {title} library"
+
+
+def _handles_of(library):
+    """Return the loader's handle of each copy of a library that this process has."""
+    with open("/proc/self/maps", "rb") as maps:
+        paths = {line[line.index(b"/") :].rstrip(b"\n") for line in maps if f"/lib{library}.so".encode() in line}
+    return {ctypes.CDLL(os.fsdecode(path), mode=os.RTLD_NOLOAD)._handle for path in paths}

@@ -32,6 +32,7 @@ QUICK_SEEDS = (
     40090,  # a name comes before its folder
     40443,  # a pre-release is right for only one release of its user
     50350,  # a yanked release is passed over before its user is known
+    51212,  # one user of a package holds it below what another would take
 )
 FIRST_SLOW_SEED, SLOW_COUNT = 1000, 300
 
@@ -137,6 +138,8 @@ def compare(pip, path):
 
 
 def has_a_remark(ours, theirs, reasons):
+    if any("admits a pre-release" in reasons[name] for name in ours.keys() - theirs.keys()):
+        return True
     for name in ours.keys() & theirs.keys():
         mine, pips = Version(ours[name][0]), Version(theirs[name][0])
         if mine < pips and "held below" in reasons[name]:

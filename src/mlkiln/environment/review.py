@@ -204,15 +204,19 @@ class Review:
         return any(edge.names_a_prerelease for edge in self._edges_to(name))
 
     def _newest_on_its_own(self, name: str) -> Version | None:
-        """Return the newest release that the list admits, or else that the packages which require it admit."""
+        """Return the newest release that the list admits, or else that any one package which requires it admits."""
         if name in self.query.released_by:
             return None
-        edges = [] if name in self.request.names else self._edges_to(name)
+        by_user: dict[str, list[Edge]] = {}
+        if name not in self.request.names:
+            for edge in self._edges_to(name):
+                by_user.setdefault(edge.user, []).append(edge)
         takes_prereleases = self._takes_prereleases(name)
         versions = []
-        for version, links in self._admitted(name, edges).items():
-            if (takes_prereleases or not version.is_prerelease) and not all(link.is_yanked for link in links):
-                versions.append(version)
+        for edges in list(by_user.values()) or [[]]:
+            for version, links in self._admitted(name, edges).items():
+                if (takes_prereleases or not version.is_prerelease) and not all(link.is_yanked for link in links):
+                    versions.append(version)
         return max(versions, default=None)
 
 

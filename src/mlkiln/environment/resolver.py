@@ -203,7 +203,10 @@ class _Search:
             if framework.package in packages and (others or framework.package not in self._question.selections):
                 self._others |= others
                 self._select(framework)
-                return True
+                selection = self._question.selections[framework.package]
+                is_met = all(Constraint(line, "").is_met_by(packages) for line in selection.constraints)
+                if selection.links or not is_met:
+                    return True
         return False
 
     def _rule_out_builds_that_do_not_run(self, packages: Mapping[str, Resolved]) -> bool:

@@ -16,12 +16,13 @@ class Wishes:
             return False
         self._tried.add(constraint)
         moving = framework_of(constraint.name)
-        kept = []
+        kept = {}
         for package in packages.values():
             framework = framework_of(package.name)
             if framework and framework is not moving and not package.url:
-                kept.append(f"{package.name}=={package.version}")
-        if not self._question.can_be_met_with([*kept, constraint.requirement]):
+                kept[package.name] = package.version
+        answer = self._question.trial(self._question.with_constraints([constraint.requirement]))
+        if not answer or any(name not in answer or answer[name].version != kept[name] for name in kept):
             return False
         self._question.add(constraint)
         return True

@@ -5,7 +5,7 @@ package: jax
 distributions: jax|jaxlib|jax-cuda\d+-(plugin|pjrt)
 library: xla_cuda_plugin.so
 check: jax.py
-check_needs: [jax]
+check_needs: [jax, jaxlib]
 has_plugins: true
 for_the_cpu: {jax: "", jaxlib: ""}
 # The metadata of jax 0.4.23 to 0.12.1. Such names as cuda11_pip and cuda12_pip are gone from later ones.

@@ -181,7 +181,7 @@ def test_a_local_version_has_the_limits_of_its_release(solve, index):
     index.add("jaxlib", "0.4.23+cuda11.cudnn86", tags=TAGS, day="")
     packages = solve("jax jaxlib==0.4.23+cuda11.cudnn86 jax-cuda12-plugin").packages
     found = [packages[name].version for name in ("jax", "numpy", "jax-cuda12-plugin")]
-    assert found == ["0.4.27", "1.26.4", "0.4.23"]
+    assert found == ["0.4.23", "1.26.4", "0.4.23"]
 
 
 @pytest.mark.parametrize(

@@ -3,12 +3,14 @@
 import os
 import re
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 from urllib.request import urlopen
 
 import pytest
+from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 from packaging.version import Version
 from support.generated_lists import COMPILED, PLACES, PYTHON, SOURCE, File, World, generate
@@ -127,11 +129,10 @@ def compare(pip, path):
     is_remarked = any(re.search("yanked this release|pre-release|held below", reason) for reason in reasons.values())
     if theirs is None and is_remarked and ours == pips_files(pip, with_pins(path, ours)):
         return Verdict("an answer that pip misses and accepts, with a remark")
-    # pip asks its indexes for a name that comes before the path or the URL which gives that package.
-    if theirs is None and any("also meets the line" in reason for reason in reasons.values()):
-        path.write_text("".join(sorted(path.read_text().splitlines(keepends=True), key=lambda line: line[0].isalpha())))
-        if ours == pips_files(pip, path):
-            return Verdict("an answer that pip misses and accepts, with a remark")
+    # pip may ask its indexes for a name although a path or a URL gives that package.
+    given = [name for name, reason in reasons.items() if "also meets the line" in reason]
+    if theirs is None and given and ours == pips_files(pip, without_lines_met_by(path, given, ours)):
+        return Verdict("an answer that pip misses and accepts, with a remark")
     if theirs and has_a_remark(ours, theirs, reasons) and ours == pips_files(pip, with_pins(path, ours)):
         return Verdict("another answer that pip accepts, with a remark")
     return Verdict(SILENT, f"pip: {theirs}\nmlkiln: {ours}\n{reasons}\n{plan.warnings}")
@@ -150,6 +151,20 @@ def has_a_remark(ours, theirs, reasons):
         if mine > pips and any("held below" in reason for reason in reasons.values()):
             return True
     return False
+
+
+def without_lines_met_by(path, names, files):
+    kept = []
+    for line in path.read_text().splitlines(keepends=True):
+        with suppress(InvalidRequirement):
+            wanted = Requirement(line.strip())
+            name = canonicalize_name(wanted.name)
+            if name in names and not wanted.url and wanted.specifier.contains(files[name][0], prereleases=True):
+                continue
+        kept.append(line)
+    shorter = path.with_name("shorter.txt")
+    shorter.write_text("".join(kept))
+    return shorter
 
 
 def with_pins(path, files):

@@ -127,6 +127,7 @@ def _plan_of(solution: Solution, index: PackageIndex, members: Members, warnings
         frameworks=tuple(uses),
         listed_cuda=request.spec.cuda_lines,
         programs=tuple(request.spec.programs),
+        conda_modules=tuple(request.spec.conda_modules),
         build_tools=tuple(build_tools.values()),
         compiled={name: source.reference for name, source in sources.items() if not source.is_pure},
         warnings=(

@@ -137,6 +137,7 @@ class EnvironmentSpec:
     constraints: list[NamedRequirement] = field(default_factory=list)
     indexes: list[IndexOption] = field(default_factory=list)
     programs: list[str] = field(default_factory=list)  # conda-forge's specs
+    conda_modules: list[str] = field(default_factory=list)  # the same, for Python packages that no index has
     python: SpecifierSet = field(default_factory=SpecifierSet)
     variant: str | None = None  # the build of its framework to prefer, such as `cu113` or `cpu`
     cuda_lines: CudaLines = field(default_factory=CudaLines)
@@ -151,7 +152,7 @@ class EnvironmentSpec:
 
     @property
     def is_empty(self) -> bool:
-        return not (self.requirements or self.references or self.programs or self.problems)
+        return not (self.requirements or self.references or self.programs or self.conda_modules or self.problems)
 
     def switch_on(self, option: str) -> None:
         """Apply one of pip's options that have no value."""

@@ -94,6 +94,7 @@ class Environment(Model):
     hints: tuple[Hint, ...] = ()  # what failed attempts taught; see [Hints](#hints)
     listed: ListedIndexes = ListedIndexes()  # the list's own `indexes`, `find_links` and `trusted_hosts`
     members: tuple[LockedPackage, ...]  # its Python packages
+    conda_modules: tuple[str, ...] = ()  # the specs of those that only conda-forge has, which go with its Python
     frameworks: tuple[FrameworkUse, ...] = ()  # whether each framework will use the GPU
 
     @property

@@ -7,7 +7,9 @@ from mlkiln.base.errors import StepFailed
 from mlkiln.base.model import Model
 from mlkiln.catalog.modules import package_with
 
-HintKind = Literal["builds-with", "runs-with", "imports", "is-named", "compiles", "released-by", "needs-glibc"]
+HintKind = Literal[
+    "builds-with", "runs-with", "imports", "is-named", "compiles", "released-by", "needs-glibc", "needs-library"
+]
 
 
 class Hint(Model):
@@ -47,6 +49,8 @@ class Hint(Model):
             return f"{release} seems to run a compiler of its own, so it is built with the target's toolchain."
         if self.kind == "needs-glibc":
             return f"The wheel of {release} needs glibc {requirements}, which its name does not say."
+        if self.kind == "needs-library":
+            return f"{release} opens {requirements}, so that is taken from conda-forge."
         return f"{release} failed to import, so its dependencies are taken as released by {self.day}: {requirements}."
 
 

@@ -102,9 +102,14 @@ def reply(handler, status, body=b"", **headers):
 
 
 def serve(handler, content):
-    start = int(handler.headers.get("Range", "bytes=0-").removeprefix("bytes=").rstrip("-"))
+    first, _, last = handler.headers.get("Range", "bytes=0-").removeprefix("bytes=").partition("-")
+    start = int(first or 0)
     if content is None:
         reply(handler, 404)
+    elif last:
+        start, end = (start, int(last) + 1) if first else (max(0, len(content) - int(last)), len(content))
+        part = content[start:end]
+        reply(handler, 206, part, Content_Range=f"bytes {start}-{start + len(part) - 1}/{len(content)}")
     elif not start:
         reply(handler, 200, content, Content_Type="text/html" if handler.path.endswith("/") else "application/x-any")
     elif start >= len(content):

@@ -2,9 +2,9 @@
 
 import difflib
 import errno
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, Self
 
 from mlkiln.base.credentials import without_credentials
 
@@ -18,6 +18,11 @@ class MlkilnError(Exception):
         super().__init__(self.message)
         self.suggestions = [without_credentials(text) for text in suggestions if text]
         self.details = details or {}  # further keys of the JSON error object
+        self.packages: Sequence[str] = ()  # the members of an environment without which it would not have happened
+
+    def caused_by(self, *packages: str) -> Self:
+        self.packages = packages
+        return self
 
 
 class StepFailed(MlkilnError):
@@ -42,6 +47,16 @@ class Unavailable(MlkilnError):
     def __init__(self, message: str, *suggestions: str, http_status: int | None = None) -> None:
         super().__init__(message, *suggestions)
         self.http_status = http_status  # if a server has refused
+
+
+@contextmanager
+def blaming(package: str) -> Iterator[None]:
+    """Mark an error of the block as that of one member of an environment."""
+    try:
+        yield
+    except MlkilnError as error:
+        error.caused_by(package)
+        raise
 
 
 def did_you_mean(word: str, valid: Iterable[str]) -> str:

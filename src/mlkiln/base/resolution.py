@@ -18,6 +18,7 @@ class Link:
     is_yanked: bool = False
     requires_python: str = ""
     has_metadata: bool = False  # in a file of its own, as PEP 658 has it
+    day: str = field(default="", compare=False)  # of its upload, if the page says
 
     @cached_property
     def file(self) -> str:
@@ -53,7 +54,8 @@ class Query:
     constraints: Sequence[str] = ()
     only_wheels: Sequence[str] = ()  # names of packages, or ":all:"
     only_sources: Sequence[str] = ()  # the same; a name in one of the two wins over ":all:" in the other
-    released_by: Mapping[str, str] = field(default_factory=dict)  # the last day, by package
+    as_of: str = ""  # the last day on which a file may have been uploaded
+    released_by: Mapping[str, str] = field(default_factory=dict)  # another day for some packages; empty for any day
     sdists: Sequence[Metadata] = ()  # of releases on the index that have no wheel
     links: Sequence[Link] = ()  # files besides those of the indexes
     preferred: Sequence[Link] = ()  # wheels whose requirements count, rather than those of their release's other files
@@ -98,9 +100,10 @@ class Resolution:
 class Conflict(Exception):
     """No set of releases meets the requirements. The text is the resolver's explanation."""
 
-    def __init__(self, explanation: str, edges: Sequence[Edge] = ()) -> None:
+    def __init__(self, explanation: str, edges: Sequence[Edge] = (), names: Sequence[str] = ()) -> None:
         super().__init__(explanation)
         self.edges = edges
+        self.names = names  # of the packages that take part in it
 
 
 class UnknownRequirements(Exception):

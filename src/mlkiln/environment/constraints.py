@@ -36,8 +36,8 @@ class Constraint:
 class UnmetNeed(Conflict):
     """A conflict that is in words already, with its ways out."""
 
-    def __init__(self, explanation: str, *suggestions: str) -> None:
-        super().__init__(explanation)
+    def __init__(self, explanation: str, *suggestions: str, names: Sequence[str]) -> None:
+        super().__init__(explanation, names=names)
         self.suggestions = suggestions
 
 

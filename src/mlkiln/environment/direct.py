@@ -20,6 +20,7 @@ from mlkiln.project.reference import file_name, is_wheel
 def direct_packages(spec: EnvironmentSpec, target: Target, index: PackageIndex) -> list[DirectPackage]:
     """Open each reference that may hold for the environment's Python. Problems are added to the spec."""
     packages: list[DirectPackage] = []
+    unread = []
     pending = list(spec.references)
     while pending:
         reference = pending.pop(0)
@@ -30,6 +31,7 @@ def direct_packages(spec: EnvironmentSpec, target: Target, index: PackageIndex) 
             package = _opened(reference, spec, index)
         except MlkilnError as error:
             spec.refuse(reference.line, error.message, *error.suggestions, kind=type(error))
+            unread.append(reference)
             continue
         package, required = _with_urls_taken_out(package)
         packages.append(package)
@@ -37,7 +39,7 @@ def direct_packages(spec: EnvironmentSpec, target: Target, index: PackageIndex) 
         pending += [reference for reference in required if reference.name not in known]
         if not reference.marker and not reference.is_constraint:
             spec.python &= _pythons_of(package)
-    spec.references = [replace(package.reference, name=package.name) for package in packages]
+    spec.references = [*(replace(package.reference, name=package.name) for package in packages), *unread]
     return packages
 
 

@@ -14,7 +14,8 @@ from mlkiln.base.versions import major_minor
 from mlkiln.environment.families import added_line, chosen_frameworks, without_variants
 from mlkiln.environment.index import PackageIndex
 from mlkiln.environment.one_build import have_one_major_cuda, variant_in_words, variant_of
-from mlkiln.environment.platform import resolve_environment
+from mlkiln.environment.platform import resolve_list
+from mlkiln.environment.projects.solving import resolve_project
 from mlkiln.environment.request import Request
 from mlkiln.environment.resolver import Solution
 from mlkiln.environment.spec import IndexOption, Line
@@ -105,7 +106,8 @@ def resolve_without_misfits(request: Request, index: PackageIndex, offers: Seque
     """Resolve, passing over wheels whose versions name another build of the framework, unless an offer brings them."""
     offered = [offer.made_for for offer in offers]
     while True:
-        solution = resolve_environment(request, index)
+        resolve = resolve_project if request.spec.project else resolve_list
+        solution = resolve(request, index)
         excluded = []
         for package in solution.packages.values():
             made_for = _of_a_version(package.version.partition("+")[2])

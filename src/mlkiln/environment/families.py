@@ -85,15 +85,20 @@ def preferred_variant(framework: Framework, request: Request) -> str | None:
     if named or framework.index is None:
         return named
     for url in (request.mirrors.get(framework.name, ""), *index_pages(framework, request.spec)):
-        match = _VARIANT_OF_A_PAGE.search(url)
-        if match:
-            return match[1]
+        variant = variant_of_page(url)
+        if variant:
+            return variant
     return request.spec.variant
+
+
+def variant_of_page(url: str) -> str | None:
+    match = _VARIANT_OF_A_PAGE.search(url)
+    return match[1] if match else None
 
 
 def added_line(requirement: str) -> NamedRequirement:
     """Return a constraint of mlkiln's own, in the form of one of the list."""
-    return NamedRequirement(Line(Path("mlkiln"), 0, requirement), Requirement(requirement))
+    return NamedRequirement(Line.of_mlkiln(requirement), Requirement(requirement))
 
 
 def without_variants(spec: EnvironmentSpec, is_meant: Callable[[NamedRequirement], bool]) -> EnvironmentSpec:

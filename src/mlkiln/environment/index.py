@@ -11,6 +11,7 @@ from mlkiln.base.errors import Unavailable
 from mlkiln.base.requirements import without_variant
 from mlkiln.base.resolution import Link, Metadata, Query, Resolution
 from mlkiln.environment.import_checks import ImportChecks
+from mlkiln.inspection.names import Names
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,6 +57,12 @@ class PackageIndex(Protocol):
 
     def import_checks(self, name: str, version: str, file: str, direct: Artifact | None = None) -> ImportChecks:
         """Read the checks in one file of a release. `direct` is the package, if no index has it."""
+
+    def names_in(self, link: Link) -> Names | None:
+        """Look into a release's file without fetching all of it. Return None if that cannot be done."""
+
+    def names_at(self, artifact: Artifact, subfolder: str = "") -> Names | None:
+        """The same for a package that no index has."""
 
     def links(self, url: str) -> list[Link]:
         """List the files on one page, or raise Unavailable."""

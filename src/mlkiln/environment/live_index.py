@@ -1,6 +1,6 @@
 """The package indexes of the user's site. Each page and each source is read once in a run."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -19,6 +19,9 @@ from mlkiln.environment.import_checks import ImportChecks, read_checks
 from mlkiln.environment.index import SourcePackage
 from mlkiln.fetch import pypi
 from mlkiln.fetch.download import local_path
+from mlkiln.base.names import ReleaseFiles
+from mlkiln.inspection.names import Names
+from mlkiln.fetch.release_files import files_at, files_in
 from mlkiln.fetch.releases import project_files, releases
 from mlkiln.fetch.resolver import Resolver
 from mlkiln.fetch.supplier import Supplier
@@ -44,6 +47,7 @@ class LiveIndex:
         self._statuses: dict[str, int | None] = {}
         self._checks: dict[tuple[str, str], ImportChecks] = {}
         self._pages: dict[str, list[Link]] = {}
+        self._names: dict[str, Names | None] = {}
 
     def resolve(self, query: Query) -> Resolution:
         return self._resolver.resolve(query)
@@ -56,10 +60,9 @@ class LiveIndex:
             return list(pool.map(self._look_up, requirements))
 
     def pages_of(self, names: Sequence[str]) -> list[list[Link]]:
-        distinct = sorted(set(names))
         with ThreadPoolExecutor(_PAGES_AT_ONCE) as pool:
-            pages = dict(zip(distinct, pool.map(self._page_of, distinct), strict=True))
-        return [pages[name] for name in names]
+            list(pool.map(self._page_of, sorted(set(names) - self._pages.keys())))
+        return [self._pages[name] for name in names]
 
     def requires_python(self, link: Link) -> str:
         if link.requires_python or not link.file.endswith(".whl"):
@@ -100,6 +103,20 @@ class LiveIndex:
         if key not in self._checks:
             self._checks[key] = self._read_checks(direct or self._file_of(name, version), file)
         return self._checks[key]
+
+    def names_in(self, link: Link) -> Names | None:
+        return self._names_of(link.url, lambda: files_at(link, self._supplier.site))
+
+    def names_at(self, artifact: Artifact, subfolder: str = "") -> Names | None:
+        return self._names_of(f"{artifact.digest}/{subfolder}", lambda: files_in(self._supplier.get(artifact), subfolder))
+
+    def _names_of(self, key: str, read: Callable[[], ReleaseFiles]) -> Names | None:
+        if key not in self._names:
+            try:
+                self._names[key] = Names(read())
+            except Unavailable:
+                self._names[key] = None
+        return self._names[key]
 
     def links(self, url: str) -> list[Link]:
         return pypi.links_on(url, self._supplier.site)

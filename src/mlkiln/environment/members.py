@@ -8,6 +8,8 @@ from packaging.requirements import Requirement
 from mlkiln.base.artifact import Artifact
 from mlkiln.base.resolution import Link, Resolved
 from mlkiln.base.wheel_tags import best_wheel
+from mlkiln.base.requirements import is_pinned
+from mlkiln.environment.families import listed_releases
 from mlkiln.environment.hashes import with_checked_hashes
 from mlkiln.environment.index import SourcePackage
 from mlkiln.environment.request import Request
@@ -58,6 +60,7 @@ class Members:
             reason=" ".join([reason, *remarks]),
             artifact=with_checked_hashes(artifact, hashes, self.supplier),
             is_requested=name in self.request.names,
+            origin=self._origin(name),
             is_notable=is_notable,
             is_direct=direct is not None,
             asked_as=self._asked_as(name) if source else "",
@@ -88,6 +91,15 @@ class Members:
             if selection.framework.package == package.name and package.wheels:
                 return build_of(selection.framework, release, variant or None)
         return None
+
+    def _origin(self, name: str) -> str:
+        spec = self.request.spec
+        if spec.project is None:
+            return ""
+        lines = [each.line for each in (*spec.requirements, *self.request.direct, *spec.wanted) if each.name == name]
+        if lines:
+            lines += [each.line for each in spec.constraints if each.name == name and not each.line.is_mlkilns]
+        return "; ".join(dict.fromkeys(map(spec.project.shortened, map(str, lines))))
 
     def _is_of_a_frameworks_index(self, link: Link) -> bool:
         """Tell whether the lock must say where the file is, since no index that pip is set up with lists it."""
@@ -129,6 +141,9 @@ class Members:
             return f"As released by {hint.day}, since {hint.package} {hint.version} fails to import with newer ones."
         if package.name in self.solution.only_wheels:
             return "The newest release with a wheel for the target."
+        day = self.request.spec.as_of
+        if day and package.uploaded[:10] > day and not is_pinned(listed_releases(package.name, self.request.spec)):
+            return f"A wheel for the target, from after {day}, since none of that time fits."
         return "A wheel for the target."
 
     def _remarks(self, package: Resolved) -> list[str]:

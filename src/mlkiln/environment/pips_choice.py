@@ -26,6 +26,10 @@ class PipsChoice:
     def remarks(self) -> dict[str, str]:
         return self._review.remarks()
 
+    @property
+    def edges(self) -> Sequence[Edge]:
+        return self._review.answer.edges
+
     def _uvs_answer(self) -> Resolution:
         while True:
             try:

@@ -2,7 +2,7 @@
 
 import copy
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -10,7 +10,7 @@ from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 
 from mlkiln.base.errors import MlkilnError, NoSolution, Unavailable
-from mlkiln.base.requirements import name_and_version, supports_python, without_variant
+from mlkiln.base.requirements import name_and_version, newest_patch, supports_python, without_variant
 from mlkiln.base.versions import at_least, major_minor, numbers, release_of, within
 from mlkiln.base.wheel_tags import best_wheel
 from mlkiln.catalog.model import load_catalog
@@ -24,6 +24,8 @@ from mlkiln.environment.gpu_lines import (
     with_usable_gpu_lines,
 )
 from mlkiln.environment.index import PackageIndex, wheels_of
+from mlkiln.environment.history import days_after
+from mlkiln.environment.limits import with_learnt_limits
 from mlkiln.environment.missing import refuse_missing_packages
 from mlkiln.environment.one_build import variant_in_words, variant_of
 from mlkiln.environment.request import Request
@@ -36,14 +38,19 @@ from mlkiln.machine.system import PRIVATE_GLIBC
 from mlkiln.options import flag_of
 
 _PYTHONS_TRIED = 4
+_DAYS_TO_CATCH_UP = 400  # from a Python's release until the frameworks and their packages have wheels for it
 
 
-def resolve_environment(request: Request, index: PackageIndex) -> Solution:
+def resolve_list(request: Request, index: PackageIndex) -> Solution:
+    return resolve_environment(with_learnt_limits(request), index, _resolve)
+
+
+def resolve_environment(request: Request, index: PackageIndex, resolve: Callable[[Request, PackageIndex], Solution]) -> Solution:
     """Return the solution for the best Python, on the target's own glibc if there is one for that."""
     request = with_usable_gpu_lines(request)
     refusal = None
     try:
-        solution = _resolve(request, index)
+        solution = resolve(request, index)
         unserved = unserved_gpu_extras(request, solution.packages)
         if not unserved:
             return solution
@@ -55,7 +62,7 @@ def resolve_environment(request: Request, index: PackageIndex) -> Solution:
     other = with_builds_for_extras(request, unserved)
     if other:
         with suppress(NoSolution):
-            return _resolve(other, index)
+            return resolve(other, index)
     raise refusal_of_extras(request, unserved, refusal)
 
 
@@ -117,12 +124,24 @@ def rank_pythons(request: Request, lines: Sequence[NamedRequirement], index: Pac
         # A framework's support of its newest Python is often partial: its compiler has lagged by a release or two.
         if served and line.name in frameworks:
             newest_of_a_framework.add(served[-1])
+    usual = _usual_python(request.spec.as_of)
 
-    def drawbacks(python: str) -> tuple[int, bool, int]:
-        distance = abs(numbers(python)[1] - sys.version_info.minor)
-        return lines_without_wheel[python], python in newest_of_a_framework, distance
+    def drawbacks(python: str) -> tuple[int, bool, bool, int, int]:
+        is_unwished = not request.spec.preferred_python.contains(newest_patch(python))
+        minor = numbers(python)[1]
+        is_new = python in newest_of_a_framework and not request.spec.as_of
+        return lines_without_wheel[python], is_unwished, is_new, abs(minor - usual), -minor
 
     return sorted(pythons, key=drawbacks)
+
+
+def _usual_python(day: str) -> int:
+    """Return the minor version of the Python that most packages had wheels for on that day, or of the running one."""
+    if not day:
+        return sys.version_info.minor
+    released = load_catalog().host.python_released
+    settled = [python for python in released if days_after(released[python], _DAYS_TO_CATCH_UP) <= day]
+    return numbers(settled[-1] if settled else next(iter(released)))[1]
 
 
 def _ruled_out_by_requires_python(line: NamedRequirement, pythons: Sequence[str], index: PackageIndex) -> list[str]:
@@ -149,13 +168,13 @@ def _solve_for_any(request: Request, index: PackageIndex, pythons: Sequence[str]
     refusals = []
     for python in pythons:
         try:
-            return _solve_on_any_glibc(request, index, python)
+            return solve_on_any_glibc(request, index, python)
         except Unsolvable as refusal:
             refusals.append(refusal)
     raise refusals[0]
 
 
-def _solve_on_any_glibc(request: Request, index: PackageIndex, python: str) -> Solution:
+def solve_on_any_glibc(request: Request, index: PackageIndex, python: str) -> Solution:
     try:
         solution = solve(request, index, python, request.glibc)
         if at_least(request.glibc, PRIVATE_GLIBC) or not lacks_glibc(solution.packages, request):

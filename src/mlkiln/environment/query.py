@@ -23,6 +23,7 @@ def first_query(request: Request, python: str, glibc: str) -> Query:
         constraints=[str(line.requirement) for line in spec.constraints],
         only_wheels=sorted(spec.formats.only_binary),
         only_sources=sorted(spec.formats.no_binary),
+        as_of=spec.as_of,
         prereleases=spec.prereleases,
         prereleases_of=sorted({line.name for line in lines if line.requirement.specifier.prereleases}),
     )
@@ -32,9 +33,9 @@ def require_fit(package: DirectPackage, python: str, glibc: str) -> None:
     """Raise Conflict if the package is for another Python or glibc. The resolver sees only its requirements."""
     file = package.artifact.file
     if package.source is None and not best_wheel([file], python, glibc):
-        raise Conflict(f"{file} is not for Python {python} on x86-64 Linux with glibc {glibc}.")
+        raise Conflict(f"{file} is not for Python {python} on x86-64 Linux with glibc {glibc}.", names=[package.name])
     if not supports_python(package.metadata.requires_python, python):
-        raise Conflict(f"{package.name} requires Python {package.metadata.requires_python}.")
+        raise Conflict(f"{package.name} requires Python {package.metadata.requires_python}.", names=[package.name])
 
 
 def _turn(line: NamedRequirement) -> int:

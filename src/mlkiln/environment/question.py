@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from mlkiln.base.resolution import Conflict, Link, Metadata, Query, Resolution, Resolved, UnknownRequirements
 from mlkiln.environment.constraints import Constraint
+from mlkiln.environment.era import Era
 from mlkiln.environment.framework_builds import Selection
 from mlkiln.environment.index import PackageIndex
 from mlkiln.plan.hints import Hint
@@ -14,6 +15,8 @@ from mlkiln.plan.hints import Hint
 class Question:
     first: Query  # as the list itself puts it
     index: PackageIndex
+    era: Era
+    sdists: list[Metadata]  # what the resolver has been told of sources
     constraints: dict[str, Constraint] = field(default_factory=dict)  # by requirement
     added: dict[str, str] = field(default_factory=dict)  # further requirements, each with its reason
     selections: dict[str, Selection] = field(default_factory=dict)  # by distribution
@@ -21,7 +24,6 @@ class Question:
     only_wheels: set[str] = field(default_factory=set)
     prereleases_of: set[str] = field(default_factory=set)
     preferred: dict[Link, None] = field(default_factory=dict)
-    _sdists: list[Metadata] = field(default_factory=list)
     _last: tuple[Query, Resolution] | None = None
 
     @property
@@ -40,7 +42,7 @@ class Question:
             only_wheels=[*self.first.only_wheels, *sorted(self.only_wheels)],
             prereleases_of=sorted(self.prereleases_of.union(self.first.prereleases_of)),
             released_by={name: hint.day for name, hint in self.held_back.items()},
-            sdists=tuple(self._sdists),
+            sdists=tuple(self.sdists),
             links=self.frameworks_files,
             preferred=list(self.preferred),
         )
@@ -56,28 +58,32 @@ class Question:
         return bool(self.trial(self.with_constraints(constraints)))
 
     def resolve(self, query: Query) -> Resolution:
+        return self.era.resolve(query, self._ask, insists=True)
+
+    def _ask(self, query: Query) -> Resolution:
         """Ask the resolver, and read for it each source whose requirements it lacks."""
         while True:
-            query = replace(query, sdists=tuple(self._sdists))
+            query = replace(query, sdists=tuple(self.sdists))
             if self._last and self._last[0] == query:  # as when a rule adopts what it has tried
                 return self._last[1]
             try:
                 self._last = (query, self.index.resolve(query))
             except UnknownRequirements as unknown:
                 if not self.read_source(unknown.name, unknown.version):
-                    raise Conflict(f"The source of {unknown.name} {unknown.version} cannot be read.") from None
+                    problem = f"The source of {unknown.name} {unknown.version} cannot be read."
+                    raise Conflict(problem, names=[unknown.name]) from None
 
     def read_source(self, name: str, version: str) -> bool:
         """Tell the resolver what a release's source requires. Return False if it has been told already."""
-        if any((sdist.name, sdist.version) == (name, version) for sdist in self._sdists):
+        if any((sdist.name, sdist.version) == (name, version) for sdist in self.sdists):
             return False
         source = self.index.source(f"{name}=={version}", name)
-        self._sdists.append(Metadata(name, version, source.metadata.requires))
+        self.sdists.append(Metadata(name, version, source.metadata.requires))
         return True
 
     def trial(self, query: Query) -> dict[str, Resolved]:
         """Return the packages that answer a query, or none if it has no answer."""
         try:
-            return self.resolve(query).packages
+            return self.era.resolve(query, self._ask, insists=False).packages
         except Conflict:
             return {}

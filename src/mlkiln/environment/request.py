@@ -10,7 +10,7 @@ from mlkiln.base.resolution import Metadata
 from mlkiln.base.versions import major_minor
 from mlkiln.catalog.model import load_catalog
 from mlkiln.environment.index import SourcePackage
-from mlkiln.environment.spec import DirectReference, EnvironmentSpec, Hashes, NamedRequirement
+from mlkiln.environment.spec import Claim, DirectReference, EnvironmentSpec, Hashes, Line, NamedRequirement
 from mlkiln.machine.model import Target
 from mlkiln.plan.hints import Hint
 
@@ -29,6 +29,14 @@ class DirectPackage:
         return self.metadata.name
 
     @property
+    def line(self) -> Line:
+        return self.reference.line
+
+    @property
+    def claim(self) -> Claim:
+        return self.reference.claim
+
+    @property
     def stays_editable(self) -> bool:
         """Only a local folder of pure Python can be installed as editable."""
         if not self.reference.is_editable or self.source is None:
@@ -41,9 +49,14 @@ class Request:
     spec: EnvironmentSpec
     target: Target
     glibc: str  # the older of the target's and this machine's, where the environment is checked
-    direct: Sequence[DirectPackage] = ()
+    direct: list[DirectPackage] = field(default_factory=list)
     mirrors: Mapping[str, str] = field(default_factory=dict)  # of their own indexes, by the frameworks' names
     hints: Sequence[Hint] = ()
+    _sdists: dict[tuple[str, str], list[Metadata]] = field(default_factory=dict, compare=False)
+
+    def sdists_for(self, python: str, glibc: str) -> list[Metadata]:
+        """What has been read of the releases that have no wheel there. All searches of a request share the list."""
+        return self._sdists.setdefault((major_minor(python), glibc), [])
 
     @property
     def names(self) -> set[str]:

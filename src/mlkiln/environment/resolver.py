@@ -6,6 +6,7 @@ is asked again with whatever they add, until none has anything to add.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
@@ -14,6 +15,7 @@ from mlkiln.base.errors import NoSolution
 from mlkiln.base.requirements import is_pinned
 from mlkiln.base.resolution import (
     Conflict,
+    Edge,
     Resolved,
 )
 from mlkiln.base.versions import at_least, major_minor
@@ -26,6 +28,9 @@ from mlkiln.environment.constraints import (
     date_hints,
     refusal_for,
 )
+from mlkiln.environment.era import Era
+from mlkiln.environment.history import history_of, newest_by
+from mlkiln.environment.wanted import Wanted
 from mlkiln.environment.families import chosen_frameworks, listed_releases, named_variant
 from mlkiln.environment.framework_builds import Selection, select_builds
 from mlkiln.environment.gpu_builds import GpuBuilds, gpu_extra_lines
@@ -57,21 +62,41 @@ class Solution:
     selections: Sequence[Selection]
     remarks: Mapping[str, str]  # sentences on the packages whose release pip might choose otherwise
     warnings: Sequence[str] = ()  # where it departs from the list, or from the newest build
+    edges: Sequence[Edge] = ()
+
+    def required_by(self, name: str) -> set[str]:
+        """Return a package, and all that it requires, directly or not."""
+        found = {name}
+        pending = [name]
+        while pending:
+            further = self._requires.get(pending.pop(), set()) - found
+            found |= further
+            pending += further
+        return found
+
+    @cached_property
+    def _requires(self) -> dict[str, set[str]]:
+        requires: dict[str, set[str]] = {}
+        for edge in self.edges:
+            if edge.is_of_one_of(self.packages) and edge.name in self.packages:
+                requires.setdefault(edge.user, set()).add(edge.name)
+        return requires
 
 
 class Unsolvable(NoSolution):
     """No releases meet the request. `unreachable` is set if a framework's own index might have had some."""
 
-    def __init__(self, refusal: NoSolution, selections: Sequence[Selection]) -> None:
+    def __init__(self, refusal: NoSolution, selections: Sequence[Selection], conflict: Conflict) -> None:
         super().__init__(refusal.message, *refusal.suggestions)
+        self.conflict = conflict
         self.unreachable = next((selection for selection in selections if selection.unreachable), None)
 
 
 class _LacksCompanions(Unsolvable):
     """The framework's build cannot be had with companions of its own CUDA, which another build may have."""
 
-    def __init__(self, refusal: NoSolution, selections: Sequence[Selection], way_out: Constraint) -> None:
-        super().__init__(refusal, selections)
+    def __init__(self, refusal: NoSolution, selections: Sequence[Selection], conflict: Conflict, way_out: Constraint) -> None:
+        super().__init__(refusal, selections, conflict)
         self.way_out = way_out
 
 
@@ -110,7 +135,9 @@ class _Search:
         self._request = request
         self._index = index
         self._python = major_minor(python)
-        self._question = Question(without_nvidias_sources(first_query(request, python, glibc)), index)
+        first = without_nvidias_sources(first_query(request, python, glibc))
+        self._question = Question(first, index, Era(request.spec.days, index), request.sdists_for(python, glibc))
+        self._wanted = Wanted(request.spec.wanted, self._question)
         self._gpu_builds = GpuBuilds(request, self._question)
         self._wishes = Wishes(self._question)
         self._nvidia = NvidiaPackages(request.target, self._question, self._wishes)
@@ -131,6 +158,7 @@ class _Search:
             self._check_direct_packages,
             self._gpu_builds.take_ready_wheels,
             self._select_indirect_frameworks,
+            self._keep_variants_to_the_day,
             self._rule_out_builds_that_do_not_run,
             self._as_pip.agree,
             self._add_undeclared_imports,
@@ -143,6 +171,7 @@ class _Search:
             self._limit_numpy_by_date,
             self._add_setuptools,
             self._wishes.of_the_frameworks,
+            self._wanted.add,
         )
         try:
             packages = self._answer()
@@ -153,8 +182,8 @@ class _Search:
             refusal = refusal_for(conflict, self._question.constraints.values(), self._python)
             selections = list(self._question.selections.values())
             if self._one_build.way_out:
-                raise _LacksCompanions(refusal, selections, self._one_build.way_out) from None
-            raise Unsolvable(refusal, selections) from None
+                raise _LacksCompanions(refusal, selections, conflict, self._one_build.way_out) from None
+            raise Unsolvable(refusal, selections, conflict) from None
         return Solution(
             request=self._request,
             python=self._python,
@@ -170,8 +199,10 @@ class _Search:
                 *self._gpu_builds.warnings,
                 *self._nvidia.warnings(packages),
                 *self._wishes.warnings(packages),
+                *self._wanted.warnings,
             ],
             remarks=self._as_pip.remarks(),
+            edges=self._as_pip.edges,
         )
 
     def _answer(self) -> dict[str, Resolved]:
@@ -185,7 +216,7 @@ class _Search:
             selection = Selection(framework, is_binding=False)
         self._question.selections[framework.package] = selection
         if selection.refusal:
-            raise Unsolvable(selection.refusal, [selection])
+            raise Unsolvable(selection.refusal, [selection], Conflict(selection.refusal.message, names=[framework.package]))
         why = f"No other release is known to have an official build for SM {', '.join(target.sms)}"
         if target.driver:
             why += f" and driver {target.driver}"
@@ -207,6 +238,18 @@ class _Search:
                 is_met = all(Constraint(line, "").is_met_by(packages) for line in selection.constraints)
                 if selection.links or not is_met:
                     return True
+        return False
+
+    def _keep_variants_to_the_day(self, packages: Mapping[str, Resolved]) -> bool:
+        """A framework's own index states no dates, so its builds go by those of the same releases on PyPI."""
+        day = self._question.first.as_of
+        for name in self._question.selections:
+            if not day or name not in packages or "+" not in packages[name].version:
+                continue
+            (links,) = self._index.pages_of([name])
+            newest = newest_by(day, history_of(links))
+            if newest and self._wishes.adopt(Constraint(f"{name}<={newest.version}", f"That is of {day}."), packages):
+                return True
         return False
 
     def _rule_out_builds_that_do_not_run(self, packages: Mapping[str, Resolved]) -> bool:
@@ -232,8 +275,11 @@ class _Search:
             if direct:
                 require_fit(direct, self._python, self._question.first.glibc)
             elif package.url:
-                raise Conflict(f"A package requires {package.name} from {package.url}. Add that line to the list.")
+                raise Conflict(f"A package requires {package.name} from {package.url}. Add that line to the list.", self._as_pip.edges, self._users_of(package.name))
         return False
+
+    def _users_of(self, name: str) -> list[str]:
+        return [edge.user for edge in self._as_pip.edges if edge.name == name]
 
     def _add_undeclared_imports(self, packages: Mapping[str, Resolved]) -> bool:
         count = len(self._question.added)
@@ -284,7 +330,7 @@ class _Search:
             if self._hold_to_wheels({package.name}):
                 return True
             if self._has_wheel_for_private_glibc(package):
-                raise Conflict(f"{package.name} {package.version} has a wheel only for a newer glibc.")
+                raise Conflict(f"{package.name} {package.version} has a wheel only for a newer glibc.", names=[package.name])
             self._to_compile.add(package.name)
         return False
 
@@ -341,7 +387,7 @@ class _Search:
         old = compiled_before_numpy_2(packages)
         if not old or _NUMPY_1 in self._question.constraints or Constraint(_NUMPY_1, "").is_met_by(packages):
             return False
-        users = self._index.users_of("numpy", self._question.query)
+        users = self._index.users_of("numpy", self._question.era.dated(self._question.query))
         for package in old:
             if package.name in users:
                 self._question.add(

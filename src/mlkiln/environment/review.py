@@ -205,7 +205,7 @@ class Review:
 
     def _newest_on_its_own(self, name: str) -> Version | None:
         """Return the newest release that the list admits, or else that any one package which requires it admits."""
-        if name in self.query.released_by:
+        if self.query.as_of or name in self.query.released_by:
             return None
         by_user: dict[str, list[Edge]] = {}
         if name not in self.request.names:

@@ -1,9 +1,12 @@
 """What a list of packages asks for, whatever its format."""
 
+import copy
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from enum import IntEnum
 from pathlib import Path
+from typing import Self
 
 from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
@@ -11,11 +14,12 @@ from packaging.utils import canonicalize_name
 
 from mlkiln.base.credentials import without_credentials
 from mlkiln.base.errors import BadInput, MlkilnError
-from mlkiln.base.requirements import marker_holds
+from mlkiln.base.requirements import marker_holds, without_variant
 from mlkiln.base.versions import at_least, within
 from mlkiln.catalog.model import load_catalog
 from mlkiln.catalog.run_time import run_time_toolkit
 from mlkiln.environment.format_control import FormatControl
+from mlkiln.project.entries import Code
 
 # pip's options that have no value, and the fields of EnvironmentSpec that they set.
 PIP_SWITCHES = {
@@ -36,14 +40,33 @@ def pythons_for(marker: str) -> list[str]:
     return pythons
 
 
+class Claim(IntEnum):
+    """How firmly a line is kept. Of lines that contradict each other, the one with the lowest claim gives way."""
+
+    WISHED = 0  # only a project's manual, or a script that is no entry, names it
+    LEARNT = 1  # a limit that the names in the code suggest
+    LISTED = 2  # a project lists it, and no entry script imports it: it may be unpinned or left out
+    IMPORTED = 3  # an entry script imports it: it may be unpinned
+    FIXED = 4  # the user's own
+
+
 @dataclass(frozen=True)
 class Line:
     file: Path
     number: int
     text: str
 
+    @classmethod
+    def of_mlkiln(cls, text: str) -> Self:
+        return cls(Path("mlkiln"), 0, text)
+
+    @property
+    def is_mlkilns(self) -> bool:
+        return self == self.of_mlkiln(self.text)
+
     def __str__(self) -> str:
-        return without_credentials(f"{self.file}:{self.number}: {self.text}")
+        place = f"{self.file}:{self.number}" if self.number else self.file
+        return without_credentials(f"{place}: {self.text}")
 
 
 @dataclass(frozen=True)
@@ -66,6 +89,7 @@ class NamedRequirement:
     requirement: Requirement
     hashes: Hashes | None = None
     may_be_conda_only: bool = False  # it may turn out to be a program or a library, and no Python package
+    claim: Claim = Claim.FIXED
 
     @property
     def name(self) -> str:
@@ -90,6 +114,15 @@ class NamedRequirement:
             return True
         return "python" not in str(marker) and marker.evaluate({"extra": ""})
 
+    def admits(self, version: str) -> bool:
+        return without_variant(self.requirement.specifier).contains(version, prereleases=True)
+
+    def with_versions(self, versions: str) -> Self:
+        """Return the line for other releases, to which its hashes do not apply."""
+        requirement = copy.copy(self.requirement)
+        requirement.specifier = SpecifierSet(versions)
+        return replace(self, requirement=requirement, hashes=None)
+
 
 @dataclass(frozen=True)
 class DirectReference:
@@ -103,6 +136,7 @@ class DirectReference:
     name: str = ""  # normalised, if the line states it
     hashes: tuple[Hashes, ...] = ()  # those of --hash, and the one in the URL
     is_constraint: bool = False  # it says where the package is, in case something requires it
+    claim: Claim = Claim.FIXED
 
 
 @dataclass(frozen=True)
@@ -124,6 +158,24 @@ class CudaLines:
         """Tell whether the listed toolkit has the libraries of a build for this CUDA."""
         row = run_time_toolkit(cuda)
         return bool(row and self.toolkit and within(self.toolkit, row.cuda) and at_least(self.toolkit, cuda))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Project:
+    """What a repository tells besides its lines."""
+
+    name: str
+    folder: Path
+    url: str  # with its commit, if the folder is only a temporary copy
+    code: Code
+    has_given_entries: bool  # whether the user has named them
+    day: str  # on which its code was last changed
+    is_dated_by_git: bool
+    spare: list[NamedRequirement]  # of its extras and groups, which are taken only if the code imports them
+
+    def shortened(self, text: str) -> str:
+        """Name its files from its top."""
+        return text.replace(f"{self.folder}/", "")
 
 
 @dataclass
@@ -149,6 +201,36 @@ class EnvironmentSpec:
     trusted_hosts: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     problems: list[MlkilnError] = field(default_factory=list)
+    refused: list[tuple[Line, MlkilnError]] = field(default_factory=list)  # the problems that are of one line
+    as_of: str = ""  # the day as of which free requirements are taken
+    why_as_of: str = ""
+    days: dict[str, str] = field(default_factory=dict)  # for the packages that have a day of their own
+    project: Project | None = None
+    wanted: list[NamedRequirement] = field(default_factory=list)  # to be added if they change nothing else
+    preferred_python: SpecifierSet = field(default_factory=SpecifierSet)
+
+    @property
+    def the_project(self) -> Project:
+        if self.project is None:
+            raise ValueError("this is a list, and no project")
+        return self.project
+
+    def copy(self) -> Self:
+        """Return a spec whose lists can be changed."""
+        return replace(self, **{name: copy.copy(value) for name, value in vars(self).items() if name != "project"})
+
+    def change(self, line: NamedRequirement, new: NamedRequirement | None, words: str = "") -> None:
+        """Put another requirement in the place of one, or leave it out."""
+        position = self.requirements.index(line)
+        self.requirements[position : position + 1] = [new] if new else []
+        if words:
+            self.warn(line.line, words)
+
+    def wish(self, line: NamedRequirement) -> None:
+        """Keep a package to the line's versions if it is installed, and nothing is against that."""
+        requirement = Requirement(f"{line.name}{line.requirement.specifier}")
+        requirement.marker = line.requirement.marker
+        self.constraints.append(NamedRequirement(line.line, requirement, claim=Claim.WISHED))
 
     @property
     def is_empty(self) -> bool:
@@ -162,7 +244,9 @@ class EnvironmentSpec:
         self.warnings.append(f"{line}: {words}.")
 
     def refuse(self, line: Line, words: str, *fixes: str, kind: type[MlkilnError] = BadInput) -> None:
-        self.problems.append(kind(f"{line}: {words}", *fixes))
+        problem = kind(f"{line}: {words}", *fixes)
+        self.problems.append(problem)
+        self.refused.append((line, problem))
 
     def raise_problems(self) -> None:
         if not self.problems:

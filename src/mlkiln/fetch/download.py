@@ -34,7 +34,9 @@ LONGEST_PAUSE_SECONDS = 60.0
 CONNECT_SECONDS = 10.0
 STALL_SECONDS = 60.0
 BYTES_FOR_A_BAR = 20_000_000
+LARGEST_WHOLE = 30_000_000  # bytes that are read from a server that ignores a range
 _FILES_BEFORE_GIVING_UP = 2
+_CONNECTIONS = 8  # that are kept open to one server
 _WORTH_RETRYING = {408, 429, 500, 502, 503, 504}
 _MAX_REDIRECTS = 10
 
@@ -62,6 +64,12 @@ class _Failure(Exception):
         self.retry_after = retry_after
 
 
+class Part(NamedTuple):
+    content: bytes
+    start: int
+    size_of_the_file: int
+
+
 class _PoolKey(NamedTuple):
     proxy: str | None
     uses_tls: bool
@@ -76,7 +84,7 @@ class Downloader:
         self._pools: dict[_PoolKey, urllib3.PoolManager] = {}
         self._failures: Counter[str] = Counter()
 
-    def download(self, url: str, destination: Path) -> str:
+    def download(self, url: str, destination: Path, *, accept: str = "*/*") -> str:
         """Download a file, going on from whatever `destination` holds, and return where redirects led.
 
         The caller checks the sha256.
@@ -84,7 +92,25 @@ class Downloader:
         if url.startswith(("file:", "/")):
             _copy(local_path(url), destination)
             return url
-        return self._unless_failing(url, lambda: self._transfer(url, destination), lambda: _size(destination))
+        return self._unless_failing(url, lambda: self._transfer(url, destination, accept), lambda: _size(destination))
+
+    def part(self, url: str, start: int, length: int = 0) -> Part:
+        """Fetch a part of a file, or with a negative `start` its end. A server may send the whole, if that is small."""
+        wanted = f"{start}" if start < 0 else f"{start}-{start + length - 1}"
+
+        def attempt() -> Part:
+            _, response = self._get(url, {"Range": f"bytes={wanted}"})
+            with response:
+                _check_status(url, response)
+                sent = re.fullmatch(r"bytes (\d+)-\d+/(\d+)", response.headers.get("Content-Range", ""))
+                if sent:
+                    return Part(response.read(decode_content=False), int(sent[1]), int(sent[2]))
+                whole = response.read(LARGEST_WHOLE + 1, decode_content=False)
+            if len(whole) > LARGEST_WHOLE:
+                raise Unavailable(f"{url}: the server sends no parts of files")
+            return Part(whole, 0, len(whole))
+
+        return self._unless_failing(url, attempt, lambda: 0)
 
     def reach(self, url: str) -> None:
         """Raise unless the server gives some answer. Call it before a library that would wait for minutes."""
@@ -152,10 +178,10 @@ class Downloader:
             log.info("%s; trying again in %g s", without_credentials(f"{url}: {failure}"), pause)
             sleep(pause)
 
-    def _transfer(self, url: str, destination: Path) -> str:
+    def _transfer(self, url: str, destination: Path, accept: str) -> str:
         """Make one request for the rest of the file, and return where redirects led."""
         size = _size(destination)
-        headers = {}
+        headers = {"Accept": accept}
         if size:
             headers["Range"] = f"bytes={size}-"
         final_url, response = self._get(url, headers)
@@ -209,7 +235,7 @@ class Downloader:
         context = self._tls_context(key.verifies) if key.uses_tls else None
         if key.proxy:
             return _proxy_pool(key.proxy, context)
-        return urllib3.PoolManager(ssl_context=context)
+        return urllib3.PoolManager(ssl_context=context, maxsize=_CONNECTIONS)
 
     def _tls_context(self, verifies: bool) -> ssl.SSLContext:
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)

@@ -8,9 +8,10 @@ import re
 import stat
 import tarfile
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path
 
 from mlkiln.base import process
@@ -115,6 +116,25 @@ def describe_folder(folder: Path) -> str:
     return _version_of(repository.commit("HEAD"), repository)
 
 
+def day_of_change(url: str, commit: str, patterns: Sequence[str], site: Site) -> str:
+    """Return the day on which files that match were last changed, up to a commit, or an empty string."""
+    with _history(url, site, without="blob:none") as repository:
+        return _day_of_change(repository, commit, patterns)
+
+
+def day_of_change_in(folder: Path, patterns: Sequence[str]) -> str:
+    """The same for a checkout. Its settings may be a stranger's, so git may reach no remote, whose URL can be code."""
+    env = {name: value for name, value in os.environ.items() if name not in _NAMES_ANOTHER_REPOSITORY}
+    return _day_of_change(_Repository(folder, env | {"GIT_ALLOW_PROTOCOL": "none"}), "HEAD", patterns)
+
+
+def _day_of_change(repository: _Repository, commit: str, patterns: Sequence[str]) -> str:
+    seconds = repository.answer("rev-list", "--max-count=1", "--timestamp", commit, "--", *patterns).partition(" ")[0]
+    if not seconds.isdecimal():
+        return ""
+    return str(datetime.fromtimestamp(int(seconds), UTC).date())
+
+
 def _version_of(commit: str, repository: _Repository) -> str:
     description = repository.answer("describe", "--tags", "--long", "--match", "*[0-9]*", commit)
     if description:
@@ -128,14 +148,14 @@ def _version_of(commit: str, repository: _Repository) -> str:
 
 
 @contextmanager
-def _history(url: str, site: Site) -> Iterator[_Repository]:
+def _history(url: str, site: Site, without: str = "tree:0") -> Iterator[_Repository]:
     """Yield a temporary clone that has the commits of all branches and tags, and no files checked out."""
     with tempfile.TemporaryDirectory() as folder, site.source_route.environment("GIT_SSL_CAINFO") as route:
         env = _environment(url, site) | route
         clone = ["git", "clone", "--quiet", "--no-checkout", "--template=", "--origin=origin"]
         places = ["--", _remote(url), folder]
         # The files of a long history may take gigabytes. An old git cannot leave them out.
-        cloned = process.capture([*clone, "--filter=tree:0", *places], env=env)
+        cloned = process.capture([*clone, f"--filter={without}", *places], env=env)
         if cloned.status and not _is_unreachable(cloned):
             cloned = process.capture([*clone, *places], env=env)
         _require(cloned, url)

@@ -1,9 +1,10 @@
-"""Reads the links of an index's HTML page (PEP 503).
+"""Reads the links of an index's page, in HTML (PEP 503) or in JSON (PEP 691).
 
 A plan reads tens of thousands. html.parser and urljoin would take ten times as long as these expressions do.
 """
 
 import html
+import json
 import re
 from functools import cache
 from urllib.parse import urljoin
@@ -38,6 +39,27 @@ def links_in(page: str, url: str) -> list[Link]:
                 is_yanked="data-yanked" in attributes,
                 requires_python=attributes.get("data-requires-python", ""),
                 has_metadata=bool(attributes.get("data-core-metadata") or attributes.get("data-dist-info-metadata")),
+                day=attributes.get("data-upload-time", "")[:10],
+            )
+        )
+    return links
+
+
+def links_in_json(page: bytes, url: str) -> list[Link]:
+    """List the files of a page in JSON, which is the only form in which PyPI states their dates."""
+    links = []
+    for file in json.loads(page)["files"]:
+        address = _joined(url, file["url"].partition("#")[0])
+        if address.lower().startswith("file:"):
+            continue  # a page from the network may not name a local file
+        links.append(
+            Link(
+                address,
+                file["hashes"].get("sha256", "").lower() or None,
+                is_yanked=bool(file.get("yanked")),
+                requires_python=file.get("requires-python") or "",
+                has_metadata=bool(file.get("core-metadata") or file.get("dist-info-metadata")),
+                day=(file.get("upload-time") or "")[:10],
             )
         )
     return links

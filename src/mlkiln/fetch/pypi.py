@@ -10,12 +10,14 @@ from weakref import WeakKeyDictionary
 from packaging.utils import canonicalize_name
 
 from mlkiln.base.errors import Unavailable
+from mlkiln.base.files import starts_with
 from mlkiln.base.resolution import Link
 from mlkiln.fetch.download import Downloader, local_path
-from mlkiln.fetch.index_page import links_in
+from mlkiln.fetch.index_page import links_in, links_in_json
 from mlkiln.fetch.site import Site
 from mlkiln.fetch.tool_settings import is_on
 
+_JSON_OR_HTML = "application/vnd.pypi.simple.v1+json, application/vnd.pypi.simple.v1+html;q=0.2, */*;q=0.1"
 _PAGES: WeakKeyDictionary[Site, dict[str, list[Link] | Unavailable]] = WeakKeyDictionary()
 
 
@@ -99,8 +101,13 @@ def _links(page: str, downloader: Downloader) -> list[Link]:
     if page.startswith(("http://", "https://")):
         with tempfile.TemporaryDirectory() as folder:
             copy = Path(folder, "index")
-            final_url = downloader.download(page, copy)
-            return _anchors(final_url, copy)
+            final_url = downloader.download(page, copy, accept=_JSON_OR_HTML)
+            if not starts_with(copy, rb"\s*\{"):
+                return _anchors(final_url, copy)
+            try:
+                return links_in_json(copy.read_bytes(), final_url)
+            except (ValueError, LookupError, TypeError, AttributeError):
+                raise Unavailable(f"{page} is not the page of a package index.") from None
     return _local_links(Path(os.path.expanduser(local_path(page))).absolute())
 
 

@@ -123,8 +123,10 @@ class Resolver:
         for name in query.only_sources:
             if name not in provided:
                 flags.append(f"--no-binary={name}")
+        if query.as_of:
+            flags.append(f"--exclude-newer={_end_of(query.as_of)}")
         for name, day in query.released_by.items():
-            flags.append(f"--exclude-newer-package={name}={day}")
+            flags.append(f"--exclude-newer-package={name}={_end_of(day) if day else 'false'}")
         if pypi.uses_no_index(self.site.pip):
             flags.append("--no-index")
         flags.append("--prerelease=allow" if query.prereleases else "--prerelease=if-necessary")
@@ -245,6 +247,11 @@ def resolve_portable_wheels(resolver: Resolver, query: Query) -> list[Artifact]:
         if not unportable:
             return sorted(wheels, key=lambda wheel: wheel.file)
         query = replace(query, constraints=[*query.constraints, *unportable])
+
+
+def _end_of(day: str) -> str:
+    """uv would take a bare date in this machine's time zone."""
+    return f"{day}T23:59:59.999Z"
 
 
 def _stand_in_hash(link: Link) -> str:

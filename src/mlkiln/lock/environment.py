@@ -11,6 +11,7 @@ from mlkiln.base.errors import BadInput
 from mlkiln.base.files import starts_with
 from mlkiln.base.invocation import invocation
 from mlkiln.base.model import Model
+from mlkiln.base.names import UsedName
 from mlkiln.base.validation import load
 from mlkiln.base.variables import expand_variables
 from mlkiln.base.versions import Version
@@ -36,6 +37,7 @@ class LockedPackage(Model):
     reason: str  # why this release and this route were chosen
     artifact: Artifact  # its wheel or its source, by name and sha256, and by URL if no index lists it
     is_requested: bool = False  # whether the list names it
+    origin: str = ""  # in a project, the file and the line that ask for it
     is_notable: bool = False  # whether it is a framework, or mlkiln held it to an older release
     is_direct: bool = False  # whether a path or a URL gave it
     asked_as: str = ""  # of a source, the extras and versions that the list asks for, such as `[train]>=2`
@@ -73,6 +75,14 @@ class FrameworkUse(Model):
         return f"{self.name} {verdicts[self.uses_gpu]}. {self.reason}"
 
 
+class ProjectUse(Model):
+    source: str  # the repository's name, or its URL and commit
+    entries: tuple[str, ...]  # the scripts that the environment is for
+    names: tuple[UsedName, ...]  # what they take from packages, which the checks try
+    unplaced: tuple[str, ...] = ()  # the modules among those for which no package was found
+    added: tuple[FileName, ...] = ()  # the packages of --add, which are checked as a list's are
+
+
 class Runtime(Model):
     """NVIDIA's libraries and tools for one framework."""
 
@@ -91,6 +101,9 @@ class Environment(Model):
     python: Version  # its Python, such as 3.11
     glibc: Version  # the oldest glibc that it runs on
     private_glibc: Version | None = None  # the glibc that it carries for its own Python
+    as_of: str = ""  # the day as of which its free requirements were taken
+    project: ProjectUse | None = None  # the repository that it was made for
+    inputs: str = ""  # a digest of all that it was made from, which tells whether its hints still hold
     hints: tuple[Hint, ...] = ()  # what failed attempts taught; see [Hints](#hints)
     listed: ListedIndexes = ListedIndexes()  # the list's own `indexes`, `find_links` and `trusted_hosts`
     members: tuple[LockedPackage, ...]  # its Python packages

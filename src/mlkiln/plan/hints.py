@@ -8,7 +8,8 @@ from mlkiln.base.model import Model
 from mlkiln.catalog.modules import package_with
 
 HintKind = Literal[
-    "builds-with", "runs-with", "imports", "is-named", "compiles", "released-by", "needs-glibc", "needs-library"
+    "builds-with", "runs-with", "imports", "is-named", "compiles", "released-by", "needs-glibc", "needs-library",
+    "imports-with", "works-with", "does-without", "left-out",
 ]
 
 
@@ -16,8 +17,9 @@ class Hint(Model):
     kind: HintKind  # what was learnt
     package: str  # the one whose failure showed it
     version: str  # that package's release
-    requirements: tuple[str, ...]  # what it needs; its real name; its glibc; or the packages that are held back
+    requirements: tuple[str, ...]  # what it needs; its real name; its glibc; a limit; or the packages held back
     day: str = ""  # for `released-by`, the last day on which those may have been released
+    evidence: str = ""  # for a limit, or for what is given up: what was seen, as a sentence
 
     @property
     def subject(self) -> str:
@@ -32,7 +34,10 @@ class Hint(Model):
         """Tell whether an attempt with the other hint has tried this one. A release goes back in time only once."""
         if self.kind == other.kind == "released-by":
             return (self.package, self.version) == (other.package, other.version)
-        return self == other
+        return self.model_copy(update={"evidence": ""}) == other.model_copy(update={"evidence": ""})
+
+    def is_among(self, others: Iterable["Hint"]) -> bool:
+        return any(map(self.repeats, others))
 
     def in_words(self) -> str:
         release = f"{self.package} {self.version}"
@@ -49,6 +54,12 @@ class Hint(Model):
             return f"{release} seems to run a compiler of its own, so it is built with the target's toolchain."
         if self.kind == "needs-glibc":
             return f"The wheel of {release} needs glibc {requirements}, which its name does not say."
+        if self.kind in ("imports-with", "works-with"):
+            return f"Held to {requirements}: {self.evidence}"
+        if self.kind == "does-without":
+            return f"{release} lacks {requirements}, so the code fails if it gets there. {self.evidence}"
+        if self.kind == "left-out":
+            return f"{self.package} is left out, as no entry script needs it and it fails. {self.evidence}"
         if self.kind == "needs-library":
             return f"{release} opens {requirements}, so that is taken from conda-forge."
         return f"{release} failed to import, so its dependencies are taken as released by {self.day}: {requirements}."

@@ -39,6 +39,7 @@ class Binary:
     soname: str = ""
     needed: list[str] = field(default_factory=list)
     rpath: list[str] = field(default_factory=list)
+    has_runpath: bool = False  # then `rpath` is that, and the program's own RPATH does not serve it
     needs_versions: dict[str, set[str]] = field(default_factory=dict)  # library: GLIBC_2.17, ...
     defines_versions: set[str] = field(default_factory=set)
     device_code: list[DeviceCode] = field(default_factory=list)
@@ -158,6 +159,8 @@ def _read_dynamic(section: DynamicSection, binary: Binary) -> None:
             binary.soname = values["soname"]
         if "needed" in values:
             binary.needed.append(values["needed"])
+        if "runpath" in values:
+            binary.has_runpath = True
         folders = values.get("rpath") or values.get("runpath")
         if folders:
             binary.rpath += [folder for folder in folders.split(":") if folder]

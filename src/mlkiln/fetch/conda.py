@@ -3,15 +3,18 @@
 import asyncio
 import glob
 import os
+import re
 import tempfile
-from collections.abc import Callable, Coroutine, Iterator, Sequence
+from collections.abc import Callable, Coroutine, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
 import rattler
+from packaging.utils import canonicalize_name
 from rattler import exceptions
 from rattler.package_streaming import extract as extract_package
 
@@ -30,6 +33,7 @@ Question = Callable[[str, rattler.Gateway], Records]  # is put to the channel at
 
 INDEX_SECONDS = 600  # for one request; a mirror's whole index can be 300 MB
 _METAPACKAGE_BYTES = 1_000_000  # room for a recipe and its licences
+_STAND_IN = "provided"  # a build string
 _SUBDIRS = (rattler.Platform("linux-64"), rattler.Platform("noarch"))
 
 
@@ -42,19 +46,47 @@ def package_urls(artifact: Artifact, site: Site) -> list[str]:
     return [f"{channel}/{subdir}/{artifact.file}" for channel in site.conda_channels]
 
 
-def solve(specs: Sequence[str], glibc: str, cache: Path, site: Site) -> list[Artifact]:
-    """Return packages that meet `specs` and all load on `glibc`."""
+def solve(
+    specs: Sequence[str],
+    glibc: str,
+    cache: Path,
+    site: Site,
+    *,
+    cpu: str = "",
+    provided: Mapping[str, str] | None = None,
+) -> list[Artifact]:
+    """Return packages that meet `specs` and all load on `glibc`. See Supplier.solve_conda for `provided`."""
     system = [_virtual_package("__glibc", glibc), _virtual_package("__unix", "0"), _virtual_package("__linux", "3.10")]
+    if cpu:
+        system.append(_virtual_package("__archspec", "1", cpu))
 
     def question(url: str, gateway: rattler.Gateway) -> Records:
-        return _run(rattler.solve([url], specs, gateway, platforms=_SUBDIRS, virtual_packages=system))
+        ask = partial(rattler.solve, [url], specs, gateway, platforms=_SUBDIRS, virtual_packages=system)
+        records = _run(ask())
+        # Only the answer shows which names are those of Python packages: conda's zstd is not the index's.
+        stand_ins = _stand_ins(records, provided or {})
+        if not stand_ins:
+            return records
+        return [record for record in _run(ask(pinned_packages=stand_ins)) if record.build != _STAND_IN]
 
     records = _ask(question, specs, f" for glibc {glibc}", cache, site)
     return [_artifact(record) for record in sorted(records, key=lambda record: record.file_name)]
 
 
-def _virtual_package(name: str, version: str) -> rattler.GenericVirtualPackage:
-    return rattler.GenericVirtualPackage(rattler.PackageName(name), rattler.Version(version), "0")
+def _virtual_package(name: str, version: str, build: str = "0") -> rattler.GenericVirtualPackage:
+    return rattler.GenericVirtualPackage(rattler.PackageName(name), rattler.Version(version), build)
+
+
+def _stand_ins(records: Records, provided: Mapping[str, str]) -> Records:
+    """Make a record with no dependencies for each of these that is provided. The channel may lack that release."""
+    stand_ins = []
+    for record in records:
+        version = provided.get(canonicalize_name(record.name.normalized))
+        if version and _needs_python(record):
+            package = rattler.PackageRecord(record.name, version, _STAND_IN, 0, record.subdir)
+            file = f"{record.name.normalized}-{version}-{_STAND_IN}.conda"
+            stand_ins.append(rattler.RepoDataRecord(package, file, record.url, record.channel))
+    return stand_ins
 
 
 def _artifact(record: rattler.RepoDataRecord) -> Artifact:
@@ -70,6 +102,12 @@ def _artifact(record: rattler.RepoDataRecord) -> Artifact:
 
 
 @dataclass(frozen=True)
+class Build:
+    version: str
+    python: str  # such as 3.9, or empty if it is not built for one
+
+
+@dataclass(frozen=True)
 class Contents:
     """What the newest build of a package is, going by its dependencies."""
 
@@ -77,6 +115,8 @@ class Contents:
     needs_python: bool
     parts: tuple[str, ...]  # the packages that it holds to its own version
     stands_for: tuple[str, ...] = ()  # for a metapackage, those of its parts that are for Python
+    dependencies: tuple[str, ...] = ()
+    builds: tuple[Build, ...] = ()  # of all its releases, the oldest first
 
     @property
     def is_for_python(self) -> bool:
@@ -85,23 +125,32 @@ class Contents:
 
 def contents_of(names: Sequence[str], cache: Path, site: Site) -> dict[str, Contents]:
     """Describe these packages. Those that the channel lacks are left out."""
-    newest = _newest_records(names, cache, site)
+    oldest_first = _records_of(names, cache, site)
+    newest = _newest(oldest_first)
+    builds: dict[str, list[Build]] = {}
+    for record in oldest_first:
+        builds.setdefault(record.name.normalized, []).append(Build(str(record.version), _python_of(record)))
     parts: set[str] = set()
     for record in newest.values():
         if _is_metapackage(record):
             parts.update(_parts(record))
-    records = newest | _newest_records(sorted(parts - newest.keys()), cache, site)
+    records = newest | _newest(_records_of(sorted(parts - newest.keys()), cache, site))
     for_python = {name for name, record in records.items() if _needs_python(record)}
     contents = {}
     for name, record in newest.items():
         stands_for: tuple[str, ...] = ()
         if _is_metapackage(record):
             stands_for = tuple(part for part in _parts(record) if part in for_python)
-        contents[name] = Contents(name, name in for_python, _parts(record), stands_for)
+        dependencies = tuple(spec.split()[0] for spec in record.depends)
+        contents[name] = Contents(
+            name, name in for_python, _parts(record), stands_for, dependencies, tuple(builds[name])
+        )
     return contents
 
 
-def _newest_records(names: Sequence[str], cache: Path, site: Site) -> dict[str, rattler.RepoDataRecord]:
+def _records_of(names: Sequence[str], cache: Path, site: Site) -> Records:
+    """List all builds of these packages, the oldest release first."""
+
     def question(url: str, gateway: rattler.Gateway) -> Records:
         records: Records = []
         for found in _run(gateway.query([url], _SUBDIRS, names, recursive=False)):
@@ -109,9 +158,23 @@ def _newest_records(names: Sequence[str], cache: Path, site: Site) -> dict[str, 
         return records
 
     if not names:
-        return {}
-    oldest_first = sorted(_ask(question, names, "", cache, site), key=lambda record: record.version)
+        return []
+    return sorted(_ask(question, names, "", cache, site), key=lambda record: record.version)
+
+
+def _newest(oldest_first: Records) -> dict[str, rattler.RepoDataRecord]:
     return {record.name.normalized: record for record in oldest_first}
+
+
+def _python_of(record: rattler.RepoDataRecord) -> str:
+    for dependency in record.depends:
+        match = re.match(r"python_abi (\d\.\d+)\.\*", dependency)
+        if match:
+            return match[1]
+    match = re.search(r"py(\d)(\d+)", record.build)  # of a build from before python_abi
+    if match and record.noarch.none:
+        return f"{match[1]}.{match[2]}"
+    return ""
 
 
 def _needs_python(record: rattler.RepoDataRecord) -> bool:

@@ -124,13 +124,22 @@ class Supplier:
         self._verified.add(path)
         return path
 
-    def solve_conda(self, specs: Sequence[str], glibc: str) -> list[Artifact]:
+    def solve_conda(
+        self, specs: Sequence[str], glibc: str, *, cpu: str = "", provided: Mapping[str, str] | None = None
+    ) -> list[Artifact]:
+        """`provided` has the releases of Python packages at hand: the answer fits them, and leaves them out."""
+        question = f"conda-forge packages {', '.join(specs)} for glibc {glibc}"
+        if cpu:
+            question += f" and {cpu}"
+        if provided:
+            question += f", beside {len(provided)} others ({value_digest(sorted(provided.items()))[:16]})"
+
         def solve() -> list[Artifact]:
             from mlkiln.fetch import conda
 
-            return conda.solve(specs, glibc, self.home.indexes / "conda", self.site)
+            return conda.solve(specs, glibc, self.home.indexes / "conda", self.site, cpu=cpu, provided=provided)
 
-        return self._answer(f"conda-forge packages {', '.join(specs)} for glibc {glibc}", solve)
+        return self._answer(question, solve)
 
     def solve_pypi(
         self, requirements: Sequence[str], glibc: str, python: str, provided: Metadata | None = None

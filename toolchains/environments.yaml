@@ -81,7 +81,8 @@ driver_stubs: cuda-driver-dev_linux-64 12.4.*
 # conda's packages that only say which build of a framework is wanted. From PyTorch's install page.
 names_the_cuda: [cudatoolkit, pytorch-cuda]
 names_the_cpu: [cpuonly]
-# Libraries that a wheel may link and neither hold nor require, and conda-forge's packages whose files include them.
+# NVIDIA's libraries that a wheel may link and neither hold nor require, and conda-forge's packages whose files include
+# them. Other libraries are in system.yaml.
 libraries:
   - {names: 'libcudart\.so\.(9\.2|10\.\d)', conda: ['cudatoolkit \1.*']}
   - {names: 'lib(cudart\.so\.11\.0|cublas(Lt)?\.so\.11)', conda: [cudatoolkit 11.*]}
@@ -91,8 +92,6 @@ libraries:
   - {names: 'lib(cufft|curand|cusolver|cusparse)\.so\.\d+', conda: ['lib\1'], cuda: ">=12"}
   - {names: 'libcudnn\.so\.(\d)', conda: ['cudnn \1.*']}
   - {names: 'libnccl\.so\.2', conda: [nccl]}
-  - {names: 'libgomp\.so\.1', conda: [libgomp, '_openmp_mutex * *_gnu']}  # the second has the name with the .1
-  - {names: 'libquadmath\.so\.0', conda: [libgcc]}
 
 # What people write, or conda calls a package, and its name on PyPI.
 renamed:

@@ -3,16 +3,25 @@ format: 1
 
 # `files` are from the `lib` folders of conda-forge's packages, against which a slow test holds each row.
 # `packages` matches the names in Debian, Ubuntu and CentOS: https://packages.debian.org, https://vault.centos.org.
-# With `on_demand`, code that only names the library does not get it: it is large, or most such code does without it.
+# `is_large`: only a listed package or a framework gets it, and only by linking it. In others it serves a plug-in.
+# `is_for_graphics`: code that only names it does not get it, since drawing takes the system's own driver anyway.
 libraries:
-  - {files: [libGL.so.1], conda: [libgl], packages: 'libgl1(-mesa-glx|-mesa-dev)?|libgl-dev|mesa-libgl(-devel)?'}
-  - {files: [libGLX.so.0], conda: [libglx], packages: libglx0}
-  - {files: [libEGL.so.1], conda: [libegl], packages: 'libegl1(-mesa|-mesa-dev)?|mesa-libegl'}
-  - {files: [libOpenGL.so.0], conda: [libopengl], packages: libopengl0}
-  - {files: [libGLESv2.so.2], conda: [libgles], packages: 'libgles2(-mesa|-mesa-dev)?'}
-  - {files: [libGLU.so.1], conda: [libglu], packages: 'libglu1(-mesa|-mesa-dev)?|mesa-libglu'}
-  - {files: [libglut.so.3], conda: [freeglut], packages: 'freeglut3?(-dev|-devel)?'}
-  - {files: [libglfw.so.3], conda: [glfw], packages: 'libglfw3(-dev)?'}
+  - {files: [libGL.so.1], conda: [libgl], is_for_graphics: true,
+     packages: 'libgl1(-mesa-glx|-mesa-dev)?|libgl-dev|mesa-libgl(-devel)?'}
+  - {files: [libGLX.so.0], conda: [libglx], is_for_graphics: true,
+     packages: libglx0}
+  - {files: [libEGL.so.1], conda: [libegl], is_for_graphics: true,
+     packages: 'libegl1(-mesa|-mesa-dev)?|mesa-libegl'}
+  - {files: [libOpenGL.so.0], conda: [libopengl], is_for_graphics: true,
+     packages: libopengl0}
+  - {files: [libGLESv2.so.2], conda: [libgles], is_for_graphics: true,
+     packages: 'libgles2(-mesa|-mesa-dev)?'}
+  - {files: [libGLU.so.1], conda: [libglu], is_for_graphics: true,
+     packages: 'libglu1(-mesa|-mesa-dev)?|mesa-libglu'}
+  - {files: [libglut.so.3], conda: [freeglut], is_for_graphics: true,
+     packages: 'freeglut3?(-dev|-devel)?'}
+  - {files: [libglfw.so.3], conda: [glfw], is_for_graphics: true,
+     packages: 'libglfw3(-dev)?'}
   - files: [libglib-2.0.so.0, libgthread-2.0.so.0, libgobject-2.0.so.0, libgio-2.0.so.0, libgmodule-2.0.so.0]
     conda: [libglib]
     packages: 'libglib2\.0-(0|0t64|dev)|glib2(-devel)?'
@@ -28,20 +37,22 @@ libraries:
   - {files: [libgfortran.so.5], conda: [libgfortran5], packages: libgfortran5}
   - {files: [libgfortran.so.4], conda: [libgfortran4], packages: libgfortran4}
   - {files: [libgfortran.so.3], conda: [libgfortran 3.*], packages: libgfortran3}
-  - {files: [libopenblas.so.0], conda: [libopenblas], packages: 'libopenblas(0|-base|-dev)|openblas(-devel)?', on_demand: true}
+  - {files: [libopenblas.so.0], conda: [libopenblas],
+     packages: 'libopenblas(0|-base|-dev)|openblas(-devel)?', is_large: true}
   - {files: [libnuma.so.1], conda: [libnuma], packages: 'libnuma(1|-dev)|numactl-(libs|devel)'}
   - {files: [libaio.so.1], conda: [libaio], packages: 'libaio(1|-dev|-devel)?'}
   - {files: [libusb-1.0.so.0], conda: [libusb], packages: 'libusb-1\.0-0(-dev)?|libusbx'}
   - {files: [libsndfile.so.1], conda: [libsndfile], packages: 'libsndfile(1|1-dev|-dev|-devel)?'}
   - {files: [libasound.so.2], conda: [alsa-lib], packages: 'libasound2(-dev)?|alsa-lib(-devel)?'}
   - {files: [libportaudio.so], conda: [portaudio], packages: 'libportaudio2|portaudio(19-dev|-devel)?'}
-  - {files: [libfluidsynth.so.3], conda: [fluidsynth], packages: 'fluidsynth|libfluidsynth(\d|-dev)', on_demand: true}
+  - {files: [libfluidsynth.so.3], conda: [fluidsynth], packages: 'fluidsynth|libfluidsynth(\d|-dev)', is_large: true}
   - {files: [libmagic.so.1], conda: [libmagic], packages: 'libmagic(1|-dev)|file-libs'}
   - {files: [libturbojpeg.so.0], conda: [libjpeg-turbo], packages: 'libturbojpeg(0|0-dev)?|turbojpeg'}
-  - {files: [libcairo.so.2], conda: [cairo], packages: 'libcairo2(-dev)?|cairo(-devel)?'}
+  - {files: [libcairo.so.2], conda: [cairo], packages: 'libcairo2(-dev)?|cairo(-devel)?', is_large: true}
   - {files: [libgeos_c.so.1], conda: [geos], packages: 'libgeos-(dev|c1v5)|geos(-devel)?'}
   - {files: [libspatialindex_c.so], conda: [libspatialindex], packages: 'libspatialindex-(dev|c\d)'}
-  - {files: [libopenslide.so.1], conda: [openslide], packages: 'libopenslide(0|-dev)|openslide(-tools)?', on_demand: true}
+  - {files: [libopenslide.so.1], conda: [openslide],
+     packages: 'libopenslide(0|-dev)|openslide(-tools)?', is_large: true}
 
 # Programs that code starts. conda-forge has no espeak and no rubberband.
 programs:

@@ -15,7 +15,8 @@ class SystemPackage(Model):
 
 class SystemLibrary(SystemPackage):
     files: tuple[str, ...]
-    on_demand: bool = False
+    is_large: bool = False
+    is_for_graphics: bool = False
 
 
 class SystemData(Model):

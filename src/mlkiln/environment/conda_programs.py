@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from packaging.requirements import Requirement
 
+from mlkiln.environment.conda_modules import Releases, add_conda_module, is_only_on_conda_forge, releases_on_the_index
 from mlkiln.environment.formats.conda_spec import (
     CondaRequirement,
     add_program,
@@ -25,20 +26,27 @@ _SUFFIXES_OF_A_PART = ("-base", "-core")
 
 
 def move_conda_programs(spec: EnvironmentSpec, supplier: Supplier) -> None:
-    """Take conda's programs and libraries from conda-forge. PyPI's package of the same name is somebody else's."""
+    """Take conda's programs, libraries and own modules from conda-forge. PyPI's of the same name is somebody else's."""
     lines = [line for line in spec.requirements if isinstance(line, CondaRequirement)]
     doubtful = [line for line in lines if _is_doubtful(line, lines)]
-    if not doubtful:
+    on_the_index = _ask_the_index(lines, spec, supplier)
+    lacking = [line for line in lines if line not in doubtful and on_the_index.get(line.name) == set()]
+    if not doubtful and not lacking:
         return
     from mlkiln.fetch import conda
 
     names: set[str] = set()
-    for line in doubtful:
+    for line in (*doubtful, *lacking):
         names.update(_spellings(line.written.name), _spellings(_whole_of(line.written.name)))
     channel = conda.contents_of(sorted(names), supplier.home.indexes / "conda", supplier.site)
-    for line in doubtful:
+    for line in (*doubtful, *lacking):
         contents = _look_up(line.written.name, channel)
-        if contents is None:
+        if contents and is_only_on_conda_forge(line, contents, on_the_index.get(line.name)):
+            _withdraw(line, spec)
+            add_conda_module(line, contents, spec)
+        elif line in lacking:
+            continue
+        elif contents is None:
             _sort_unknown_package(line, channel, spec)
         elif contents.is_for_python or not line.may_be_conda_only:
             _sort_python_package(line, contents, channel, spec)
@@ -48,6 +56,20 @@ def move_conda_programs(spec: EnvironmentSpec, supplier: Supplier) -> None:
         else:
             _withdraw(line, spec)
             add_program(line.line, replace(line.written, name=contents.name), spec)
+
+
+def _ask_the_index(lines: Sequence[CondaRequirement], spec: EnvironmentSpec, supplier: Supplier) -> dict[str, Releases]:
+    """Return the index's releases for each line that may be conda-forge's alone. A part has those of its whole too."""
+    given = {reference.name for reference in spec.references}
+    names = {line.name for line in lines if not line.has_known_name} - given
+    releases = releases_on_the_index(sorted(names | set(map(_whole_of, names))), supplier)
+    answers: dict[str, Releases] = {}
+    for name in names:
+        own = releases[name]
+        of_the_whole = releases[_whole_of(name)]
+        if own is not None and of_the_whole is not None:
+            answers[name] = own | of_the_whole
+    return answers
 
 
 def _is_doubtful(line: CondaRequirement, lines: Sequence[CondaRequirement]) -> bool:

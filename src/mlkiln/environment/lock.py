@@ -10,8 +10,10 @@ from mlkiln.environment.compilers import with_compilers_pinned
 from mlkiln.environment.gpu_use import as_the_wheels_show
 from mlkiln.environment.libraries import lacking_libraries
 from mlkiln.environment.mpi import mpi_programs, mpi_warnings
+from mlkiln.environment.own_python import solve_python
 from mlkiln.environment.plan import EnvironmentPlan
 from mlkiln.environment.run_time import lock_runtimes
+from mlkiln.environment.system_libraries import expected_libraries, solve_programs
 from mlkiln.environment.wheels import read_wheels, refuse_wheels_that_do_not_run
 from mlkiln.fetch.supplier import Supplier
 from mlkiln.frameworks.dependency import Dependency
@@ -19,7 +21,7 @@ from mlkiln.frameworks.library import load_frameworks
 from mlkiln.frameworks.model import Framework
 from mlkiln.inspection.model import Facts
 from mlkiln.lock.environment import Environment, EnvironmentLock
-from mlkiln.lock.solve import HOST_PACKAGES, make_lock
+from mlkiln.lock.solve import make_lock
 from mlkiln.options import ToolchainOptions
 from mlkiln.package.against import fetched_dependency
 
@@ -74,19 +76,23 @@ def _other_packages(
     def conda(*specs: str) -> list[Artifact]:
         return supplier.solve_conda(specs, plan.glibc)
 
+    python = solve_python(plan, supplier)
+    expected = expected_libraries(plan, facts, supplier)
+    programs = solve_programs(plan.programs, expected, python, plan.glibc, supplier)
+
     packages = {}
     if plan.build_tools:
         packages["build"] = supplier.obtain(plan.build_tools)
-    if plan.programs:
-        packages["programs"] = conda(*sorted(plan.programs))
+    if programs:
+        packages["programs"] = programs
     if plan.private_glibc:
         packages["glibc"] = [file for file in conda(f"{_SYSROOT} {plan.private_glibc}.*") if file.name == _SYSROOT]
-    if plan.private_glibc or has_libraries:
+    if plan.private_glibc or has_libraries or expected or programs or plan.conda_modules:
         packages["patchelf"] = conda("patchelf")
     if plan.compiled or has_runtimes or any(map(_needs_the_driver_to_import, facts.values())):
         packages["stubs"] = conda(load_environment_data().driver_stubs)
     # Last, so that a lock that was cut short lacks it.
-    packages["python"] = conda(f"python {plan.python}.*", *HOST_PACKAGES)
+    packages["python"] = python
     return packages
 
 

@@ -14,7 +14,7 @@ from mlkiln.inspection.subject import LARGEST_RECORD, Subject, is_library_name, 
 
 _CHUNK = 1 << 20
 # RuntimeError is zipfile's answer to an encrypted member and to an unknown compression.
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, UnicodeError)
+DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, UnicodeError)
 
 
 def read_wheel(path: Path) -> Subject:
@@ -24,7 +24,7 @@ def read_wheel(path: Path) -> Subject:
             # The metadata comes last, because it has the last word on the version.
             for member in sorted(archive.infolist(), key=lambda member: ".dist-info/" in member.filename):
                 _read_member(archive, member, subject)
-    except _DAMAGE as error:
+    except DAMAGE as error:
         raise _damaged(path, error) from None
     except OSError as error:
         if error.errno == errno.EINVAL:  # an offset that points before the start of the file

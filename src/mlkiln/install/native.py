@@ -11,6 +11,7 @@ from mlkiln.binary.elf import is_elf, read_binary
 from mlkiln.fetch.installer import CHECK_THE_DISK
 from mlkiln.fetch.supplier import Supplier
 from mlkiln.fetch.toolchain.roles import install_conda
+from mlkiln.install.conda_modules import pythons_own_programs
 from mlkiln.install.python import unpack_conda
 from mlkiln.lock.environment import EnvironmentLock
 
@@ -21,8 +22,9 @@ _CXX_RUNTIME = {"libstdc++.so.6", "libgcc_s.so.1"}  # the environment's Python h
 
 def install_programs(root: Path, lock: EnvironmentLock, supplier: Supplier) -> None:
     unpack_conda(lock.packages["programs"], root / "programs", supplier)
+    pythons_own = pythons_own_programs(root / "python", lock)
     for program in root.glob("programs/bin/*"):
-        if not (root / "python/bin" / program.name).exists():
+        if program.name not in pythons_own:
             link(root / "env/bin" / program.name, f"../../programs/bin/{program.name}")
 
 

@@ -10,7 +10,7 @@ from mlkiln.frameworks.builds import is_for_the_cpu
 from mlkiln.frameworks.library import check_script, framework_of, load_frameworks
 from mlkiln.frameworks.model import Framework
 from mlkiln.lock.environment import EnvironmentLock, LockedPackage
-from mlkiln.verify import loading_hook
+from mlkiln.verify import conda_module_hook, loading_hook
 from mlkiln.verify.modules import is_library, main_modules
 
 # One module of a package must import: many also ship scripts or optional parts at their top.
@@ -39,7 +39,7 @@ class Use:
 
 
 def uses_of(lock: EnvironmentLock, installed: Mapping[str, Distribution]) -> list[Use]:
-    return [*_import_checks(lock, installed), *_framework_checks(lock)]
+    return [*_import_checks(lock, installed), *_conda_module_checks(lock), *_framework_checks(lock)]
 
 
 def loading_libraries(uses: Sequence[Use], lock: EnvironmentLock, installed: Mapping[str, Distribution]) -> list[Use]:
@@ -81,6 +81,20 @@ def _import_checks(lock: EnvironmentLock, installed: Mapping[str, Distribution])
         if modules.get(member.name):
             script = f"MODULES = {modules[member.name]!r}\n{_IMPORTS_ONE}"
             checks.append(Use(f"imports-{member.name}", member, script, is_an_import=True, shows_an_import=True))
+    return checks
+
+
+def _conda_module_checks(lock: EnvironmentLock) -> list[Use]:
+    names = {spec.split()[0] for spec in lock.conda_modules}
+    checks = []
+    for package in lock.packages.get("python", ()):
+        if package.name in names:
+            reason = "Only conda-forge has it."
+            member = LockedPackage(
+                name=package.name, version=package.version, route="index", reason=reason, artifact=package
+            )
+            script = f"{Path(conda_module_hook.__file__).read_text()}\nimport_conda_package({package.name!r})\n"
+            checks.append(Use(f"imports-{package.name}", member, script))
     return checks
 
 

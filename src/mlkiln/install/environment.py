@@ -18,6 +18,7 @@ from mlkiln.fetch.installer import Installer
 from mlkiln.fetch.supplier import Supplier
 from mlkiln.install.added_packages import carry_over
 from mlkiln.install.compilers import install_compilers
+from mlkiln.install.conda_libraries import connect_conda_packages
 from mlkiln.install.lessons import older_dependencies, real_name, require_all_requirements
 from mlkiln.install.mpi import connect_mpi
 from mlkiln.install.native import install_driver_stub, install_libraries, install_programs
@@ -116,6 +117,7 @@ def _install_wheels(root: Path, lock: EnvironmentLock, supplier: Supplier) -> In
         if member.is_wheel and path and file_digest(path) != member.artifact.sha256:
             raise BadInput(f"{path} was changed while it was being installed.", "Run the command again.")
     installer.add_pip(root / "python")
+    connect_conda_packages(root, lock, supplier)
     return installer
 
 

@@ -114,8 +114,7 @@ def test_a_pyproject(write):
     text = '[project]\nrequires-python = ">=3.9"\ndependencies = ["torch>=2"]\n'
     spec = read_list(write(text, "PYPROJECT.TOML"))
     assert (wanted(spec), str(spec.python)) == (["torch>=2"], ">=3.9")
-    with pytest.raises(BadInput, match="no list `dependencies`"):
-        read_list(write("[tool.poetry]\n", "pyproject.toml"))
+    assert read_list(write("[tool.poetry]\n", "pyproject.toml")).is_empty
 
 
 def test_the_output_of_conda_list_saved_as_requirements(write):

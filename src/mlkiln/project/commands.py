@@ -12,7 +12,7 @@ from packaging.utils import canonicalize_name
 from mlkiln.project.commands_install import InstallCommand, read_install
 from mlkiln.project.commands_shell import (
     CLOSE,
-    LAUNCHERS,
+    LAUNCHER,
     OPEN,
     SCRIPT_SUFFIXES,
     SHELLS,
@@ -94,7 +94,7 @@ class CommandReader:
                 self._follow(number, inner, depth + 1)
         elif program == "uv" and arguments[:1] == ["pip"]:
             self._follow(number, arguments, depth + 1)
-        elif program in SHELLS or program in LAUNCHERS or (program in ("uv", "conda") and arguments[:1] == ["run"]):
+        elif program in SHELLS or LAUNCHER.fullmatch(program) or words[:2] in (["uv", "run"], ["conda", "run"]):
             self._follow_launcher(number, arguments, depth)
         elif words[0].endswith(SCRIPT_SUFFIXES):
             if words[0].startswith("./") or "".join(arguments).startswith("-"):  # else it is a list of files
@@ -112,7 +112,7 @@ class CommandReader:
             if word == "-m" and rest:
                 if rest[0] == "pip":
                     self._follow(number, rest, depth + 1)
-                elif _LAUNCHING_MODULE.fullmatch(rest[0]) or rest[0] in LAUNCHERS:
+                elif _LAUNCHING_MODULE.fullmatch(rest[0]) or LAUNCHER.fullmatch(rest[0]):
                     self._follow_launcher(number, rest[1:], depth + 1)
                 elif rest[0] not in _TOOL_MODULES:
                     self._run(number, [rest[0].removesuffix(".py").replace(".", "/") + ".py"])

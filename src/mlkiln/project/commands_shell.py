@@ -22,10 +22,9 @@ _INSTALLS = re.compile(r"(?:pip|uv|conda|mamba|micromamba|apt|apt-get|yum|dnf) (
 _PLAIN_COMMANDS = ("cd", "pushd", "popd", "mkdir", "make", "wget", "curl", "export", "source", "unzip", "tar")
 SCRIPT_SUFFIXES = (".py", ".sh", ".ipynb")
 SHELLS = ("bash", "sh", "zsh", "source", ".")
-# Programs that are given a script, or a whole command, after options of their own.
-LAUNCHERS = (
-    *("torchrun", "accelerate", "deepspeed", "horovodrun", "mpirun", "mpiexec", "srun", "sbatch"),
-    *("jupyter", "ipython", "streamlit", "docker", "singularity", "apptainer", "poetry", "pipenv"),
+# Programs that are given a script, or a whole command, after options of their own. Most are named like mpirun.
+LAUNCHER = re.compile(
+    r"\w+run|mpiexec|accelerate|deepspeed|sbatch|jupyter|ipython|streamlit|docker|singularity|apptainer|poetry|pipenv"
 )
 
 
@@ -80,7 +79,7 @@ def is_command(line: str) -> bool:
         return first.startswith("./") or "".join(arguments).startswith("--")
     if program in _PLAIN_COMMANDS:
         return len(arguments) <= 3
-    if program == "python" or program in SHELLS or program in LAUNCHERS:
+    if program == "python" or program in SHELLS or LAUNCHER.fullmatch(program):
         return any(word == "-m" or word.rstrip(".,").endswith(SCRIPT_SUFFIXES) for word in arguments)
     if program in ("git", "conda") and arguments[:1] in (["clone"], ["checkout"], ["submodule"], ["activate"]):
         return True

@@ -277,7 +277,7 @@ class Project:
 
     @cached_property
     def _setup_cfg(self) -> configparser.ConfigParser:
-        parser = configparser.ConfigParser(interpolation=None, strict=False)
+        parser = setup_cfg_parser()
         with suppress(configparser.Error):  # setuptools will say what is wrong with it
             parser.read_string(self.text("setup.cfg"))
         return parser
@@ -285,6 +285,10 @@ class Project:
     @cached_property
     def _setup_script(self) -> SetupScript:
         return SetupScript(self.text("setup.py"))
+
+
+def setup_cfg_parser() -> configparser.ConfigParser:
+    return configparser.ConfigParser(interpolation=None, strict=False)
 
 
 def _requirements_of_extra(extra: object, lines: Iterable[object]) -> list[Requirement]:

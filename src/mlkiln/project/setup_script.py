@@ -5,6 +5,8 @@ import warnings
 from functools import cached_property
 from typing import Any
 
+from mlkiln.project.setup_lists import ListReader, StatedList, entries_of
+
 
 class SetupScript:
     """The text of a setup.py. One that is not valid Python says nothing."""
@@ -13,8 +15,49 @@ class SetupScript:
         try:
             with warnings.catch_warnings(action="ignore"):
                 self._nodes = list(ast.walk(ast.parse(text)))
-        except (SyntaxError, ValueError):
+        except (SyntaxError, ValueError, RecursionError, MemoryError):
             self._nodes = []
+
+    @property
+    def is_valid(self) -> bool:
+        return bool(self._nodes)
+
+    def requirements(self) -> StatedList:
+        """Return what `install_requires` is seen to hold."""
+        expression = self._expression_of("install_requires")
+        if expression is None:
+            return StatedList()
+        return self._lists.read(expression)
+
+    def extras(self) -> dict[str, StatedList]:
+        """Return what `extras_require` is seen to hold, by its keys."""
+        expression = self._expression_of("extras_require")
+        if expression is None:
+            return {}
+        return self._lists.read_mapping(expression)
+
+    @cached_property
+    def _lists(self) -> ListReader:
+        return ListReader(self._nodes)
+
+    def _expression_of(self, argument: str) -> ast.expr | None:
+        """Find an argument of `setup(...)`, or else an entry of a dictionary that may be passed to it."""
+        for keyword in self._keywords:
+            if keyword.arg == argument:
+                return keyword.value
+        for node in self._nodes:
+            for key, value in entries_of(node):
+                if key == argument:
+                    return value
+        return None
+
+    @cached_property
+    def _keywords(self) -> list[ast.keyword]:
+        keywords = []
+        for node in self._nodes:
+            if isinstance(node, ast.Call) and ast.unparse(node.func).endswith("setup"):
+                keywords += node.keywords
+        return keywords
 
     @cached_property
     def imports(self) -> set[str]:
@@ -31,17 +74,14 @@ class SetupScript:
     def arguments(self) -> dict[str, Any]:
         """Return those arguments of `setup(...)` that are literals, or names of literals."""
         assigned: dict[str, ast.expr] = {}
-        keywords = []
         for node in self._nodes:
             if isinstance(node, ast.Assign):
                 name = ast.unparse(node.targets[0])
                 # Of a name that is assigned twice, only running the script tells the value.
                 assigned[name] = node.targets[0] if name in assigned else node.value
-            elif isinstance(node, ast.Call) and ast.unparse(node.func).endswith("setup"):
-                keywords += node.keywords
 
         arguments = {}
-        for keyword in keywords:
+        for keyword in self._keywords:
             try:
                 expression = assigned.get(ast.unparse(keyword.value), keyword.value)
                 value = ast.literal_eval(expression)

@@ -16,11 +16,18 @@ limits:
   # The releases before those of the defect above, which are older than that NumPy too.
   - {versions: "<1.6", needs: "numpy<1.24", why: It was released before NumPy 1.24 removed numpy.bool and other aliases.}
 # A row is what `mlkiln audit --json` read from one wheel. `python` is the last with a NumPy that works.
+# For 1.5.1 and 1.8.0 it was the wheel of .post0. That of 1.5.1 has cuDNN and NCCL linked in.
 wheels:
   - {name: mxnet, version: "1.9.1", python: "<=3.11", glibc: "2.17", glibcxx: "3.4.19"}
+  - {name: mxnet-cu100, version: "1.5.1", since: "1.5.1", python: "<=3.11", glibc: "2.17", glibcxx: "3.4.19",
+     cuda: "10.0", sms: [3.0, 3.5, 5.0, 5.2, 6.0, 6.1, 7.0, 7.5], ptx: [7.5], features: [cuda, cudnn, nccl],
+     needs: "The target must have the libraries of CUDA 10.0 and libgomp."}
   - {name: mxnet-cu100, version: "1.9.0", python: "<=3.11", glibc: "2.17", glibcxx: "3.4.19", cuda: "10.0",
      sms: [3.0, 5.0, 6.0, 7.0, 7.5], features: [cuda, cudnn, nccl],
      needs: "The target must have the libraries of CUDA 10.0, cuDNN 7, NCCL, libgomp and libquadmath."}
+  - {name: mxnet-cu102, version: "1.8.0", python: "<=3.11", glibc: "2.17", glibcxx: "3.4.19", cuda: "10.2",
+     sms: [3.0, 5.0, 6.0, 7.0, 7.5], features: [cuda, cudnn, nccl],
+     needs: "The target must have the libraries of CUDA 10.2, cuDNN 8, NCCL, libgomp and libquadmath."}
   - {name: mxnet-cu102, version: "1.9.1", python: "<=3.11", glibc: "2.17", glibcxx: "3.4.19", cuda: "10.2",
      sms: [3.0, 5.0, 6.0, 7.0, 7.5], features: [cuda, cudnn, nccl],
      needs: "The target must have the libraries of CUDA 10.2, cuDNN 8, NCCL, libgomp and libquadmath."}

@@ -46,7 +46,8 @@ prefers:
   - {versions: ">=2.2,<=2.4", needs: "keras<2.5", why: Later ones are for later releases of TensorFlow.}
 # `cuda` and the SMs are from cuda_config.h and build_info.py in the last wheel of each series, and `glibc` is from the
 # tag. The kernels of 1.13 to 1.15 and 2.4 were read too; 1.13 and 1.14 need more glibc than their tags say. `cudnn` is
-# from site/en/install/source.md in tensorflow/docs, and from 2.14 on from `and-cuda`.
+# from site/en/install/source.md in tensorflow/docs, and from 2.14 on from `and-cuda`. The last wheels for Python 3.6
+# are those of 2.5.2 and 2.6.2.
 wheels:
   - {name: tensorflow-gpu, version: "1.13.2", python: "<=3.7", glibc: "2.23", glibcxx: "3.4.21", cuda: "10.0",
      cudnn: "7.4", sms: &to70 [3.5, 3.7, 5.2, 6.0, 6.1, 7.0], ptx: *to70, features: &all [cuda, cudnn, nccl]}
@@ -68,7 +69,9 @@ wheels:
      glibcxx: "3.4.19", cuda: "10.1", cudnn: "7.6", sms: *to70, ptx: [7.0], features: *all}
   - {name: tensorflow, also_named: [tensorflow-gpu], version: "2.4.4", python: "<=3.8", glibc: "2.17",
      glibcxx: "3.4.19", cuda: "11.0", cudnn: "8.0", sms: &to80 [3.5, 5.0, 6.0, 7.0, 7.5, 8.0], ptx: [8.0], features: *all}
-  - {name: tensorflow, also_named: [tensorflow-gpu], version: "2.7.4", since: "2.5", python: "<=3.9", glibc: "2.17",
+  - {name: tensorflow, also_named: [tensorflow-gpu], version: "2.6.5", since: "2.5", python: "<=3.9", glibc: "2.17",
+     glibcxx: "3.4.19", cuda: "11.2", cudnn: "8.1", sms: *to80, ptx: [8.0], features: *all}
+  - {name: tensorflow, also_named: [tensorflow-gpu], version: "2.7.4", python: ">=3.7,<=3.9", glibc: "2.17",
      glibcxx: "3.4.19", cuda: "11.2", cudnn: "8.1", sms: *to80, ptx: [8.0], features: *all}
   - {name: tensorflow, also_named: [tensorflow-gpu], version: "2.11.1", since: "2.8", python: ">=3.7,<=3.10", glibc: "2.17",
      glibcxx: "3.4.19", cuda: "11.2", cudnn: "8.1", sms: *to80, ptx: [8.0], features: *all}

@@ -8,7 +8,7 @@ proof:
 
 backend: cmake
 cxx_standard: 11
-accepts: {cuda: ">=9.2"}
+accepts: {cuda: ">=9.2", python: ">=3.7"}
 features:
   cuda: {default: true, summary: The GPU kernel.}
 

@@ -16,7 +16,7 @@ accepts:
   cuda: ">=10.0,<=11.8"
   cudnn: "<=8"
   gcc: "<=11"  # the newest that EasyBuild builds it with
-  python: "<=3.11"  # the last with a NumPy before 1.24
+  python: ">=3.7,<=3.11"  # the last with a NumPy before 1.24
 prefers: {gcc: "7"}  # later ones need far more memory; MXNet's own CI went back to it (apache/mxnet#19701)
 
 features:

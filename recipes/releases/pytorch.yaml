@@ -17,26 +17,26 @@ series:
     extends: pytorch-cxx14
     proof: {note: "Its CPU checks pass on the official 1.5.1 wheel."}
     # cuDNN 8 keeps its version in a header that this release does not read.
-    accepts: {cuda: ">=9.2,<=10.2", gcc: "<=8", python: "<=3.8", cudnn: "7"}
+    accepts: {cuda: ">=9.2,<=10.2", gcc: "<=8", python: ">=3.7,<=3.8", cudnn: "7"}
     releases:
       "1.5.0": {commit: 4ff3872a2099993bf7e8c588f7182f3df777205b}
       "1.5.1": {commit: 3c31d73c875d9a4a6ea8a843b9a0d1b19fbe36f3}
   "1.6":
     extends: pytorch-cxx14
-    accepts: {cuda: ">=9.2,<=10.2", python: "<=3.8"}
+    accepts: {cuda: ">=9.2,<=10.2", python: ">=3.7,<=3.8"}
     prefers: {gcc: "<=9"}
     releases:
       "1.6.0": {commit: b31f58de6fa8bbda5353b3c77d9be4914399724d}
   "1.7":
     extends: pytorch-cxx14
-    accepts: {cuda: ">=9.2,<=11.0", python: "<=3.9"}
+    accepts: {cuda: ">=9.2,<=11.0", python: ">=3.7,<=3.9"}
     prefers: {gcc: "<=9"}
     releases:
-      "1.7.0": {commit: e85d494707b835c12165976b8442af54b9afcb26, accepts: {python: "<=3.8"}}
+      "1.7.0": {commit: e85d494707b835c12165976b8442af54b9afcb26, accepts: {python: ">=3.7,<=3.8"}}
       "1.7.1": {commit: 57bffc3a8e4fee0cce31e1ff1f662ccf7b16db57}
   "1.8":
     extends: pytorch-cxx14
-    accepts: {cuda: ">=9.2,<=11.1", python: "<=3.9"}
+    accepts: {cuda: ">=9.2,<=11.1", python: ">=3.7,<=3.9"}
     prefers: {toolkits: ">=10.1", gcc: "<=9"}
     releases:
       "1.8.0": {commit: 37c1f4a7fef115d719104e871d0cf39434aa9d56}
@@ -44,14 +44,14 @@ series:
       "1.8.2": {commit: e0495a7aa104471d95dc85a1b8f6473fbcc427a8}
   "1.9":
     extends: pytorch-cxx14
-    accepts: {cuda: ">=9.2,<=11.2", python: "<=3.9"}
+    accepts: {cuda: ">=9.2,<=11.2", python: ">=3.7,<=3.9"}
     prefers: {toolkits: ">=10.2", gcc: "<=9"}
     releases:
       "1.9.0": {commit: d69c22dd61a2f006dcfe1e3ea8468a3ecaf931aa}
       "1.9.1": {commit: dfbd030854359207cb3040b864614affeace11ce}
   "1.10":
     extends: pytorch-cxx14
-    accepts: {cuda: ">=10.2,<=11.3", python: "<=3.9"}
+    accepts: {cuda: ">=10.2,<=11.3", python: ">=3.7,<=3.9"}
     prefers: {gcc: "<=9"}
     releases:
       "1.10.0": {commit: 36449ea93134574c2a22b87baad3de0bf8d64d42}

@@ -15,9 +15,10 @@ from pathlib import Path
 from mlkiln.base import process
 from mlkiln.base.distributions import installed_in
 from mlkiln.base.errors import StepFailed
-from mlkiln.base.files import link
+from mlkiln.base.files import link, write_text
 from mlkiln.base.paths import Home
 from mlkiln.base.requirements import name_and_version
+from mlkiln.fetch import utf8_hook
 from mlkiln.fetch.uv import run_uv_offline
 
 log = logging.getLogger(__name__)
@@ -54,12 +55,19 @@ class Installer:
     def site(self) -> Path:
         return next(self.environment.glob("lib/python*/site-packages"))
 
+    @property
+    def _is_python_36(self) -> bool:
+        return self.site.parent.name == "python3.6"
+
     def create(self, base: Path) -> None:
         """Make the empty environment, for the Python that is installed in `base`."""
         argv = [base / "bin/python", "-I", "-m", "venv", "--without-pip", self.environment]
         answer = process.capture([*map(str, argv)], env={"PYTHONUTF8": "1"})
         if answer.status:
             raise StepFailed(f"Cannot set up {self.environment}:\n{answer.output}", CHECK_THE_DISK)
+        if self._is_python_36:
+            write_text(self.site / "_mlkiln_utf8.py", Path(utf8_hook.__file__).read_text())
+            write_text(self.site / "00-mlkiln-utf8.pth", "import _mlkiln_utf8; _mlkiln_utf8.start()\n")
 
     def add_pip(self, base: Path) -> None:
         """Install what `venv` would have: the pip, and perhaps setuptools, that come with the Python in `base`."""
@@ -104,9 +112,12 @@ class Installer:
 
     def _run(self, args: Sequence[str | Path], *, cache: Path, link_mode: str) -> None:
         flags = ["--no-index", f"--python={self.python}", f"--link-mode={link_mode}"]
-        if self.for_people:
+        if self.for_people and not self._is_python_36:  # uv's script for that needs 3.7
             flags.append("--compile-bytecode")
         run_uv_offline(f"install into {self.environment}", "pip", "install", *flags, *args, cache=cache, env={})
+        if self.for_people and self._is_python_36:
+            # Its status says nothing: many wheels hold some file that is not for this Python.
+            process.capture([str(self.python), "-I", "-m", "compileall", "-qq", str(self.site)], env={})
 
     def _scratch(self) -> "tempfile.TemporaryDirectory[str]":
         self.home.indexes.mkdir(parents=True, exist_ok=True)

@@ -1,16 +1,14 @@
-"""Runs at each start of Python in an environment that has compilers. It imports nothing of mlkiln, and runs on 3.7.
+"""Runs at each start of Python in an environment that has compilers. It imports nothing of mlkiln, and runs on 3.6.
 
 The variables change only once a package that compiles is imported, so pip and other programs keep the system's.
 The folder `compilers` beside the environment looks like a CUDA toolkit, with GCC in its `bin`.
 """
 
-from __future__ import annotations
-
 import os
 import sys
 
 
-def cuda_major(toolkit: str) -> int | None:
+def cuda_major(toolkit: str) -> "int | None":
     """Return the major version of a toolkit that has an nvcc."""
     if not os.path.exists(f"{toolkit}/bin/nvcc"):
         return None
@@ -47,7 +45,7 @@ def set_variables(compilers: str) -> None:
 class Watcher:
     """An import hook that finds nothing."""
 
-    def __init__(self, compilers: str, modules: list[str]) -> None:
+    def __init__(self, compilers: str, modules: "list[str]") -> None:
         self.compilers = compilers
         self.modules = set(modules)
 
@@ -64,7 +62,7 @@ def load_cxx_runtime(root: str) -> None:
     _ctypes.dlopen(f"{root}/python/lib/libstdc++.so.6", os.RTLD_LAZY)
 
 
-def start(modules: list[str]) -> None:
+def start(modules: "list[str]") -> None:
     site = os.path.dirname(os.path.realpath(__file__))
     root = os.path.normpath(f"{site}/../../../..")
     if "MLKILN_TOOLCHAIN" not in os.environ:  # else `mlkiln run` has lent its own

@@ -4,8 +4,6 @@ A library that is loaded already is the one that the framework gets when it asks
 LD_LIBRARY_PATH or on activating the environment, and a program that does not import the framework is left alone.
 """
 
-from __future__ import annotations
-
 import os
 import sys
 
@@ -28,10 +26,10 @@ def folder_of(module: str) -> str:
 
 
 class _Finder:
-    def __init__(self, modules: tuple[str, ...]) -> None:
+    def __init__(self, modules: "tuple[str, ...]") -> None:
         self._modules = modules
 
-    def find_spec(self, name: str, path: Any = None, target: Any = None) -> Any:
+    def find_spec(self, name: str, path: "Any" = None, target: "Any" = None) -> "Any":
         if name not in self._modules:
             return None
         for finder in sys.meta_path:
@@ -44,13 +42,13 @@ class _Finder:
         return None
 
 
-def _prepare_before_running(name: str, loader: Any) -> None:
+def _prepare_before_running(name: str, loader: "Any") -> None:
     """Many packages only ask whether a framework is there, so finding it must load nothing."""
     if loader is None:
         return
     run = loader.exec_module
 
-    def prepare_and_run(module: Any) -> None:
+    def prepare_and_run(module: "Any") -> None:
         if module.__name__ == name:
             _prepare(name)
         run(module)

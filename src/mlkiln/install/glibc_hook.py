@@ -1,11 +1,9 @@
-"""Runs at each start of Python in an environment with a private glibc. It imports nothing of mlkiln, and runs on 3.7.
+"""Runs at each start of Python in an environment with a private glibc. It imports nothing of mlkiln, and runs on 3.6.
 
 That Python starts on the system's glibc, and stays there if that is new enough: the system's own libraries, such as
 libGL and MPI, may load on no older one. Otherwise it starts again, as the Python that has the private glibc.
 The folder `glibc` beside the environment has the loader and the libraries.
 """
-
-from __future__ import annotations
 
 import atexit
 import os
@@ -46,7 +44,7 @@ def keep_data_from_children(glibc: str) -> None:
         os.set_inheritable(DATA_DESCRIPTOR, False)
 
 
-def confstr_for_installers(version: str, name: str | int) -> str | None:
+def confstr_for_installers(version: str, name: "str | int") -> "str | None":
     """Stand in for os.confstr: tell `packaging` the private glibc's version, and all others the truth.
 
     So pip and uv choose the same wheels on every machine. PEP 600's module `_manylinux` would be the other way, but uv

@@ -1,7 +1,5 @@
 """What is the same in every framework's loading check. It runs in the installed environment, and needs no GPU."""
 
-from __future__ import annotations
-
 import ctypes
 import json
 import os
@@ -29,7 +27,7 @@ def check_libraries(folder: str, sm: str) -> None:
         _assemble(folder, sm)
 
 
-def _require_only_own_copies(folder: str, loaded: dict[str, Any]) -> None:
+def _require_only_own_copies(folder: str, loaded: "dict[str, Any]") -> None:
     """A copy from this machine's own CUDA would hide that the environment lacks one."""
     root = os.path.dirname(os.path.dirname(os.path.realpath(folder)))
     with open("/proc/self/maps", "rb") as maps:

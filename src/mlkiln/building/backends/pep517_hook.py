@@ -1,9 +1,7 @@
 """Calls a hook of a project's back end (PEP 517). Its one argument is JSON: see `pep517.hook_command`.
 
-It runs under the wheel's Python, which may be as old as 3.7, and so imports nothing of mlkiln.
+It runs under the wheel's Python, which may be as old as 3.6, and so imports nothing of mlkiln.
 """
-
-from __future__ import annotations
 
 import glob
 import importlib
@@ -40,7 +38,7 @@ def load_backend(name: str) -> Any:
     return backend
 
 
-def main(call: dict[str, Any]) -> None:
+def main(call: "dict[str, Any]") -> None:
     # An install prefix is a temporary folder, and a list of sources follows the file system's order. With either left
     # to chance, no two builds would be alike.
     tempfile.mkdtemp = numbered_folder  # type: ignore[assignment]

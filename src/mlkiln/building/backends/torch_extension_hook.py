@@ -1,10 +1,8 @@
 """Runs setup.py with BuildExtension's call of ninja replaced: `python hook.py record|link BUILD_FOLDER ARG...`.
 
 `record` writes BUILD_FOLDER/compile_commands.json and links nothing. `link` takes the objects from that folder.
-It runs under the locked Python, which may be as old as 3.7.
+It runs under the locked Python, which may be as old as 3.6.
 """
-
-from __future__ import annotations
 
 import itertools
 import json
@@ -22,7 +20,7 @@ _COMPILE_RULES = ("compile", "cuda_compile")
 _SPELLINGS = {" --generate-dependencies-with-compile ": " -MD ", " --dependency-output ": " -MF ", " -c -c ": " -c "}
 
 
-def edges(folder: str, *rules: str) -> list[dict[str, str]]:
+def edges(folder: str, *rules: str) -> "list[dict[str, str]]":
     """List the commands of these rules in the ninja file that BuildExtension has written."""
     return list(json.loads(subprocess.check_output(["ninja", "-t", "compdb", *rules], cwd=folder)))
 
@@ -37,7 +35,7 @@ def object_name(extension: int, source: str) -> str:
     return f"objects/{extension}/{safe_path}.o"
 
 
-def portable_entry(edge: dict[str, str], output: str, build: str) -> dict[str, str]:
+def portable_entry(edge: "dict[str, str]", output: str, build: str) -> "dict[str, str]":
     command = edge["command"].replace(edge["output"], output)
     for theirs, ours in _SPELLINGS.items():
         command = command.replace(theirs, ours)

@@ -1,9 +1,7 @@
 """Keeps setuptools from taking what another toolchain left in a project's `build` for up to date.
 
-`sitecustomize` imports this under `mlkiln run`. It imports nothing of mlkiln, and runs on 3.7.
+`sitecustomize` imports this under `mlkiln run`. It imports nothing of mlkiln, and runs on 3.6.
 """
-
-from __future__ import annotations
 
 import os
 import time
@@ -46,7 +44,7 @@ class Leftovers:
             with open(self.record, "w") as record:
                 record.write(self._state())
 
-    def _libraries(self) -> list[str]:
+    def _libraries(self) -> "list[str]":
         libraries = []
         for parent, _, names in os.walk(self.folder):
             libraries += [os.path.join(parent, name) for name in names if name.endswith(".so")]

@@ -1,11 +1,9 @@
-"""This is the `sitecustomize` of every Python in a steered build. It imports nothing of mlkiln, and runs on 3.7.
+"""This is the `sitecustomize` of every Python in a steered build. It imports nothing of mlkiln, and runs on 3.6.
 
 A setup.py that asks PyTorch for the GPU is told of the planned one, since a builder seldom has it. Under `mlkiln run`,
 a process that builds also gets a setuptools that suits its PyTorch, and that reuses nothing of another toolchain's.
 The environment itself is not changed.
 """
-
-from __future__ import annotations
 
 import importlib
 import importlib.machinery
@@ -56,7 +54,7 @@ def answer_for_the_plan(cuda: Any, sm: str) -> None:
     replace("get_device_properties", card)
 
 
-def then(spec: Any, patch: Callable[[Any], None]) -> Any:
+def then(spec: Any, patch: "Callable[[Any], None]") -> Any:
     """Return a module's spec, with a loader that patches the module once it has run."""
 
     def load(module: Any) -> None:

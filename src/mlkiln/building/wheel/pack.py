@@ -1,9 +1,7 @@
 """Packs a folder as a wheel, the same bytes every time: `python pack.py FOLDER WHEEL THREADS`.
 
-It runs under the locked Python, which may be as old as 3.7, because another zlib may compress differently.
+It runs under the locked Python, which may be as old as 3.6, because another zlib may compress differently.
 """
-
-from __future__ import annotations
 
 import base64
 import csv
@@ -55,7 +53,7 @@ def member(name: str, executable: bool) -> zipfile.ZipInfo:
     return info
 
 
-def add(wheel: zipfile.ZipFile, path: Path, name: str, deflate: ParallelDeflate) -> tuple[str, str, int]:
+def add(wheel: zipfile.ZipFile, path: Path, name: str, deflate: ParallelDeflate) -> "tuple[str, str, int]":
     """Add a file to the wheel, and return its row for RECORD."""
     status = path.stat()
     info = member(name, bool(status.st_mode & stat.S_IXUSR))

@@ -100,12 +100,3 @@ usually_a_projects_own: [
   lib, libs, logger, loss, losses, main, metrics, misc, model, models, module, modules, net, nets, network, networks,
   ops, options, params, preprocess, scripts, settings, src, test, tests, tools, train, trainer, util, utils,
 ]
-# Parts of other Pythons' libraries: those of Python 2, those that PEP 594 and PEP 632 removed, and those of 3.14.
-of_other_pythons: [
-  ConfigParser, Queue, StringIO, Tkinter, __builtin__, cPickle, cStringIO, httplib, urllib2, urlparse,
-  aifc, asyncore, audioop, cgi, distutils, formatter, imghdr, imp, lib2to3, parser, pipes, sndhdr, symbol, telnetlib,
-  annotationlib, compression, __main__,
-]
-# Parts of Python's library that an older Python gets from the index, with the Python that first had them (PEP 557).
-backports:
-  dataclasses: "3.7"

@@ -181,15 +181,15 @@ def audit(path: _Path, **options: Any) -> Audit:
     )
 
 
-def plan_environment(requirements: _Path, **options: Any) -> Environment:
-    """Choose the releases of a list of packages for the target. Installs nothing."""
+def plan_environment(requirements: _Path | None = None, **options: Any) -> Environment:
+    """Choose the releases of a list of packages, or of a `project`, for the target. Installs nothing."""
     from mlkiln.workflows import environment
 
     planned = environment.plan_environment(parse_options(EnvironmentOptions, options | {"requirements": requirements}))
     return _environment(planned, planned.warnings)
 
 
-def lock_environment(requirements: _Path, **options: Any) -> Environment:
+def lock_environment(requirements: _Path | None = None, **options: Any) -> Environment:
     """Pin every file of a list's environment, and write the lock to `out`."""
     from mlkiln.workflows import environment
 
@@ -198,7 +198,7 @@ def lock_environment(requirements: _Path, **options: Any) -> Environment:
 
 
 def install_environment(prefix: _Path, **options: Any) -> Installation:
-    """Install `requirements` or a `lock`. If a check fails, raise StepFailed and leave `prefix` as it was."""
+    """Install `requirements`, a `project` or a `lock`. If a check fails, raise StepFailed and put nothing in use."""
     from mlkiln.lock.environment import ENVIRONMENT_LOCK
     from mlkiln.workflows.environment import install_list
 

@@ -92,6 +92,10 @@ class EnvironmentOptions(HintOptions, ToolchainOptions):
     """A whole environment"""
 
     requirements: Path | None = option(None, "A requirements file, an environment.yml or a pyproject.toml.", "FILE")
+    project: str | None = option(None, "A repository: its lists, README, imports and date are read.", "DIR_OR_GIT_URL")
+    entry: Sequence[str] = option((), "A script of the project that must run. Default: those of its README.", "SCRIPT")
+    add: Sequence[str] = option((), "A further package, or another release of one.", "REQUIREMENT")
+    as_of: str | None = option(None, "Take free requirements as of this day. Default: a project's, or today.", "DATE")
     wheelhouse: Path | None = option(None, "Where built wheels are kept and found. Default: in MLKILN_HOME.", "DIR")
     torch_index: str | None = option(None, "A mirror of PyTorch's own index, or of one variant of it.", "URL")
 
@@ -189,6 +193,7 @@ class AuditOptions(TargetOptions):
 @dataclass(frozen=True, kw_only=True)
 class ExplainOptions(Options):
     log: Path | None = option(None, "A log, plain or compressed; - reads standard input.", "FILE")
+    offline: bool = option(False, "Do not ask the package index which release has a missing name.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -306,7 +311,7 @@ def _one_value(each: Field[Any], value: Any) -> Any:
         if not (str(value).isdecimal() and int(value) > 0):
             raise BadInput(f"{flag_of(each.name)} takes a whole number above 0, not {value!r}.", "Give one like 4.")
         return int(value)
-    if each.name == "package" and isinstance(value, os.PathLike):
+    if each.name in ("package", "project") and isinstance(value, os.PathLike):
         return os.path.abspath(value)
     if str in kinds and not isinstance(value, str):
         raise TypeError(f"{each.name} takes text, not {value!r}: as a number, 3.10 would be 3.1")

@@ -7,6 +7,7 @@ import zipfile
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from email.parser import BytesHeaderParser
+from functools import cached_property
 from pathlib import Path
 
 from packaging.requirements import Requirement
@@ -35,6 +36,10 @@ class Distribution:
 
     def files(self) -> list[str]:
         """List what it installed, by path under site-packages."""
+        return self._files
+
+    @cached_property
+    def _files(self) -> list[str]:
         return [row[0] for row in csv.reader(self.text("RECORD").splitlines()) if row]
 
     def requires(self, python: str, extras: Iterable[str] = ()) -> list[Requirement]:

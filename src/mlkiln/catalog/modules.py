@@ -18,8 +18,6 @@ class ModuleData(Model):
     namespaces: tuple[str, ...]
     not_on_the_index: dict[str, str]
     usually_a_projects_own: tuple[str, ...]
-    of_other_pythons: tuple[str, ...]
-    backports: dict[str, str]
 
 
 @cache

@@ -103,6 +103,7 @@ def plan(options: PlanCommandOptions) -> Output:
     mlkiln plan --recipe pytorch --arch P100 --driver 550.54.15
     mlkiln plan --recipe mxnet-cu102 --target gpu-node.yaml --with nccl
     mlkiln plan --requirements requirements.txt --arch V100 --glibc 2.17
+    mlkiln plan --project ./some-paper --arch V100 --glibc 2.17
     mlkiln plan --lock env/current/environment.lock
     """
     if options.lock:
@@ -130,9 +131,12 @@ def plan(options: PlanCommandOptions) -> Output:
 
 def _is_for_requirements(options: PlanCommandOptions | LockOptions) -> bool:
     """Tell whether the command is about a whole environment rather than one build."""
-    if options.requirements and (options.recipe or options.package):
-        raise BadInput("--requirements does not go with --recipe or --package.", "Keep one of them.")
-    return options.requirements is not None
+    for name in ("requirements", "project", "entry", "add", "as_of"):
+        if getattr(options, name) not in (None, ()):
+            if options.recipe or options.package:
+                raise BadInput(f"{flag_of(name)} does not go with --recipe or --package.", "Keep one of them.")
+            return True
+    return False
 
 
 def _plan_in_lock(path: Path, options: PlanCommandOptions) -> Output:

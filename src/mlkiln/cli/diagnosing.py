@@ -23,6 +23,7 @@ def explain(options: ExplainOptions) -> Output:
     mlkiln explain error.log
     """
     from mlkiln.explain import read_log, read_stream
+    from mlkiln.explain.tracebacks import missing_in
 
     if options.log is None:
         raise BadInput(
@@ -34,6 +35,14 @@ def explain(options: ExplainOptions) -> Output:
         raise BadInput("Standard input is closed.", "Pipe a log in, or pass --log FILE.")
     else:
         answer = read_stream(sys.stdin.buffer, "Standard input")
+    errors = [finding.evidence for finding in answer.findings] or [
+        answer.first_error.text if answer.first_error else ""
+    ]
+    if missing_in(errors[0])[0] and not options.offline:
+        from mlkiln.fetch.site import Site
+        from mlkiln.workflows.explain import with_the_last_release
+
+        answer = with_the_last_release(answer, Site())
     parts = [_finding_text(finding, is_first=index == 0) for index, finding in enumerate(answer.findings)]
     if not parts:
         parts.append(_NO_CAUSE)

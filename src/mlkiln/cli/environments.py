@@ -19,22 +19,30 @@ def environment_output(environment: "Environment", warnings: Sequence[str], *, w
         "private_glibc": environment.private_glibc,
         "sms": list(environment.target.sms),
         "packages": [
-            member.model_dump(include={"name", "version", "route", "reason"}) for member in environment.members
+            member.model_dump(include={"name", "version", "route", "reason", "origin"})
+            for member in environment.members
         ],
         "frameworks": [use.model_dump(include={"name", "uses_gpu", "reason"}) for use in environment.framework_uses],
+        "as_of": environment.as_of or None,
         "hints": [hint.model_dump(mode="json") for hint in environment.hints],
         "warnings": list(warnings),
     }
     heading = f"Python {environment.python}, glibc {environment.glibc}"
     if environment.private_glibc:
         heading += f", and a private {environment.private_glibc}"
-    lines = [heading, "", *_package_lines(environment)]
+    lines = [heading]
+    if environment.as_of:
+        lines.append(f"As of {environment.as_of}, {environment.why_as_of}")
+    if environment.project:
+        data["project"] = environment.project.model_dump(mode="json", include={"source", "entries", "unplaced"})
+        lines.append(f"For {', '.join(environment.project.entries) or 'no script'} of {environment.project.source}")
+    lines += ["", *_package_lines(environment)]
     if environment.framework_uses:
         lines.append("")
     for use in environment.framework_uses:
         lines.append(use.in_words())
     if environment.hints:
-        lines += ["", "Learnt from failed attempts:"]
+        lines += ["", "Learnt from the code and from failed attempts:"]
         lines += [f"  {hint.in_words()}" for hint in environment.hints]
     unsaid = [warning for warning in warnings if warning not in lines]
     if unsaid and not warnings_shown:
@@ -59,7 +67,10 @@ def _package_lines(environment: "Environment") -> list[str]:
         if member.is_requested or member.is_notable or member.route != "index":
             shown[f"{member.name} {member.version}"] = member
     width = max(map(len, shown), default=0)
-    lines = [f"{release:<{width}}  {member.route:<10}  {member.reason}" for release, member in shown.items()]
+    lines = []
+    for release, member in shown.items():
+        origin = f" From {member.origin}" if member.origin else ""
+        lines.append(f"{release:<{width}}  {member.route:<10}  {member.reason}{origin}")
     others = len(environment.members) - len(shown)
     if others:
         lines.append(f"and {others} more {'wheel' if others == 1 else 'wheels'} that these require")

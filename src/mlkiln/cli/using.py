@@ -76,8 +76,9 @@ def _suite_output(options: VerifyOptions) -> Output:
 
 
 def install(options: InstallCommandOptions) -> Output:
-    """Make a ready environment from a list of packages or a build, with an activation script and modulefiles.
+    """Make a ready environment from a repository, a list or a build, with an activation script and modulefiles.
 
+    mlkiln install --project ./some-paper --prefix env --arch V100 --driver 535.104.05 --glibc 2.17
     mlkiln install --requirements requirements.txt --prefix env --arch P100 --driver 550.54.15 --glibc 2.17
     mlkiln install --build dist/hello-cuda --prefix env
     """
@@ -90,7 +91,7 @@ def install(options: InstallCommandOptions) -> Output:
     if options.build:
         _refuse_flags_for_lists(options)
     build = None
-    if not (options.requirements or options.lock):
+    if not (options.requirements or options.lock or options.add or options.project is not None):
         build = FinishedBuild.read(options.build)
     if options.prefix is None:
         raise BadInput("No folder to install into was given.", "Pass --prefix DIR.")

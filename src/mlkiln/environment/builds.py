@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import TypeVar
 
 from mlkiln.base.artifact import Artifact
+from mlkiln.base.errors import blaming
 from mlkiln.base.versions import at_least
 from mlkiln.cache.wheelhouse import Wheelhouse
 from mlkiln.environment.plan import EnvironmentPlan
@@ -49,7 +50,8 @@ def plan_builds(
     plans = {}
     for name, reference in environment.compiled.items():
         options = converted(toolchain, PlanOptions, package=reference, python=environment.python, glibc=glibc)
-        plans[name] = plan_package(options, supplier, hints=environment.hints, dependencies=dependencies, name=name)
+        with blaming(name):
+            plans[name] = plan_package(options, supplier, hints=environment.hints, dependencies=dependencies, name=name)
     return plans
 
 

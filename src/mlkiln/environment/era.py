@@ -1,4 +1,4 @@
-"""Resolves as of a day. A package is taken from a later one only where nothing of that time fits, and then the first."""
+"""Resolves as of a day. Where nothing of that time fits, a package is taken from the first later day that does."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -84,7 +84,7 @@ class Era:
 def _if_later(name: str, releases: list[Release], query: Query) -> dict[str, str]:
     """Return the package's first day with a file for the target, if that is after the day that it has."""
     day = _day_of(name, query)
-    days = set()
+    days: set[str] = set()
     for release in releases:
         wheels = [link for link in release.wheels_for_linux if fits(link, query.python, query.glibc)]
         may_compile = name not in query.only_wheels and ":all:" not in query.only_wheels

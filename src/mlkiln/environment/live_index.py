@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
 from pydantic import TypeAdapter
 
@@ -13,18 +14,18 @@ from mlkiln.base.distributions import wheel_metadata
 from mlkiln.base.errors import Unavailable
 from mlkiln.base.files import value_digest
 from mlkiln.base.memo import memoized
+from mlkiln.base.names import ReleaseFiles
 from mlkiln.base.requirements import name_and_version
 from mlkiln.base.resolution import Link, Metadata, Query, Resolution
 from mlkiln.environment.import_checks import ImportChecks, read_checks
-from mlkiln.environment.index import SourcePackage
+from mlkiln.environment.index import PackageIndex, SourcePackage
 from mlkiln.fetch import pypi
 from mlkiln.fetch.download import local_path
-from mlkiln.base.names import ReleaseFiles
-from mlkiln.inspection.names import Names
 from mlkiln.fetch.release_files import files_at, files_in
-from mlkiln.fetch.releases import project_files, releases
+from mlkiln.fetch.releases import project_files, releases_among
 from mlkiln.fetch.resolver import Resolver
 from mlkiln.fetch.supplier import Supplier
+from mlkiln.inspection.names import Names
 from mlkiln.lock.solve import HOST_PACKAGES
 from mlkiln.machine.model import Target
 from mlkiln.package.locate import open_project, with_what_it_reads_above
@@ -38,7 +39,14 @@ _PAGES_AT_ONCE = 8
 
 
 class LiveIndex:
-    def __init__(self, resolver: Resolver, supplier: Supplier, target: Target, hints: Sequence[Hint]) -> None:
+    def __init__(
+        self,
+        resolver: Resolver,
+        supplier: Supplier,
+        target: Target,
+        hints: Sequence[Hint],
+        earlier: PackageIndex | None = None,
+    ) -> None:
         self._resolver = resolver
         self._supplier = supplier
         self._target = target
@@ -48,6 +56,10 @@ class LiveIndex:
         self._checks: dict[tuple[str, str], ImportChecks] = {}
         self._pages: dict[str, list[Link]] = {}
         self._names: dict[str, Names | None] = {}
+        if isinstance(earlier, LiveIndex):
+            self._pages, self._names, self._checks = earlier._pages, earlier._names, earlier._checks
+            hinted = {hint.package for hint in hints} | {hint.subject for hint in hints}
+            self._sources = {key: each for key, each in earlier._sources.items() if each.metadata.name not in hinted}
 
     def resolve(self, query: Query) -> Resolution:
         return self._resolver.resolve(query)
@@ -108,7 +120,9 @@ class LiveIndex:
         return self._names_of(link.url, lambda: files_at(link, self._supplier.site))
 
     def names_at(self, artifact: Artifact, subfolder: str = "") -> Names | None:
-        return self._names_of(f"{artifact.digest}/{subfolder}", lambda: files_in(self._supplier.get(artifact), subfolder))
+        return self._names_of(
+            f"{artifact.digest}/{subfolder}", lambda: files_in(self._supplier.get(artifact), subfolder)
+        )
 
     def _names_of(self, key: str, read: Callable[[], ReleaseFiles]) -> Names | None:
         if key not in self._names:
@@ -137,7 +151,9 @@ class LiveIndex:
 
     def _look_up(self, requirement: str) -> list[str] | Unavailable:
         try:
-            return [link.file for _, link in releases(Requirement(requirement), self._supplier.site)]
+            wanted = Requirement(requirement)
+            links = self._page_of(canonicalize_name(wanted.name))
+            return [link.file for _, link in releases_among(links, wanted)]
         except Unavailable as error:
             return error
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from packaging.requirements import Requirement
 
 from mlkiln.base.artifact import Artifact
+from mlkiln.base.requirements import is_pinned
 from mlkiln.base.resolution import Link, Resolved
 from mlkiln.base.wheel_tags import best_wheel
-from mlkiln.base.requirements import is_pinned
 from mlkiln.environment.families import listed_releases
 from mlkiln.environment.hashes import with_checked_hashes
 from mlkiln.environment.index import SourcePackage
@@ -96,7 +96,7 @@ class Members:
         spec = self.request.spec
         if spec.project is None:
             return ""
-        lines = [each.line for each in (*spec.requirements, *self.request.direct, *spec.wanted) if each.name == name]
+        lines = [each.line for each in self.request.lines if each.name == name]
         if lines:
             lines += [each.line for each in spec.constraints if each.name == name and not each.line.is_mlkilns]
         return "; ".join(dict.fromkeys(map(spec.project.shortened, map(str, lines))))

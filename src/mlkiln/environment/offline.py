@@ -14,27 +14,40 @@ from mlkiln.machine.model import Target
 from mlkiln.options import TargetOptions
 
 
-def keep_for_offline_use(lock: EnvironmentLock, spec: EnvironmentSpec, home: Home) -> None:
-    path = _path(spec, lock.target, home)
-    write_text(path, lock.text_in(path.parent))
+def digest_of_inputs(spec: EnvironmentSpec, target: Target) -> str:
+    """For a list alone this must stay as it is, since it names the locks that users' homes hold."""
+    question = [str(spec.files[0].resolve())] if spec.project is None else _of_a_project(spec)
+    question += [file.read_bytes().hex() for file in spec.files]
+    question.append(repr(target))
+    if spec.project is None:
+        question += [expand_variables(text) for text in map(read_text, spec.files) if "${" in text]
+    question += [*spec.added, *filter(None, [spec.as_of])]
+    return value_digest(question)[:16]
 
 
-def kept_lock(spec: EnvironmentSpec, target: Target, home: Home) -> EnvironmentLock:
-    path = _path(spec, target, home)
+def keep_for_offline_use(lock: EnvironmentLock, home: Home) -> None:
+    write_text(_path(lock.inputs, home), lock.text_in(home.answers))
+
+
+def kept_lock(spec: EnvironmentSpec, inputs: str, home: Home) -> EnvironmentLock:
+    path = _path(inputs, home)
     if not path.exists():
         raise Unavailable(
-            f"{spec.files[0]}, as it is now, has not been resolved in this MLKILN_HOME for this target. "
-            "That cannot be done offline.",
+            f"{spec.project.name if spec.project else spec.files[0]}, as it is now, has not been resolved in this "
+            "MLKILN_HOME for this target. That cannot be done offline.",
             f"On a connected machine, run `{invocation('lock --requirements')}` and `{invocation('fetch')}`. "
             "Then give --lock here.",
         )
     return replay_environment_lock(path, TargetOptions())
 
 
-def _path(spec: EnvironmentSpec, target: Target, home: Home) -> Path:
-    contents = [file.read_bytes().hex() for file in spec.files]
-    question = [str(spec.files[0].resolve()), *contents, repr(target)]
-    for text in map(read_text, spec.files):
-        if "${" in text:
-            question.append(expand_variables(text))
-    return home.answers / f"{value_digest(question)[:16]}.lock"
+def _of_a_project(spec: EnvironmentSpec) -> list[str]:
+    project = spec.the_project
+    lines = [str(line.requirement) for line in (*spec.requirements, *spec.constraints)]
+    lines += [reference.location for reference in spec.references]
+    names = sorted({name.dotted for name in (*project.code.names, *project.code.wanted)})
+    return [project.url or str(project.folder), project.day, str(spec.python), *lines, *spec.programs, *names]
+
+
+def _path(inputs: str, home: Home) -> Path:
+    return home.answers / f"{inputs}.lock"

@@ -4,10 +4,11 @@ import logging
 import re
 from collections.abc import Sequence
 from contextlib import ExitStack
-from pathlib import Path
+from dataclasses import dataclass
+from datetime import UTC, datetime
 
 from mlkiln.base.artifact import Artifact
-from mlkiln.base.errors import MlkilnError, NoSolution, Unavailable
+from mlkiln.base.errors import MlkilnError, NoSolution, Unavailable, blaming
 from mlkiln.base.resolution import Conflict, Query
 from mlkiln.environment.extension_pages import Offer, offers_in, resolve_without_misfits
 from mlkiln.environment.families import preferred_variant
@@ -18,6 +19,8 @@ from mlkiln.environment.live_index import LiveIndex
 from mlkiln.environment.members import Members
 from mlkiln.environment.one_build import others_from_pypi
 from mlkiln.environment.platform import unreachable_in_words
+from mlkiln.environment.projects.outcome import dispensable_lines, use_of_project, without_the_culprits
+from mlkiln.environment.projects.solving import with_its_day
 from mlkiln.environment.reading import make_request
 from mlkiln.environment.request import Request
 from mlkiln.environment.resolver import Solution, source_of
@@ -43,21 +46,46 @@ class EnvironmentPlan(Environment):
     listed_cuda: CudaLines = CudaLines()
     compiled: dict[str, str] = {}  # what --package takes, by the member's name
     warnings: tuple[str, ...] = ()
+    dispensable: dict[str, tuple[str, ...]] = {}  # in a project, the lines to leave out if a member fails
+
+
+@dataclass
+class Planned:
+    """A plan, with what a repair needs to go on from it."""
+
+    plan: EnvironmentPlan
+    hints: Sequence[Hint]  # that it was made with, and that making it has taught
+    request: Request
+    index: PackageIndex
+    supplier: Supplier  # that knows the list's indexes
 
 
 def make_environment_plan(
-    spec: EnvironmentSpec, target: Target, options: EnvironmentOptions, hints: Sequence[Hint], supplier: Supplier
-) -> EnvironmentPlan:
+    spec: EnvironmentSpec,
+    target: Target,
+    options: EnvironmentOptions,
+    hints: Sequence[Hint],
+    supplier: Supplier,
+    earlier: Planned | None = None,
+) -> Planned:
+    """What was read of the index for an `earlier` plan is not read again."""
     find_links = supplier.site.pip.get("find-links", "").split()
     with ExitStack() as stack:
 
         def open_index(source: Supplier) -> PackageIndex:
             resolver = stack.enter_context(open_resolver(source.site, source.home, offline=source.offline))
-            return LiveIndex(resolver, source, target, hints)
+            return LiveIndex(resolver, source, target, hints, earlier.index if earlier and source is supplier else None)
 
-        index = open_index(supplier)
+        index = whole_index = open_index(supplier)
         request = with_sources_for_unfit_wheels(make_request(spec, target, options, hints, supplier, index))
+        if spec.project:
+            request = with_its_day(request, index, str(datetime.now(UTC).date()))
         log.info("Choosing releases for the target")
+
+        def planned(solution: Solution) -> Planned:
+            plan = _plan_of(solution, index, Members(solution, supplier), warnings)
+            return Planned(plan, solution.request.hints, solution.request, whole_index, supplier)
+
         offers = offers_in(request, index, find_links)
         warnings: list[str] = []
         while offers:
@@ -66,7 +94,7 @@ def make_environment_plan(
             if solution and offer.is_taken_by(solution):  # else it has no say in the choice of the framework
                 unfit = [each for each in offers if each.is_taken_by(solution) and not each.made_for.fits(solution)]
                 if not unfit:
-                    return _plan_of(solution, index, Members(solution, supplier), warnings)
+                    return planned(solution)
                 offer = unfit[0]
             if solution is None or offer.is_taken_by(solution):
                 warnings.append(offer.dropped_in_words())
@@ -78,7 +106,7 @@ def make_environment_plan(
             solution = resolve_without_misfits(request, index)
         except (NoSolution, Unavailable) as error:
             raise _with_its_history(error, request, warnings) from None
-        return _plan_of(solution, index, Members(solution, supplier), warnings)
+        return planned(solution)
 
 
 def _solution_with(offers: Sequence[Offer], request: Request, index: PackageIndex) -> Solution | None:
@@ -100,24 +128,42 @@ def _with_its_history(error: NoSolution | Unavailable, request: Request, dropped
 
 
 def _plan_of(solution: Solution, index: PackageIndex, members: Members, warnings: Sequence[str]) -> EnvironmentPlan:
+    if solution.request.spec.project is None:
+        return _plan_of_a_list(solution, index, members, warnings)
+    dispensable = dispensable_lines(solution)
+    try:
+        plan = _plan_of_a_list(solution, index, members, warnings)
+    except MlkilnError as error:
+        raise without_the_culprits(error, dispensable) from None
+    use, further = use_of_project(solution, index)
+    said = map(solution.request.spec.project.shortened, (*plan.warnings, *further))
+    return plan.model_copy(update={"project": use, "dispensable": dispensable, "warnings": tuple(dict.fromkeys(said))})
+
+
+def _plan_of_a_list(
+    solution: Solution, index: PackageIndex, members: Members, warnings: Sequence[str]
+) -> EnvironmentPlan:
     request = solution.request
     described = []
     sources = {}
     build_tools = {}
     for package in solution.packages.values():
-        source = source_of(package, request, index)
-        member = members.describe(package, source)
-        if source:
-            sources[package.name] = source
-        if source and source.is_pure:
-            tools = {tool.file: tool for tool in _build_tools(member, source, index, members)}
-            member = member.model_copy(update={"build_tools": tuple(tools)})
-            build_tools.update(tools)
+        with blaming(package.name):
+            source = source_of(package, request, index)
+            member = members.describe(package, source)
+            if source:
+                sources[package.name] = source
+            if source and source.is_pure:
+                tools = {tool.file: tool for tool in _build_tools(member, source, index, members)}
+                member = member.model_copy(update={"build_tools": tuple(tools)})
+                build_tools.update(tools)
         described.append(member)
     refuse_unhashed(described, request)
     uses = framework_uses(described, request.target, request.glibc)
     return EnvironmentPlan(
-        environment=_name_of(request.spec.files[0]),
+        environment=_name_of(request.spec),
+        as_of=request.spec.as_of,
+        why_as_of=request.spec.why_as_of,
         target=request.target,
         python=solution.python,
         glibc=request.glibc,
@@ -140,8 +186,9 @@ def _plan_of(solution: Solution, index: PackageIndex, members: Members, warnings
     )
 
 
-def _name_of(file: Path) -> str:
-    return "-".join(re.findall(r"[A-Za-z0-9]+", file.stem)) or "environment"
+def _name_of(spec: EnvironmentSpec) -> str:
+    name = spec.project.name if spec.project else spec.files[0].stem
+    return "-".join(re.findall(r"[A-Za-z0-9]+", name)) or "environment"
 
 
 def _hints_in_use(request: Request, solution: Solution) -> tuple[Hint, ...]:
@@ -151,7 +198,7 @@ def _hints_in_use(request: Request, solution: Solution) -> tuple[Hint, ...]:
         if hint.kind == "released-by":
             is_in_use = hint in solution.held_back.values()
         else:
-            is_in_use = hint.subject in solution.packages
+            is_in_use = hint.kind == "left-out" or hint.is_a_limit or hint.subject in solution.packages
         if is_in_use:
             hints.append(hint)
     return tuple(hints)

@@ -14,6 +14,7 @@ from mlkiln.base.requirements import name_and_version, newest_patch, supports_py
 from mlkiln.base.versions import at_least, major_minor, numbers, release_of, within
 from mlkiln.base.wheel_tags import best_wheel
 from mlkiln.catalog.model import load_catalog
+from mlkiln.catalog.pythons import load_python_data
 from mlkiln.environment.families import chosen_frameworks, named_variant, with_own_index, without_variants
 from mlkiln.environment.framework_builds import Selection
 from mlkiln.environment.gpu_lines import (
@@ -23,8 +24,8 @@ from mlkiln.environment.gpu_lines import (
     with_builds_for_extras,
     with_usable_gpu_lines,
 )
-from mlkiln.environment.index import PackageIndex, wheels_of
 from mlkiln.environment.history import days_after
+from mlkiln.environment.index import PackageIndex, wheels_of
 from mlkiln.environment.limits import with_learnt_limits
 from mlkiln.environment.missing import refuse_missing_packages
 from mlkiln.environment.one_build import variant_in_words, variant_of
@@ -45,7 +46,9 @@ def resolve_list(request: Request, index: PackageIndex) -> Solution:
     return resolve_environment(with_learnt_limits(request), index, _resolve)
 
 
-def resolve_environment(request: Request, index: PackageIndex, resolve: Callable[[Request, PackageIndex], Solution]) -> Solution:
+def resolve_environment(
+    request: Request, index: PackageIndex, resolve: Callable[[Request, PackageIndex], Solution]
+) -> Solution:
     """Return the solution for the best Python, on the target's own glibc if there is one for that."""
     request = with_usable_gpu_lines(request)
     refusal = None
@@ -139,7 +142,7 @@ def _usual_python(day: str) -> int:
     """Return the minor version of the Python that most packages had wheels for on that day, or of the running one."""
     if not day:
         return sys.version_info.minor
-    released = load_catalog().host.python_released
+    released = load_python_data().released
     settled = [python for python in released if days_after(released[python], _DAYS_TO_CATCH_UP) <= day]
     return numbers(settled[-1] if settled else next(iter(released)))[1]
 

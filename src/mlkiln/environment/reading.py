@@ -13,11 +13,14 @@ from mlkiln.environment.conda_programs import move_conda_programs
 from mlkiln.environment.direct import direct_packages
 from mlkiln.environment.families import chosen_frameworks, refuse_mismatched_pins
 from mlkiln.environment.formats import read_list
+from mlkiln.environment.formats.requirement_line import PackageReader
 from mlkiln.environment.formats.requirements import RequirementsReader
 from mlkiln.environment.index import PackageIndex, plain_requirement, wheels_of
 from mlkiln.environment.missing import refuse_missing_packages
+from mlkiln.environment.projects.programs import keep_what_conda_can_supply
+from mlkiln.environment.projects.pruning import forgive_bad_lines
 from mlkiln.environment.request import Request
-from mlkiln.environment.spec import PIP_SWITCHES, EnvironmentSpec, NamedRequirement
+from mlkiln.environment.spec import PIP_SWITCHES, EnvironmentSpec, Line, NamedRequirement
 from mlkiln.fetch.site import Site
 from mlkiln.fetch.supplier import Supplier
 from mlkiln.fetch.tool_settings import is_on
@@ -28,23 +31,38 @@ from mlkiln.package.locate import refuse_old_cards
 from mlkiln.plan.hints import Hint
 
 
-def read_spec(path: Path, site: Site) -> EnvironmentSpec:
-    """Read a list, together with the options and constraints that pip is set up with."""
+def spec_of_the_site(site: Site) -> EnvironmentSpec:
+    """Start with the options and constraints that pip is set up with."""
     spec = EnvironmentSpec()
     for switch in PIP_SWITCHES:
         if is_on(site.pip, switch):
             spec.switch_on(switch)
     for option in ("no-binary", "only-binary"):
         spec.formats.apply(option, site.pip.get(option, ""))
-    read_list(path, spec)
-    if spec.is_empty:
-        raise BadInput("\n  ".join([f"{path} names no package.", *spec.warnings]), "Check the file.")
     for name in site.pip.get("constraint", "").split():
         file = Path(name)
         if not file.is_file():
             raise BadInput(f"pip is set up with the constraints {name}, which is not a file.", "Correct that setting.")
         RequirementsReader(spec, file, as_constraints=True).read_text(read_text(file))
     return spec
+
+
+def read_spec(path: Path, spec: EnvironmentSpec) -> None:
+    read_list(path, spec)
+    if spec.is_empty:
+        raise BadInput("\n  ".join([f"{path} names no package.", *spec.warnings]), "Check the file.")
+
+
+def add_packages(spec: EnvironmentSpec, words: Sequence[str]) -> None:
+    """Add what --add names. A requirement takes the place of the list's lines for that package."""
+    for text in words:
+        earlier = list(spec.requirements)
+        PackageReader(spec, Line(Path("--add"), 0, text), as_constraint=False).read(text.strip())
+        named = {line.name for line in spec.requirements[len(earlier) :] if line.requirement.specifier}
+        for line in earlier:
+            if line.name in named:
+                spec.change(line, line.with_versions(""))
+        spec.added.append(text)
 
 
 def make_request(
@@ -71,6 +89,9 @@ def make_request(
             without = f"The rest can be installed without line {line.line.number}."
             spec.refuse(line.line, error.message, *error.suggestions, without, kind=NoSolution)
     direct = direct_packages(spec, target, index)
+    if spec.project:
+        forgive_bad_lines(spec)
+        keep_what_conda_can_supply(spec, glibc, supplier)
     if spec.problems:
         refuse_missing_packages(spec, index)
     spec.raise_problems()

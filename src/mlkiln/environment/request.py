@@ -65,6 +65,11 @@ class Request:
         return names | {package.name for package in self.direct if not package.reference.is_constraint}
 
     @property
+    def lines(self) -> list[NamedRequirement | DirectPackage]:
+        """All that asks for a package, with what is only wanted."""
+        return [*self.spec.requirements, *self.direct, *self.spec.wanted]
+
+    @property
     def depends_on_the_patch_release(self) -> bool:
         markers = [str(line.requirement.marker) for line in (*self.spec.requirements, *self.spec.constraints)]
         markers += [package.reference.marker for package in self.direct]

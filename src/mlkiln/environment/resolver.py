@@ -29,11 +29,10 @@ from mlkiln.environment.constraints import (
     refusal_for,
 )
 from mlkiln.environment.era import Era
-from mlkiln.environment.history import history_of, newest_by
-from mlkiln.environment.wanted import Wanted
 from mlkiln.environment.families import chosen_frameworks, listed_releases, named_variant
 from mlkiln.environment.framework_builds import Selection, select_builds
 from mlkiln.environment.gpu_builds import GpuBuilds, gpu_extra_lines
+from mlkiln.environment.history import history_of, newest_by
 from mlkiln.environment.index import PackageIndex, SourcePackage, wheels_of
 from mlkiln.environment.nvidia_packages import NvidiaPackages, without_nvidias_sources
 from mlkiln.environment.one_build import OneBuild
@@ -41,6 +40,7 @@ from mlkiln.environment.pips_choice import PipsChoice
 from mlkiln.environment.query import first_query, require_fit
 from mlkiln.environment.question import Question
 from mlkiln.environment.request import Request
+from mlkiln.environment.wanted import Wanted
 from mlkiln.environment.wishes import Wishes
 from mlkiln.frameworks.model import Framework
 from mlkiln.machine.system import PRIVATE_GLIBC
@@ -95,7 +95,9 @@ class Unsolvable(NoSolution):
 class _LacksCompanions(Unsolvable):
     """The framework's build cannot be had with companions of its own CUDA, which another build may have."""
 
-    def __init__(self, refusal: NoSolution, selections: Sequence[Selection], conflict: Conflict, way_out: Constraint) -> None:
+    def __init__(
+        self, refusal: NoSolution, selections: Sequence[Selection], conflict: Conflict, way_out: Constraint
+    ) -> None:
         super().__init__(refusal, selections, conflict)
         self.way_out = way_out
 
@@ -216,7 +218,9 @@ class _Search:
             selection = Selection(framework, is_binding=False)
         self._question.selections[framework.package] = selection
         if selection.refusal:
-            raise Unsolvable(selection.refusal, [selection], Conflict(selection.refusal.message, names=[framework.package]))
+            raise Unsolvable(
+                selection.refusal, [selection], Conflict(selection.refusal.message, names=[framework.package])
+            )
         why = f"No other release is known to have an official build for SM {', '.join(target.sms)}"
         if target.driver:
             why += f" and driver {target.driver}"
@@ -275,7 +279,11 @@ class _Search:
             if direct:
                 require_fit(direct, self._python, self._question.first.glibc)
             elif package.url:
-                raise Conflict(f"A package requires {package.name} from {package.url}. Add that line to the list.", self._as_pip.edges, self._users_of(package.name))
+                raise Conflict(
+                    f"A package requires {package.name} from {package.url}. Add that line to the list.",
+                    self._as_pip.edges,
+                    self._users_of(package.name),
+                )
         return False
 
     def _users_of(self, name: str) -> list[str]:
@@ -330,7 +338,9 @@ class _Search:
             if self._hold_to_wheels({package.name}):
                 return True
             if self._has_wheel_for_private_glibc(package):
-                raise Conflict(f"{package.name} {package.version} has a wheel only for a newer glibc.", names=[package.name])
+                raise Conflict(
+                    f"{package.name} {package.version} has a wheel only for a newer glibc.", names=[package.name]
+                )
             self._to_compile.add(package.name)
         return False
 

@@ -202,6 +202,7 @@ class EnvironmentSpec:
     warnings: list[str] = field(default_factory=list)
     problems: list[MlkilnError] = field(default_factory=list)
     refused: list[tuple[Line, MlkilnError]] = field(default_factory=list)  # the problems that are of one line
+    added: list[str] = field(default_factory=list)  # the words of --add
     as_of: str = ""  # the day as of which free requirements are taken
     why_as_of: str = ""
     days: dict[str, str] = field(default_factory=dict)  # for the packages that have a day of their own

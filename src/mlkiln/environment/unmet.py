@@ -47,7 +47,9 @@ class Unmet:
         for line in self._lines_of(owner):
             if line.pin:
                 suggestions.append(f"{line.line}: or write {owner} alone, and mlkiln looks for a release that fits.")
-        return UnmetNeed(explanation, *suggestions, names=[owner, *self.need.ranges, *(conflict.names if conflict else ())])
+        return UnmetNeed(
+            explanation, *suggestions, names=[owner, *self.need.ranges, *(conflict.names if conflict else ())]
+        )
 
     def _requirement(self) -> str:
         best = next(iter(self.need.ranges))

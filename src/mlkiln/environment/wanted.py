@@ -37,7 +37,9 @@ class Wanted:
 
     def _fit(self, lines: list[NamedRequirement], packages: Packages) -> bool:
         question = self._question
-        query = question.with_constraints([f"{each.name}=={each.version}" for each in packages.values() if not each.url])
+        query = question.with_constraints(
+            [f"{each.name}=={each.version}" for each in packages.values() if not each.url]
+        )
         wanted = [without_marker(line.requirement) for line in lines]
         try:
             answer = question.trial(replace(query, requirements=[*query.requirements, *wanted]))

@@ -83,7 +83,7 @@ def refuse_wheels_that_do_not_run(environment: Environment, wheels: Mapping[str,
     refusal = refusal_of_wheels(refusals)
     if all(name in hints and hints[name] not in environment.hints for name in refusals.values()):
         raise InstructiveFailure(StepFailed(refusal.message, *refusal.suggestions), list(hints.values()))
-    raise refusal
+    raise refusal.caused_by(*refusals.values())
 
 
 def refusal_of_wheels(reasons: Iterable[str]) -> NoSolution:

@@ -55,6 +55,11 @@ def faults_in(lines: Iterable[str]) -> list[Fault]:
     return faults
 
 
+def lacks_in_a_package(error: str) -> bool:
+    """Tell whether an error shows that the module is an installed one."""
+    return "-packages/" in error.replace("\\", "/")
+
+
 def missing_in(error: str, imported_from: str = "") -> tuple[str, str]:
     """Return the module and the attribute that an error says are missing. Either may be empty."""
     for pattern in _LACKS_A_NAME:

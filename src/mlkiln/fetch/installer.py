@@ -93,6 +93,11 @@ class Installer:
             run_uv_offline("empty the cache", "cache", "clean", cache=self.home.uv_cache, env={})
             self._install_through_the_cache("--no-deps", "--reinstall", *wheels)
 
+    def uninstall(self, names: Sequence[str]) -> None:
+        if names:
+            arguments = ["pip", "uninstall", f"--python={self.python}", *names]
+            run_uv_offline(f"change {self.environment}", *arguments, cache=self.home.uv_cache, env={})
+
     def install_needed(self, requirements: Sequence[str], wheels: Iterable[Path]) -> None:
         """Install those of the wheels that the requirements need."""
         if not requirements:

@@ -10,12 +10,12 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from mlkiln.base.errors import Unavailable
-from mlkiln.project.tree import ProjectTree
 from mlkiln.base.names import ReleaseFiles
 from mlkiln.base.resolution import Link
 from mlkiln.fetch.download import Downloader, local_path
 from mlkiln.fetch.site import Site
 from mlkiln.project.extensions import extensions_in
+from mlkiln.project.tree import ProjectTree
 
 _AT_ONCE = 1 << 17  # bytes
 _LARGEST_SOURCE = 30_000_000  # a tar file has no directory, so it is fetched whole

@@ -1,6 +1,6 @@
 """Chooses one file among a project's releases on the index."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 
 from packaging.requirements import Requirement
@@ -18,12 +18,16 @@ Releases = list[tuple[Artifact, Link]]
 
 
 def releases(wanted: Requirement, site: Site) -> Releases:
+    return releases_among(project_files(canonicalize_name(wanted.name), site), wanted)
+
+
+def releases_among(links: Iterable[Link], wanted: Requirement) -> Releases:
     """List the files of the releases that meet the requirement, newest first.
 
     As in pip, a yanked release is taken only if the requirement pins it.
     """
     name = canonicalize_name(wanted.name)
-    found = list(_files(name, site))
+    found = list(_files(name, links))
     if not found:
         raise Unavailable(f"No index that pip is configured with has {name}.", "Check the spelling.")
     takes_yanked = is_pinned(wanted.specifier)
@@ -42,8 +46,8 @@ def _merits(file: tuple[Artifact, Link]) -> tuple[Version, bool, bool]:
     return Version(artifact.version), not link.is_yanked, not link.url.startswith("file:")
 
 
-def _files(name: str, site: Site) -> Iterator[tuple[Artifact, Link]]:
-    for link in project_files(name, site):
+def _files(name: str, links: Iterable[Link]) -> Iterator[tuple[Artifact, Link]]:
+    for link in links:
         _, version = name_and_version(link.file)
         yield (
             Artifact(kind="pypi", file=link.file, sha256=link.sha256, name=name, version=version, found_at=link.url),

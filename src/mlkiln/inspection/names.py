@@ -79,9 +79,12 @@ class Names:
             parsed = self._parse(current)
             if parsed and name in parsed.binds:
                 return True
-            if parsed is None or parsed.is_dynamic or name in parsed.strings:
-                answer = None
-            elif parsed.changes_paths and self._lies_elsewhere(current, name):
+            if (
+                parsed is None
+                or parsed.is_dynamic
+                or name in parsed.strings
+                or (parsed.changes_paths and self._lies_elsewhere(current, name))
+            ):
                 answer = None
             if parsed:
                 pending += parsed.stars

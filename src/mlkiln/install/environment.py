@@ -2,24 +2,23 @@
 
 import logging
 import tempfile
-import textwrap
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from mlkiln.base.distributions import installed_in
-from mlkiln.base.errors import BadInput, StepFailed
+from mlkiln.base.errors import BadInput, blaming
 from mlkiln.base.exclusive import using
-from mlkiln.base.files import file_digest, write_text
-from mlkiln.base.invocation import invocation
+from mlkiln.base.files import file_digest, remove, write_text
 from mlkiln.cache.wheelhouse import Wheelhouse
 from mlkiln.fetch.installer import Installer
 from mlkiln.fetch.supplier import Supplier
 from mlkiln.install.added_packages import carry_over
 from mlkiln.install.compilers import install_compilers
 from mlkiln.install.conda_libraries import connect_conda_packages
-from mlkiln.install.lessons import older_dependencies, real_name, require_all_requirements
+from mlkiln.install.failed import FailedChecks, members_to_exchange
+from mlkiln.install.lessons import real_name, require_all_requirements
 from mlkiln.install.mpi import connect_mpi
 from mlkiln.install.native import install_driver_stub, install_libraries, install_programs
 from mlkiln.install.origin import record_origin
@@ -31,11 +30,12 @@ from mlkiln.install.sources import SourceBuilder
 from mlkiln.install.unchanged import version_holding
 from mlkiln.lock.environment import ENVIRONMENT_LOCK, EnvironmentLock, LockedPackage
 from mlkiln.options import ToolchainOptions
-from mlkiln.plan.hints import InstructiveFailure, undeclared_import
-from mlkiln.verify.environment import EnvironmentChecks, check_environment
+from mlkiln.verify.environment import check_environment
 from mlkiln.verify.results import CheckResult
 
 log = logging.getLogger(__name__)
+
+_WITH_PYTHON = ("pip", "setuptools")  # which an environment has even if they are no members
 
 
 @dataclass(frozen=True)
@@ -47,43 +47,100 @@ class InstalledEnvironment:
 
 
 def install_environment(
-    lock: EnvironmentLock, prefix: Path, supplier: Supplier, wheelhouse: Wheelhouse, toolchain: ToolchainOptions
+    lock: EnvironmentLock,
+    prefix: Path,
+    supplier: Supplier,
+    wheelhouse: Wheelhouse,
+    toolchain: ToolchainOptions,
+    failed: FailedChecks | None = None,
 ) -> InstalledEnvironment:
-    """Raises InstructiveFailure if another plan may work."""
-    unchanged = _if_unchanged(lock, prefix, supplier)
-    if unchanged:
-        return unchanged
-    with new_version(prefix, (), lock.python, supplier.home) as (installation, added):
-        root = installation.root
-        supplier.obtain(lock.artifacts)
-        log.info("Installing Python %s and %d packages", lock.python, len(lock.members))
-        installer = _install_wheels(root, lock, supplier)
-        supplier.home.indexes.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=supplier.home.indexes) as scratch:
-            builder = SourceBuilder(
-                lock=lock, environment=root / "env", scratch=Path(scratch), supplier=supplier, toolchain=toolchain
-            )
-            lock, built = _install_sources(lock, installer, builder, wheelhouse)
-            for name, distribution in installed_in(installer.site).items():
-                record_origin(distribution, lock.member(name))
-            for name in lock.libraries:
-                install_libraries(root, installed_in(installer.site)[name], lock, supplier)
-            install_runtimes(root, lock, supplier)
-            install_compilers(root, lock, supplier)
-            connect_mpi(root, lock)
-            carry_over(added, installer.site, listed=[member.name for member in lock.members])
-            lock = _with_installed_versions(lock, installer.site)
-            write_text(root / ENVIRONMENT_LOCK, lock.text_in(root))
+    """Raises FailedChecks, or InstructiveFailure if another plan may work.
 
-            started = time.monotonic()
-            require_all_requirements(lock, installed_in(installer.site))
-            checks = check_environment(root, lock, supplier.home, offline=supplier.offline, installing=True)
-            seconds_checking = time.monotonic() - started
-            if checks.failed:
-                raise _failure(checks, lock, installer.site)
-            for member, wheel in built:
+    `failed` is this run's last attempt. Its version is changed if only some packages differ, and is else replaced.
+    """
+    installed = _if_unchanged(lock, prefix, supplier)
+    try:
+        installed = installed or _install(lock, prefix, supplier, wheelhouse, toolchain, failed)
+    except FailedChecks as again:
+        _discard(failed, again.root)
+        raise
+    _discard(failed, installed.installation.root)
+    return installed
+
+
+def _discard(failed: FailedChecks | None, successor: Path) -> None:
+    if failed and failed.root != successor:
+        remove(failed.root)
+
+
+def _install(
+    lock: EnvironmentLock,
+    prefix: Path,
+    supplier: Supplier,
+    wheelhouse: Wheelhouse,
+    toolchain: ToolchainOptions,
+    failed: FailedChecks | None,
+) -> InstalledEnvironment:
+    supplier.obtain(lock.artifacts)
+    exchange = members_to_exchange(failed.lock, lock) if failed and failed.root.exists() else None
+    resumed = failed.root if failed and exchange else None
+    supplier.home.indexes.mkdir(parents=True, exist_ok=True)
+    with (
+        new_version(prefix, (), lock.python, supplier.home, resumed=resumed) as (installation, added),
+        tempfile.TemporaryDirectory(dir=supplier.home.indexes) as scratch,
+    ):
+        root = installation.root
+        builder = SourceBuilder(
+            lock=lock, environment=root / "env", scratch=Path(scratch), supplier=supplier, toolchain=toolchain
+        )
+        if exchange:
+            installer = _exchange_wheels(root, *exchange, lock, supplier)
+            lock, built = _install_sources(lock, exchange[1], installer, builder, wheelhouse)
+        else:
+            log.info("Installing Python %s and %d packages", lock.python, len(lock.members))
+            installer = _install_wheels(root, lock, supplier)
+            lock, built = _install_sources(lock, lock.members, installer, builder, wheelhouse)
+            _install_native_parts(root, lock, installer, supplier)
+            carry_over(added, installer.site, listed=[member.name for member in lock.members])
+        for name, distribution in installed_in(installer.site).items():
+            if lock.member(name) or name in _WITH_PYTHON:
+                record_origin(distribution, lock.member(name))
+        lock = _with_installed_versions(lock, installer.site)
+        write_text(root / ENVIRONMENT_LOCK, lock.text_in(root))
+
+        started = time.monotonic()
+        require_all_requirements(lock, installed_in(installer.site))
+        checks = check_environment(root, lock, supplier.home, offline=supplier.offline, installing=True)
+        seconds_checking = time.monotonic() - started
+        # A wheel is not to be compiled again because some other member has failed.
+        suspects = {use.package for use, _ in checks.failed_uses}
+        for member, wheel in built:
+            if not checks.failed or (member.build and member.name not in suspects):
                 wheelhouse.keep(member, wheel, lock.python)
+        if checks.failed:
+            raise FailedChecks(checks, lock, root)
     return InstalledEnvironment(installation, lock, checks.results, seconds_checking)
+
+
+def _exchange_wheels(
+    root: Path, gone: Sequence[str], added: Sequence[LockedPackage], lock: EnvironmentLock, supplier: Supplier
+) -> Installer:
+    if added:
+        log.info("Installing %s", ", ".join(f"{member.name} {member.version}" for member in added))
+    installer = Installer(root / "env", supplier.home, for_people=True)
+    installer.uninstall([*gone, *(member.name for member in added if member.name in _WITH_PYTHON)])
+    installer.install([supplier.get(member.artifact) for member in added if member.is_wheel])
+    installer.add_pip(root / "python")
+    connect_conda_packages(root, lock, supplier)
+    return installer
+
+
+def _install_native_parts(root: Path, lock: EnvironmentLock, installer: Installer, supplier: Supplier) -> None:
+    for name in lock.libraries:
+        install_libraries(root, installed_in(installer.site)[name], lock, supplier)
+    install_runtimes(root, lock, supplier)
+    install_compilers(root, lock, supplier)
+    connect_mpi(root, lock)
 
 
 def _if_unchanged(lock: EnvironmentLock, prefix: Path, supplier: Supplier) -> InstalledEnvironment | None:
@@ -122,13 +179,17 @@ def _install_wheels(root: Path, lock: EnvironmentLock, supplier: Supplier) -> In
 
 
 def _install_sources(
-    lock: EnvironmentLock, installer: Installer, builder: SourceBuilder, wheelhouse: Wheelhouse
+    lock: EnvironmentLock,
+    wanted: Sequence[LockedPackage],
+    installer: Installer,
+    builder: SourceBuilder,
+    wheelhouse: Wheelhouse,
 ) -> tuple[EnvironmentLock, list[tuple[LockedPackage, Path]]]:
     """Return the lock with the sources' real routes and names, and the wheels that were built just now."""
     members = {member.name: member for member in lock.members}
     hints = list(lock.hints)
     built = []
-    sources = [member for member in lock.members if not member.is_wheel]
+    sources = [member for member in wanted if not member.is_wheel]
     for member in sorted(sources, key=lambda member: not member.is_pure):  # the quick ones fail first
         wheel = None
         if not member.is_editable:
@@ -136,7 +197,8 @@ def _install_sources(
         if wheel:
             members[member.name] = member.from_the_wheelhouse()
         else:
-            wheel = builder.wheel_of(member)
+            with blaming(member.name):
+                wheel = builder.wheel_of(member)
             if not member.is_editable:
                 built.append((member, wheel))
         renaming = real_name(wheel, member, lock)
@@ -155,25 +217,3 @@ def _with_installed_versions(lock: EnvironmentLock, site: Path) -> EnvironmentLo
             member = member.model_copy(update={"version": installed[member.name].version})
         members.append(member)
     return lock.model_copy(update={"members": tuple(members)})
-
-
-def _failure(checks: EnvironmentChecks, lock: EnvironmentLock, site: Path) -> StepFailed:
-    lines = ["The environment failed these checks, and was not put in use:"]
-    for check in checks.failed:
-        lines += [f"  {check.name}:", textwrap.indent(check.message, "    ")]
-    failure = StepFailed(
-        "\n".join(lines),
-        f"Add what is missing to the list, or pin the release that works. `{invocation('explain')}` reads such errors.",
-        details={"checks": [check.model_dump() for check in checks.results]},
-    )
-    installed = installed_in(site)
-    hints = []
-    for member, check in checks.failed_imports:
-        hint = undeclared_import(member.name, member.version, check.missing_module)
-        if hint is None or hint in lock.hints:
-            hint = older_dependencies(member, lock, installed)
-        if hint:
-            hints.append(hint)
-    if hints:
-        return InstructiveFailure(failure, [*lock.hints, *hints])
-    return failure

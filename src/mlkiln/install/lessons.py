@@ -10,6 +10,7 @@ from packaging.utils import canonicalize_name
 from mlkiln.base.distributions import Distribution, required_by
 from mlkiln.base.errors import NoSolution, StepFailed
 from mlkiln.base.requirements import name_and_version
+from mlkiln.environment.era import NEVER_HELD_BACK
 from mlkiln.frameworks.library import framework_of
 from mlkiln.frameworks.model import Framework
 from mlkiln.lock.environment import EnvironmentLock, LockedPackage
@@ -17,7 +18,6 @@ from mlkiln.plan.hints import Hint, InstructiveFailure
 
 RELOCK = "Install the list once without --lock, and keep that installation's lock."
 _RELEASED_TOGETHER = timedelta(days=30)
-_NEVER_HELD_BACK = ("certifi",)  # an old list of certificate authorities is a danger, and mends no import
 
 
 def real_name(wheel: Path, member: LockedPackage, lock: EnvironmentLock) -> Hint | None:
@@ -97,7 +97,7 @@ def older_dependencies(
     if not failing.uploaded:
         return None
     day = str(date.fromisoformat(failing.uploaded[:10]) + _RELEASED_TOGETHER)
-    others = list(_NEVER_HELD_BACK)
+    others = list(NEVER_HELD_BACK)
     for member in lock.members:
         if member.name != failing.name and (member.is_requested or framework_of(member.name)):
             others.append(member.name)

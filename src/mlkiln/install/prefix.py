@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mlkiln.base.distributions import site_packages
-from mlkiln.base.errors import BadInput
+from mlkiln.base.errors import BadInput, StepFailed
 from mlkiln.base.exclusive import exclusive, using
 from mlkiln.base.files import link, remove, write_text
 from mlkiln.base.invocation import invocation
@@ -29,11 +29,17 @@ from mlkiln.report.finished import FinishedBuild
 
 log = logging.getLogger(__name__)
 
+FAILED = "failed"  # the link to the last version that failed its checks
+
 _FORMAT = "1"
 _UNUSABLE_CHARACTERS = {":\n": "PATH", "'\"\\": "conda's Python", "$`": "the scripts that pip writes"}
 _AN_ENVIRONMENT = "an environment"
 # For a Python that was started through PREFIX/current.
 _STAY_WITH_THIS_VERSION = "import os, sys; sys.path[:] = [p and os.path.realpath(p) for p in sys.path]\n"
+
+
+class KeptFailure(StepFailed):
+    """A failure after which the version is whole, and worth keeping although it is not put in use."""
 
 
 @dataclass(frozen=True)
@@ -69,11 +75,12 @@ class Installation:
 
 @contextmanager
 def new_version(
-    prefix: Path, recipes: Sequence[str], python: str, home: Home
+    prefix: Path, recipes: Sequence[str], python: str, home: Home, *, resumed: Path | None = None
 ) -> Iterator[tuple[Installation, Additions | None]]:
     """Yield an empty version to fill, and what users have added to the last one. If all goes well, put it in use.
 
     `recipes` are those of the build that is installed. An environment from a list has none.
+    `resumed` is a failed version to go on with, in the place of an empty one.
     """
     prefix = prefix.resolve()
     _claim(prefix)
@@ -81,18 +88,31 @@ def new_version(
     with using(home), exclusive(Home(prefix / "versions"), "install"):
         earlier = _version_in_use(prefix, recipes)
         added = additions_to(earlier.root, python) if earlier else None
-        installation = Installation(prefix, Path(tempfile.mkdtemp(dir=prefix / "versions", prefix="v")))
+        installation = Installation(prefix, resumed or Path(tempfile.mkdtemp(dir=prefix / "versions", prefix="v")))
         try:
             yield installation, added
-            write_text(site_packages(installation.environment, python) / "_mlkiln.pth", _STAY_WITH_THIS_VERSION)
-            installation.root.chmod(stat.S_IMODE(prefix.stat().st_mode))  # mkdtemp's is private
-            _share(installation.root)
+            remove(installation.root / "activate")
+            _finish(installation, python)
+        except KeptFailure:
+            write_text(installation.root / "activate", activation_script(installation.environment, None))
+            _finish(installation, python)
+            link(prefix / FAILED, installation.root.relative_to(prefix))
+            raise
         except BaseException:
             remove(installation.root)
+            if resumed:
+                remove(prefix / FAILED)
             raise
+        remove(prefix / FAILED)
         if earlier:
             _write_module(earlier)  # a module of mlkiln 0.1 leads through `current`, which is about to move
         _put_in_use(installation)
+
+
+def _finish(installation: Installation, python: str) -> None:
+    write_text(site_packages(installation.environment, python) / "_mlkiln.pth", _STAY_WITH_THIS_VERSION)
+    installation.root.chmod(stat.S_IMODE(installation.prefix.stat().st_mode))  # mkdtemp's is private
+    _share(installation.root)
 
 
 def installed_version(prefix: Path, build: FinishedBuild) -> Path:

@@ -102,6 +102,7 @@ class Environment(Model):
     glibc: Version  # the oldest glibc that it runs on
     private_glibc: Version | None = None  # the glibc that it carries for its own Python
     as_of: str = ""  # the day as of which its free requirements were taken
+    why_as_of: str = ""  # where that day is from
     project: ProjectUse | None = None  # the repository that it was made for
     inputs: str = ""  # a digest of all that it was made from, which tells whether its hints still hold
     hints: tuple[Hint, ...] = ()  # what failed attempts taught; see [Hints](#hints)

@@ -1,15 +1,27 @@
 """What a failed build or check has taught. A hint is an input of the next plan, and is stored in its lock."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal
+
+from packaging.requirements import Requirement
 
 from mlkiln.base.errors import StepFailed
 from mlkiln.base.model import Model
 from mlkiln.catalog.modules import package_with
 
 HintKind = Literal[
-    "builds-with", "runs-with", "imports", "is-named", "compiles", "released-by", "needs-glibc", "needs-library",
-    "imports-with", "works-with", "does-without", "left-out",
+    "builds-with",
+    "runs-with",
+    "imports",
+    "is-named",
+    "compiles",
+    "released-by",
+    "needs-glibc",
+    "needs-library",
+    "imports-with",
+    "works-with",
+    "does-without",
+    "left-out",
 ]
 
 
@@ -28,13 +40,27 @@ class Hint(Model):
 
     @property
     def is_a_guess(self) -> bool:
-        return self.kind in ("released-by", "compiles")
+        return self.kind == "compiles"
 
     def repeats(self, other: "Hint") -> bool:
         """Tell whether an attempt with the other hint has tried this one. A release goes back in time only once."""
         if self.kind == other.kind == "released-by":
             return (self.package, self.version) == (other.package, other.version)
         return self.model_copy(update={"evidence": ""}) == other.model_copy(update={"evidence": ""})
+
+    @property
+    def is_a_limit(self) -> bool:
+        return self.kind in ("imports-with", "works-with")
+
+    def overlaps(self, other: "Hint") -> bool:
+        """Tell whether following the other hint may make this one needless."""
+        return self.repeats(other) or (other.is_a_limit and self.package == other.package)
+
+    def is_kept_by(self, releases: Mapping[str, str]) -> bool:
+        """`releases` has the version of each member of a plan, which may have had to give a limit up."""
+        if not self.is_a_limit or self.package not in releases:
+            return True
+        return Requirement(self.requirements[0]).specifier.contains(releases[self.package], prereleases=True)
 
     def is_among(self, others: Iterable["Hint"]) -> bool:
         return any(map(self.repeats, others))
@@ -54,7 +80,7 @@ class Hint(Model):
             return f"{release} seems to run a compiler of its own, so it is built with the target's toolchain."
         if self.kind == "needs-glibc":
             return f"The wheel of {release} needs glibc {requirements}, which its name does not say."
-        if self.kind in ("imports-with", "works-with"):
+        if self.is_a_limit:
             return f"Held to {requirements}: {self.evidence}"
         if self.kind == "does-without":
             return f"{release} lacks {requirements}, so the code fails if it gets there. {self.evidence}"
@@ -72,6 +98,7 @@ class InstructiveFailure(StepFailed):
         self.hints = tuple(hints)
         stored = [hint.model_dump(mode="json", exclude_defaults=True) for hint in hints]
         super().__init__(failure.message, *failure.suggestions, details={**failure.details, "hints": stored})
+        self.packages = failure.packages
 
 
 def hinted_requirements(hints: Iterable[Hint], kind: HintKind) -> list[str]:

@@ -10,7 +10,7 @@ from pathlib import Path
 from mlkiln.base.errors import BadInput, did_you_mean
 from mlkiln.base.names import UsedName
 from mlkiln.base.versions import newest
-from mlkiln.catalog.modules import load_module_data
+from mlkiln.catalog.pythons import load_python_data
 from mlkiln.project.tree import File, ProjectTree
 from mlkiln.project.usage import Import, Usage, read_usage
 
@@ -151,7 +151,7 @@ class _Reader:
 
     def _is_of_a_package(self, imported: Import, file: File) -> bool:
         top = imported.module.partition(".")[0]
-        data = load_module_data()
+        data = load_python_data()
         is_pythons = top in sys.stdlib_module_names or top in data.of_other_pythons
         return (top in data.backports or not is_pythons) and self._files_of(imported, file) is None
 

@@ -12,7 +12,7 @@ from mlkiln.base.distributions import installed_in, site_packages
 from mlkiln.base.paths import Home
 from mlkiln.building.environment import NO_NETWORK
 from mlkiln.building.steps import Journal, Outcome
-from mlkiln.lock.environment import EnvironmentLock, LockedPackage
+from mlkiln.lock.environment import EnvironmentLock
 from mlkiln.machine.model import Gpu
 from mlkiln.plan.model import PlannedCheck
 from mlkiln.verify.compilers import compiler_checks
@@ -20,6 +20,7 @@ from mlkiln.verify.driver import from_the_first_free
 from mlkiln.verify.library_path import Repeat, check_library_path
 from mlkiln.verify.members import missing_members
 from mlkiln.verify.mpi import mpi_checks
+from mlkiln.verify.project import with_the_projects_names
 from mlkiln.verify.results import CheckResult, gpus_that_run
 from mlkiln.verify.runner import CheckRunner, not_run, result_of, scratch_tree
 from mlkiln.verify.surroundings import Surroundings
@@ -35,7 +36,7 @@ _TIMEOUT_SECONDS = 900
 class EnvironmentChecks:
     results: list[CheckResult]
     on_the_gpu: list[CheckResult]  # those among them that need one
-    failed_imports: list[tuple[LockedPackage, CheckResult]]
+    failed_uses: list[tuple[Use, CheckResult]]
 
     @property
     def failed(self) -> list[CheckResult]:
@@ -52,6 +53,8 @@ def check_environment(
     installed = installed_in(site_packages(root / "env", lock.python))
     checks = EnvironmentChecks(missing_members(root, lock, installed), [], [])
     uses = [*uses_of(lock, installed), *compiler_checks(lock), *mpi_checks(lock)]
+    if lock.project:
+        uses = with_the_projects_names(uses, lock.project, lock, installed)
     gpus = _fitting_gpus(lock)
     with scratch_tree(home) as (tree, journal), journal.stage("verify"):
         surroundings = Surroundings(
@@ -70,8 +73,8 @@ def check_environment(
             checks.results.append(result)
             if use.gpu:
                 checks.on_the_gpu.append(result)
-            if use.shows_an_import and result.status == "failed":
-                checks.failed_imports.append((use.member, result))
+            if result.status == "failed" and not use.gpu:
+                checks.failed_uses.append((use, result))
         if users_library_folders():
             repeats = trials.repeats(loading_libraries(uses, lock, installed))
             repeated = check_library_path(repeats, has_gpu=bool(gpus))

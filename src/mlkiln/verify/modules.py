@@ -1,7 +1,7 @@
 """Tells which modules an installed distribution offers."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from packaging.utils import canonicalize_name
@@ -45,3 +45,10 @@ def main_modules(distribution: Distribution) -> list[str]:
 def _is_a_plain_library(path: Path, module: str) -> bool:
     """A library of a framework's operators may be named like a module, and be none."""
     return path.suffix == ".so" and is_elf(path) and f"PyInit_{module}" not in definitions(path, read_binary(path))
+
+
+def holder_of(module: str, installed: Mapping[str, Distribution]) -> str | None:
+    """Return the distribution that has most files of a top module."""
+    starts = (f"{module.replace('.', '/')}/", f"{module}.")
+    counts = {name: sum(file.startswith(starts) for file in each.files()) for name, each in installed.items()}
+    return max((name for name in counts if counts[name]), key=counts.__getitem__, default=None)

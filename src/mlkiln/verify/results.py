@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import SerializerFunctionWrapHandler, model_serializer
+from pydantic import Field, SerializerFunctionWrapHandler, model_serializer
 
 from mlkiln.base.files import write_text
 from mlkiln.base.model import Model
 from mlkiln.building.tree import Tree
 from mlkiln.catalog.model import load_catalog
+from mlkiln.explain.tracebacks import Fault
 from mlkiln.machine.cpu import runs_here
 from mlkiln.machine.detect import detect_gpus
 from mlkiln.machine.limits import GB, process_memory_limit
@@ -63,6 +64,7 @@ class CheckResult(Model):
     message: str = ""
     causes: tuple[str, ...] = ()  # of a failure, as `explain` finds them in the whole output
     missing_module: str = ""  # if a failed import ended it
+    faults: tuple[Fault, ...] = Field(default=(), exclude=True)
 
     @model_serializer(mode="wrap")
     def _without_empty_details(self, serialize: SerializerFunctionWrapHandler) -> dict[str, Any]:

@@ -12,9 +12,10 @@ from mlkiln.base.exclusive import exclusive
 from mlkiln.base.files import write_text
 from mlkiln.base.invocation import invocation
 from mlkiln.base.paths import Home
-from mlkiln.building.failure import diagnostic, likely_causes, missing_module
+from mlkiln.building.failure import diagnostic, likely_causes, lines_of, missing_module
 from mlkiln.building.steps import Journal, Outcome
 from mlkiln.building.tree import Tree
+from mlkiln.explain.tracebacks import faults_in
 from mlkiln.plan.model import PlannedCheck
 from mlkiln.verify.results import CheckResult
 from mlkiln.verify.surroundings import Surroundings
@@ -56,6 +57,7 @@ def result_of(name: str, outcome: Outcome, *, in_build: bool = True) -> CheckRes
         message="\n".join([*diagnostic(outcome.output, outcome.offset), ending, *causes]),
         causes=tuple(causes),
         missing_module=missing_module(outcome.output, outcome.offset),
+        faults=tuple(faults_in(lines_of(outcome.output, outcome.offset))),
     )
 
 

@@ -31,11 +31,14 @@ else:
 @dataclass(frozen=True)
 class Use:
     name: str
-    member: LockedPackage
+    member: LockedPackage | None  # that it tries
     script: str
     is_an_import: bool = False  # it does nothing but import its member
-    shows_an_import: bool = False  # if it fails, the member may not import
     gpu: bool = False
+
+    @property
+    def package(self) -> str:
+        return self.member.name if self.member else ""
 
 
 def uses_of(lock: EnvironmentLock, installed: Mapping[str, Distribution]) -> list[Use]:
@@ -49,13 +52,13 @@ def loading_libraries(uses: Sequence[Use], lock: EnvironmentLock, installed: Map
     """
     compiled = {name for name, distribution in installed.items() if any(map(is_library, distribution.files()))}
     picked = [use for use in uses if not use.is_an_import]
-    covered = required_by([use.member.name for use in picked], installed, lock.python)
+    covered = required_by([use.package for use in picked if use.member], installed, lock.python)
     for use in uses:
-        if use.is_an_import and (use.member.name in compiled or use.member.is_editable):
+        if use.is_an_import and (use.package in compiled or (use.member and use.member.is_editable)):
             picked.append(use)
-            covered.add(use.member.name)
+            covered.add(use.package)
     for use in uses:
-        needed = required_by([use.member.name], installed, lock.python) & compiled
+        needed = required_by(filter(None, [use.package]), installed, lock.python) & compiled
         if use not in picked and needed - covered:
             picked.append(use)
             covered |= needed
@@ -80,7 +83,7 @@ def _import_checks(lock: EnvironmentLock, installed: Mapping[str, Distribution])
     for member in lock.members:
         if modules.get(member.name):
             script = f"MODULES = {modules[member.name]!r}\n{_IMPORTS_ONE}"
-            checks.append(Use(f"imports-{member.name}", member, script, is_an_import=True, shows_an_import=True))
+            checks.append(Use(f"imports-{member.name}", member, script, is_an_import=True))
     return checks
 
 
@@ -108,7 +111,7 @@ def _framework_checks(lock: EnvironmentLock) -> list[Use]:
         script = check_script(framework)
         name = f"{framework.package}-computes-on-the"
         imported = lock.member(framework.package) or member
-        checks.append(Use(f"{name}-cpu", imported, f"{script}\ncompute(on_gpu=False)\n", shows_an_import=True))
+        checks.append(Use(f"{name}-cpu", imported, f"{script}\ncompute(on_gpu=False)\n"))
         if use.name in lock.runtimes:
             checks.append(Use(f"{use.name}-loads-its-libraries", member, _loading_script(framework, lock)))
         if use.uses_gpu is not False and not is_for_the_cpu(framework, member.name, member.version):

@@ -50,4 +50,4 @@ def with_retries(attempt: Callable[[Sequence[Hint]], T], hints: Sequence[Hint]) 
 def _new_hints(failure: MlkilnError, known: Sequence[Hint]) -> list[Hint]:
     if not isinstance(failure, InstructiveFailure):
         return []
-    return [hint for hint in failure.hints if not any(hint.repeats(other) for other in known)]
+    return [hint for hint in failure.hints if not hint.is_among(known)]

@@ -1,27 +1,26 @@
 """What `plan`, `lock`, `install` and `verify` do for a whole environment."""
 
 import logging
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from mlkiln.base.errors import BadInput, StepFailed
+from mlkiln.base.errors import BadInput, MlkilnError, StepFailed
 from mlkiln.base.exclusive import using
 from mlkiln.base.files import write_named
 from mlkiln.building.preflight import check_home
 from mlkiln.cache.wheelhouse import Wheelhouse
-from mlkiln.catalog.model import load_catalog
 from mlkiln.environment.builds import long_builds, plan_builds, with_routes
 from mlkiln.environment.compilers import with_compilers_planned
-from mlkiln.environment.indexes import with_the_lists_indexes
 from mlkiln.environment.lock import make_environment_lock
 from mlkiln.environment.offline import keep_for_offline_use, kept_lock
-from mlkiln.environment.plan import EnvironmentPlan, make_environment_plan
-from mlkiln.environment.reading import read_spec
-from mlkiln.environment.spec import EnvironmentSpec
+from mlkiln.environment.plan import EnvironmentPlan, Planned
+from mlkiln.environment.projects.outcome import without_the_culprits
 from mlkiln.fetch.supplier import Supplier, supplier_for
 from mlkiln.frameworks.dependency import expected_dependency
 from mlkiln.install.environment import InstalledEnvironment, install_environment
+from mlkiln.install.failed import FailedChecks
+from mlkiln.install.repair import Repair
 from mlkiln.lock.environment import (
     ENVIRONMENT_LOCK,
     Environment,
@@ -30,30 +29,30 @@ from mlkiln.lock.environment import (
     replay_environment_lock,
 )
 from mlkiln.lock.model import refuse_folder
-from mlkiln.machine.target import target_of_build
-from mlkiln.options import EnvironmentOptions, InstallCommandOptions, VerifyOptions
-from mlkiln.plan.hints import Hint
+from mlkiln.options import EnvironmentOptions, InstallCommandOptions, VerifyOptions, flag_of
+from mlkiln.plan.hints import Hint, InstructiveFailure
 from mlkiln.plan.model import Plan
 from mlkiln.verify.environment import EnvironmentChecks, check_environment
 from mlkiln.verify.runner import require_gpu_checks
 from mlkiln.workflows.attempts import stored_hints, with_retries
+from mlkiln.workflows.planner import Planner, open_planner
 
 log = logging.getLogger(__name__)
 
-
-@dataclass(frozen=True)
-class _Planned:
-    spec: EnvironmentSpec
-    plan: EnvironmentPlan
-    supplier: Supplier  # that knows the list's indexes
+_NOT_WITH_A_LOCK = ("requirements", "project", "entry", "add", "as_of", "hints")
 
 
 def plan_environment(options: EnvironmentOptions) -> EnvironmentPlan:
     supplier = supplier_for(options)
-    with using(supplier.home):
-        planned = _plan(options, stored_hints(options.hints), supplier)
-        builds = plan_builds(planned.plan, options, planned.supplier, expected_dependency)
-        plan = with_routes(planned.plan, builds, _wheelhouse(options, supplier))
+    with using(supplier.home), open_planner(options, supplier) as planner:
+
+        def attempt(hints: Sequence[Hint]) -> tuple[EnvironmentPlan, dict[str, Plan]]:
+            planned = planner.plan(hints)
+            with _sparing(planned):
+                builds = plan_builds(planned.plan, options, planned.supplier, expected_dependency)
+            return with_routes(planned.plan, builds, _wheelhouse(options, supplier)), builds
+
+        plan, builds = with_retries(attempt, stored_hints(options.hints))
     plan = with_compilers_planned(plan, options)
     long = long_builds(plan, builds)
     if long:
@@ -65,47 +64,108 @@ def lock_environment(options: EnvironmentOptions, out: Path) -> tuple[Environmen
     """Write the lock, and return it with the plan's warnings."""
     refuse_folder(out)
     supplier = supplier_for(options)
+    with using(supplier.home), open_planner(options, supplier) as planner:
 
-    def attempt(hints: Sequence[Hint]) -> tuple[EnvironmentLock, tuple[str, ...]]:
-        planned = _plan(options, hints, supplier)
-        return make_environment_lock(planned.plan, options, planned.supplier), planned.plan.warnings
+        def attempt(hints: Sequence[Hint]) -> tuple[EnvironmentLock, tuple[str, ...]]:
+            planned = planner.plan(hints)
+            with _sparing(planned):
+                return make_environment_lock(planned.plan, options, planned.supplier), planned.plan.warnings
 
-    with using(supplier.home):
         lock, warnings = with_retries(attempt, stored_hints(options.hints))
     write_named(out, lock.text_in(out.resolve().parent))
     return lock, warnings
 
 
 def install_list(options: InstallCommandOptions, prefix: Path) -> tuple[InstalledEnvironment, tuple[str, ...]]:
-    """Install what --requirements or --lock names. Return the result, and the plan's warnings."""
+    """Install what --requirements, --project or --lock names. Return the result, and the plan's warnings."""
     supplier = supplier_for(options)
     check_home(supplier.home)
-    if options.lock and (options.requirements or options.hints):
-        raise BadInput("--lock goes with neither --requirements nor --hints.", "A lock is installed as it was made.")
     if options.lock:
+        for name in _NOT_WITH_A_LOCK:
+            if getattr(options, name):
+                raise BadInput(f"--lock does not go with {flag_of(name)}.", "A lock is installed as it was made.")
         lock = replay_environment_lock(options.lock, options)
         return _install(lock, prefix, options, supplier.with_indexes(lock.listed)), ()
-    if supplier.offline:
-        lock = kept_lock(_read(options, supplier), target_of_build(options, load_catalog()), supplier.home)
-        return _install(lock, prefix, options, supplier), ()
+    with using(supplier.home), open_planner(options, supplier) as planner:
+        if supplier.offline:
+            return _install(kept_lock(planner.spec, planner.inputs, supplier.home), prefix, options, supplier), ()
+        hints = stored_hints(options.hints)
+        if not options.refresh:
+            hints += _hints_of_the_installation(prefix, planner.inputs)
+        return _Attempts(planner, prefix, options).run(hints)
 
-    said: set[str] = set()
 
-    def attempt(hints: Sequence[Hint]) -> tuple[InstalledEnvironment, tuple[str, ...]]:
-        with using(supplier.home):
-            planned = _plan(options, hints, supplier)
-            for warning in planned.plan.warnings:
-                if warning not in said:
-                    log.warning("%s", warning)
-                    said.add(warning)
-            expected = plan_builds(planned.plan, options, planned.supplier, expected_dependency)
-            _refuse_long_builds(planned.plan, expected, options, supplier)  # before the large downloads
-            lock = make_environment_lock(planned.plan, options, planned.supplier)
-        installed = _install(lock, prefix, options, planned.supplier)
-        keep_for_offline_use(lock, planned.spec, supplier.home)
-        return installed, planned.plan.warnings
+class _Attempts:
+    """Installs, and after a failed check installs again with what mends it."""
 
-    return with_retries(attempt, stored_hints(options.hints))
+    def __init__(self, planner: Planner, prefix: Path, options: InstallCommandOptions) -> None:
+        self._planner = planner
+        self._prefix = prefix
+        self._options = options
+        self._said: set[str] = set()
+        self._failed: FailedChecks | None = None
+
+    def run(self, hints: Sequence[Hint]) -> tuple[InstalledEnvironment, tuple[str, ...]]:
+        try:
+            return with_retries(self._attempt, hints)
+        except MlkilnError as error:
+            if self._failed is None or not self._failed.root.exists():
+                raise
+            if error.message != self._failed.message:
+                self._failed.suggestions.append(f"An attempt to mend that failed too: {error.message}")
+            raise self._failed from None
+
+    def _attempt(self, hints: Sequence[Hint]) -> tuple[InstalledEnvironment, tuple[str, ...]]:
+        planned = self._planner.plan(hints)
+        plan, supplier, options = planned.plan, planned.supplier, self._options
+        for warning in plan.warnings:
+            if warning not in self._said:
+                log.warning("%s", warning)
+                self._said.add(warning)
+        try:
+            with _sparing(planned):
+                expected = plan_builds(plan, options, supplier, expected_dependency)
+                _refuse_long_builds(plan, expected, options, supplier)  # before the large downloads
+                lock = make_environment_lock(plan, options, supplier)
+                installed = _install(lock, self._prefix, options, supplier, self._failed)
+        except FailedChecks as failure:
+            self._failed = failure
+            raise InstructiveFailure(failure, self._mending(failure, planned, hints)) from None
+        keep_for_offline_use(lock, supplier.home)
+        return installed, plan.warnings
+
+    def _mending(self, failure: FailedChecks, planned: Planned, hints: Sequence[Hint]) -> list[Hint]:
+        """For each fault, take the first remedy with which there is a plan."""
+        known = list(dict.fromkeys([*hints, *failure.lock.hints]))
+        taken: list[Hint] = []
+        repair = Repair(failure, planned.request, planned.index, planned.supplier)
+        for remedies in repair.proposals(planned.plan.dispensable):
+            for remedy in remedies:
+                # One change of a package often mends its other faults too.
+                if any(hint.overlaps(other) for hint in remedy for other in taken):
+                    break
+                news = [hint for hint in remedy if not hint.is_among(known)]
+                if news and self._planner.follows([*known, *taken], news):
+                    taken += news
+                    break
+        return [*known, *taken] if taken else []
+
+
+def _hints_of_the_installation(prefix: Path, inputs: str) -> tuple[Hint, ...]:
+    """Return what the current version has learnt, if it was made from the same inputs."""
+    with suppress(BadInput):
+        lock = read_environment_lock(prefix / "current" / ENVIRONMENT_LOCK)
+        if lock.inputs == inputs:
+            return lock.hints
+    return ()
+
+
+@contextmanager
+def _sparing(planned: Planned) -> Iterator[None]:
+    try:
+        yield
+    except MlkilnError as error:
+        raise without_the_culprits(error, planned.plan.dispensable) from None
 
 
 def verify_environment(options: VerifyOptions) -> tuple[Path, EnvironmentChecks]:
@@ -126,26 +186,16 @@ def verify_environment(options: VerifyOptions) -> tuple[Path, EnvironmentChecks]
     return root, checks
 
 
-def _read(options: EnvironmentOptions, supplier: Supplier) -> EnvironmentSpec:
-    if options.requirements is None:
-        raise BadInput("No list of packages was given.", "Pass --requirements FILE.")
-    return read_spec(options.requirements, supplier.site)
-
-
-def _plan(options: EnvironmentOptions, hints: Sequence[Hint], supplier: Supplier) -> _Planned:
-    spec = _read(options, supplier)
-    target = target_of_build(options, load_catalog())
-    supplier, listed = with_the_lists_indexes(supplier, spec)
-    plan = make_environment_plan(spec, target, options, hints, supplier)
-    return _Planned(spec, plan.model_copy(update={"listed": listed}), supplier)
-
-
 def _install(
-    lock: EnvironmentLock, prefix: Path, options: InstallCommandOptions, supplier: Supplier
+    lock: EnvironmentLock,
+    prefix: Path,
+    options: InstallCommandOptions,
+    supplier: Supplier,
+    failed: FailedChecks | None = None,
 ) -> InstalledEnvironment:
     builds = {member.name: member.build.plan for member in lock.members if member.build}
     _refuse_long_builds(lock, builds, options, supplier)
-    return install_environment(lock, prefix, supplier, _wheelhouse(options, supplier), options)
+    return install_environment(lock, prefix, supplier, _wheelhouse(options, supplier), options, failed)
 
 
 def _wheelhouse(options: EnvironmentOptions, supplier: Supplier) -> Wheelhouse:
@@ -159,4 +209,5 @@ def _refuse_long_builds(
         return
     long = long_builds(with_routes(environment, builds, _wheelhouse(options, supplier)), builds)
     if long:
-        raise BadInput(long, "Add --long-builds to go ahead, or name a --wheelhouse that has it.")
+        longest = max(builds, key=lambda name: builds[name].estimate.cpu_minutes)
+        raise BadInput(long, "Add --long-builds to go ahead, or name a --wheelhouse that has it.").caused_by(longest)

@@ -18,7 +18,9 @@ _LISTS = (
     r"setup\.cfg",
 )
 _IN_A_FOLDER_OF_LISTS = ("requirements", "base", "main", "runtime", "common", "core")
-_FOR_OTHER_USES = re.compile(r"(?<![a-z])(dev|docs?|tests?|lint|ci|optional|cpu|tpu|rocm|win(dows)?|mac(os)?|osx)(?![a-z])")
+_FOR_OTHER_USES = re.compile(
+    r"(?<![a-z])(dev|docs?|tests?|lint|ci|optional|cpu|tpu|rocm|win(dows)?|mac(os)?|osx)(?![a-z])"
+)
 _OF_OTHERS = re.compile(r"(^|/)(third.?party|external|vendor|submodules?|examples?)(/|$)")
 _MANUALS = re.compile(r"(docs?/)?(readme|install(ation)?|getting.started|setup)(\.(md|rst|txt))?")
 _DOCKERFILES = re.compile(r"(docker/)?dockerfile[\w.-]*")

@@ -1,8 +1,11 @@
 """What a solved project's plan says: which names to check, what could not be placed, and what can be done without."""
 
+from collections.abc import Sequence
+
 from mlkiln.base.errors import MlkilnError, StepFailed
 from mlkiln.base.names import UsedName
 from mlkiln.catalog.modules import load_module_data
+from mlkiln.catalog.pythons import load_python_data
 from mlkiln.environment.index import PackageIndex
 from mlkiln.environment.projects.evidence import providers_of
 from mlkiln.environment.projects.placing import by_top, may_hold
@@ -21,7 +24,7 @@ def use_of_project(solution: Solution, index: PackageIndex) -> tuple[ProjectUse,
     code = project.code
     needed = by_top(code.names)
     of_conda = [spec.split()[0] for spec in request.spec.conda_modules]
-    tops = [top for top in needed if top not in load_module_data().backports]
+    tops = [top for top in needed if top not in load_python_data().backports]
     tops = [top for top in tops if not any(may_hold(name, top) for name in of_conda)]
     unplaced = sorted(set(tops) - providers_of(tops, solution, index).keys())
     stopped = {script for top in unplaced for script in code.scripts_needing.get(top.partition(".")[0], ())}
@@ -53,20 +56,21 @@ def _unplaced_in_words(name: UsedName, top: str, scripts: dict[str, list[str]]) 
 def _of_other_files(solution: Solution, needed: dict[str, list[UsedName]]) -> list[str]:
     absent = []
     for top, names in by_top(solution.request.spec.the_project.code.elsewhere).items():
-        is_there = top in needed or top in load_module_data().backports
+        is_there = top in needed or top in load_python_data().backports
         if not is_there and not any(may_hold(name, top) for name in solution.packages):
             absent.append(f"{top} ({names[0].where})")
     if not absent:
         return []
     listing = ", ".join(absent[:_MOST_NAMED]) + ", and more" * (len(absent) > _MOST_NAMED)
-    return [f"Nothing is installed for these imports, which no entry script always runs: {listing}. See --entry, --add."]
+    return [
+        f"Nothing is installed for these imports, which no entry script always runs: {listing}. See --entry, --add."
+    ]
 
 
 def dispensable_lines(solution: Solution) -> dict[str, tuple[str, ...]]:
     """For each package, name the lines to leave out if it fails. There are none if the entry scripts need it."""
     request = solution.request
-    claims = {line.name: Claim.WISHED for line in request.spec.wanted}
-    claims |= {line.name: line.claim for line in (*request.spec.requirements, *request.direct)}
+    claims = {line.name: line.claim for line in sorted(request.lines, key=lambda line: line.claim)}
     roots: dict[str, set[str]] = {name: set() for name in solution.packages}
     for root in claims.keys() & solution.packages.keys():
         for name in solution.required_by(root):
@@ -82,13 +86,14 @@ def dispensable_lines(solution: Solution) -> dict[str, tuple[str, ...]]:
 
 def without_the_culprits(error: MlkilnError, dispensable: dict[str, tuple[str, ...]]) -> MlkilnError:
     """Return the error with hints to leave out what has caused it, if the entry scripts can do without that."""
-    hints = hints_to_leave_out(error.packages, error.message.splitlines()[0].rstrip(":."), dispensable)
+    why = " ".join(" ".join(error.message.splitlines()[:2]).split()).rstrip(":.")
+    hints = hints_to_leave_out(error.packages, why, dispensable)
     if not hints or isinstance(error, InstructiveFailure):
         return error
     return InstructiveFailure(StepFailed(error.message, *error.suggestions), hints)
 
 
-def hints_to_leave_out(packages: "list[str] | tuple[str, ...]", why: str, dispensable: dict[str, tuple[str, ...]]) -> list[Hint]:
+def hints_to_leave_out(packages: Sequence[str], why: str, dispensable: dict[str, tuple[str, ...]]) -> list[Hint]:
     hints = []
     for package in packages:
         for name in dispensable.get(package, ()):

@@ -10,6 +10,7 @@ from packaging.utils import canonicalize_name
 
 from mlkiln.base.names import UsedName
 from mlkiln.catalog.modules import load_module_data, names_of_packages_with, packages_with, top_of
+from mlkiln.catalog.pythons import load_python_data
 from mlkiln.environment.families import is_in_a_family
 from mlkiln.environment.history import Release, history_of, newest_by
 from mlkiln.environment.index import PackageIndex
@@ -55,7 +56,7 @@ def may_hold(package: str, top: str) -> bool:
 
 
 def package_for(top: str, names: Sequence[UsedName], day: str, index: PackageIndex) -> str | None:
-    """Return a requirement for a package that is known to have the module, and that the code's authors could have had."""
+    """Return a requirement for a package that is known to have the module, and that is as old as the code."""
     known = packages_with(top)
     for requirement, links in zip(known, index.pages_of(names_of_packages_with(top)), strict=True):
         releases = history_of(links)
@@ -91,8 +92,9 @@ class _Placer:
         line = Line(self._project.folder / file, int(number), f"import {top}")
         is_needed = claim == Claim.IMPORTED
         data = load_module_data()
-        if top in data.backports:
-            self.add(f"{top}; python_version < '{data.backports[top]}'", line, claim)
+        backports = load_python_data().backports
+        if top in backports:
+            self.add(f"{top}; python_version < '{backports[top]}'", line, claim)
             return
         if self._claim_direct(top, claim) or self._is_of_conda(top):
             return
@@ -154,7 +156,11 @@ def _set_wishes_apart(request: Request) -> None:
     has_a_framework = any(line.claim > Claim.WISHED and framework_of(line.name) for line in spec.requirements)
     lines = []
     for line in spec.requirements:
-        if line.claim == Claim.WISHED and not has_a_framework and (framework_of(line.name) or is_in_a_family(line.name)):
+        if (
+            line.claim == Claim.WISHED
+            and not has_a_framework
+            and (framework_of(line.name) or is_in_a_family(line.name))
+        ):
             line = replace(line, claim=Claim.LISTED)
         if line.claim > Claim.WISHED:
             lines.append(line)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from packaging.specifiers import SpecifierSet
 from packaging.version import InvalidVersion, Version
 
-from mlkiln.base.errors import MlkilnError, NoSolution
+from mlkiln.base.errors import MlkilnError
 from mlkiln.base.requirements import applies
 from mlkiln.base.resolution import Metadata
 from mlkiln.catalog.modules import top_of

@@ -76,15 +76,17 @@ def read_project(checkout: Checkout, entries: Sequence[str], spec: EnvironmentSp
     code = read_code(tree, entries, [name for each in manuals for name in each.scripts], _is_known)
     commands = [command for manual in manuals for command in manual.commands]
     lists = lists_in(tree, code.entries, [name for command in commands for name in command.lists])
-    if not (tree.code or lists):
-        raise BadInput(f"{checkout.name} has no Python code and no list of packages.", "Name a repository's top folder.")
+    if not (tree.code or lists or spec.added):
+        raise BadInput(
+            f"{checkout.name} has no Python code and no list of packages.", "Name a repository's top folder."
+        )
     for file in lists:
         try:
             merge_into(spec, read_list(tree.folder / file), Claim.LISTED)
         except BadInput as error:
             spec.warnings.append(f"{file} is passed over: {error.message}")
     titles = [manual.title.partition(":")[0].strip() for manual in manuals[:1]]
-    own_names = set(map(canonicalize_name, (checkout.name, *titles, *code.own_tops)))
+    own_names: set[str] = set(map(canonicalize_name, (checkout.name, *titles, *code.own_tops)))
     add_commands(spec, manuals, own_names - _packages_of(code))
     add_mentions(spec, _read_manuals(manual_files, tree, _names_to_look_for(spec, code)))
     add_folders(spec, tree, code, [name for command in commands for name in command.folders])

@@ -56,7 +56,8 @@ def _smallest_change(request: Request, made: Sequence[_Change], refusal: Unsolva
     users = {edge.user for edge in edges}
     packages = request.names | users
     changes = []
-    for line in (*request.spec.constraints, *request.spec.requirements, *request.direct):
+    lines: list[NamedRequirement | DirectPackage] = [*request.spec.constraints, *request.spec.requirements]
+    for line in lines + [*request.direct]:
         if line.name not in names or line.claim == Claim.FIXED:
             continue
         against = tuple(name for name in names if name != line.name and name in packages)

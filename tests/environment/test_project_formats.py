@@ -284,6 +284,7 @@ a = ["yak (>=1)"]"""
         ("Pipfile.lock", "[]", "must be a table"),
         ("pylock.toml", 'lock-version = "1.0"', "created-by"),
         ("uv.lock", "version = 2", "uv export"),
+        ("uv.lock", 'version = 1\n[[package]]\nname = "ox"\ndependencies = [{name = "elk"}]', ":4: .* names elk"),
         ("poetry.lock", "", "`metadata` is missing"),
     ],
 )

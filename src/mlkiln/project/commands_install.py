@@ -30,7 +30,7 @@ _WITH_VALUE = {
 # Where a command stands in a sentence, one of these shows that the sentence goes on.
 _SENTENCE_WORD = re.compile(r"and|or|then|to|the|for|if|in|with|from|is|will|should|all|your|it|this|which|first")
 _OPERATOR = re.compile(r"[<>=!~]=")
-_PACKAGE = re.compile(r"[A-Za-z0-9][\w.+:/-]*+(?:$|[\[<>=!~;@ *])", re.ASCII)
+_PACKAGE = re.compile(r"[A-Za-z0-9][\w.+:/-]*+(?:$|[\[<>=!~;@ *,])", re.ASCII)
 
 
 @dataclass(frozen=True)

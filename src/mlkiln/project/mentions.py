@@ -13,7 +13,7 @@ from mlkiln.project.mentions_version import read_specifier
 
 _ALWAYS = ("python", "cuda")
 _BADGE = re.compile(r"/badge/([\w%.]{1,40}+)-([^-/\s)]{1,60}+)-")
-_URL = re.compile(r"(?:https?://|www\.)[^\s)>\"'|]*+|(?<=\])\([^()\s]*+\)")
+_URL = re.compile(r"(?:https?://|www\.)[^\s)>\"'|]*+|(?<=\])\(\(?[^()\s]*+\)\)?")
 _TAG = re.compile(r"</?[A-Za-z][^<>]*+>")
 _DECORATION = re.compile(r"[`*\[\]\"'“”\\]")
 _CITATION = re.compile(r"\s*+(?:@\w++\{|(?:title|booktitle|journal|note|howpublished) *+=|\[\d++\] )", re.IGNORECASE)

@@ -25,6 +25,7 @@ def read_uv_lock(file: Path, spec: EnvironmentSpec) -> None:
         )
     spec.python &= top["requires-python"].specifier()
     packages = top["package"].elements()
+    _refuse_missing(packages)
     names = [package["name"].text for package in packages if _is_the_project(package)]
     names = names or top["manifest"]["members"].texts()  # a workspace with no project at its top
     roots = [Need(name, "", (), lambda *_: True) for name in names]
@@ -47,6 +48,15 @@ def read_uv_lock(file: Path, spec: EnvironmentSpec) -> None:
             indexes.append((source.line, source["registry"].text))
     RequirementsReader(spec, file).read_lines(entries)
     warn_of_other_indexes(file, indexes, spec)
+
+
+def _refuse_missing(packages: list[Value]) -> None:
+    names = {package["name"].required().text for package in packages}
+    for package in packages:
+        for dependency in package["dependencies"].elements():
+            name = dependency["name"].text
+            if name not in names:
+                dependency.refuse(f"names {name}, which the lock does not have", "Run `uv lock` again.")
 
 
 def _is_the_project(package: Value) -> bool:

@@ -91,7 +91,9 @@ class PlanOptions(HintOptions, ToolchainOptions):
 class EnvironmentOptions(HintOptions, ToolchainOptions):
     """A whole environment"""
 
-    requirements: Path | None = option(None, "A requirements file, an environment.yml or a pyproject.toml.", "FILE")
+    requirements: Path | None = option(
+        None, "A requirements or conda file, a pyproject.toml, or a tool's lock.", "FILE"
+    )
     project: str | None = option(None, "A repository: its lists, README, imports and date are read.", "DIR_OR_GIT_URL")
     entry: Sequence[str] = option((), "A script of the project that must run. Default: those of its README.", "SCRIPT")
     add: Sequence[str] = option((), "A further package, or another release of one.", "REQUIREMENT")

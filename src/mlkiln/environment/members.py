@@ -14,7 +14,7 @@ from mlkiln.environment.hashes import with_checked_hashes
 from mlkiln.environment.index import SourcePackage
 from mlkiln.environment.request import Request
 from mlkiln.environment.resolver import Solution
-from mlkiln.environment.spec import Hashes, may_match
+from mlkiln.environment.spec import Claim, Hashes, may_match
 from mlkiln.environment.true_glibc import hints_to_compile, lacks_glibc
 from mlkiln.fetch.download import local_path
 from mlkiln.fetch.supplier import Supplier
@@ -98,7 +98,11 @@ class Members:
             return ""
         lines = [each.line for each in self.request.lines if each.name == name]
         if lines:
-            lines += [each.line for each in spec.constraints if each.name == name and not each.line.is_mlkilns]
+            lines += [
+                each.line
+                for each in spec.constraints
+                if each.name == name and each.claim != Claim.FIXED and not each.line.is_mlkilns
+            ]
         return "; ".join(dict.fromkeys(map(spec.project.shortened, map(str, lines))))
 
     def _is_of_a_frameworks_index(self, link: Link) -> bool:

@@ -20,7 +20,7 @@ def digest_of_inputs(spec: EnvironmentSpec, target: Target) -> str:
     question += [file.read_bytes().hex() for file in spec.files]
     question.append(repr(target))
     if spec.project is None:
-        question += [expand_variables(text) for text in map(read_text, spec.files) if "${" in text]
+        question += [expand_variables(read_text(file)) for file in spec.files if b"${" in file.read_bytes()]
     question += [*spec.added, *filter(None, [spec.as_of])]
     return value_digest(question)[:16]
 

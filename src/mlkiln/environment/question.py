@@ -8,6 +8,7 @@ from mlkiln.environment.constraints import Constraint
 from mlkiln.environment.era import Era
 from mlkiln.environment.framework_builds import Selection
 from mlkiln.environment.index import PackageIndex
+from mlkiln.environment.request import Sdists
 from mlkiln.plan.hints import Hint
 
 
@@ -16,7 +17,7 @@ class Question:
     first: Query  # as the list itself puts it
     index: PackageIndex
     era: Era
-    sdists: list[Metadata]  # what the resolver has been told of sources
+    sdists: Sdists  # what the resolver has been told of sources
     constraints: dict[str, Constraint] = field(default_factory=dict)  # by requirement
     added: dict[str, str] = field(default_factory=dict)  # further requirements, each with its reason
     selections: dict[str, Selection] = field(default_factory=dict)  # by distribution
@@ -42,10 +43,14 @@ class Question:
             only_wheels=[*self.first.only_wheels, *sorted(self.only_wheels)],
             prereleases_of=sorted(self.prereleases_of.union(self.first.prereleases_of)),
             released_by={name: hint.day for name, hint in self.held_back.items()},
-            sdists=tuple(self.sdists),
+            sdists=self._told,
             links=self.frameworks_files,
             preferred=list(self.preferred),
         )
+
+    @property
+    def _told(self) -> tuple[Metadata, ...]:
+        return tuple(Metadata(name, version, requires) for (name, version), requires in self.sdists.items())
 
     def add(self, constraint: Constraint) -> None:
         self.constraints.setdefault(constraint.requirement, constraint)
@@ -63,7 +68,7 @@ class Question:
     def _ask(self, query: Query) -> Resolution:
         """Ask the resolver, and read for it each source whose requirements it lacks."""
         while True:
-            query = replace(query, sdists=tuple(self.sdists))
+            query = replace(query, sdists=self._told)
             if self._last and self._last[0] == query:  # as when a rule adopts what it has tried
                 return self._last[1]
             try:
@@ -75,10 +80,10 @@ class Question:
 
     def read_source(self, name: str, version: str) -> bool:
         """Tell the resolver what a release's source requires. Return False if it has been told already."""
-        if any((sdist.name, sdist.version) == (name, version) for sdist in self.sdists):
+        if (name, version) in self.sdists:
             return False
         source = self.index.source(f"{name}=={version}", name)
-        self.sdists.append(Metadata(name, version, source.metadata.requires))
+        self.sdists[name, version] = source.metadata.requires
         return True
 
     def trial(self, query: Query) -> dict[str, Resolved]:

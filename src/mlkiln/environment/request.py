@@ -14,6 +14,8 @@ from mlkiln.environment.spec import Claim, DirectReference, EnvironmentSpec, Has
 from mlkiln.machine.model import Target
 from mlkiln.plan.hints import Hint
 
+Sdists = dict[tuple[str, str], Sequence[str]]  # what each requires, by its name and version
+
 
 @dataclass(frozen=True)
 class DirectPackage:
@@ -52,11 +54,11 @@ class Request:
     direct: list[DirectPackage] = field(default_factory=list)
     mirrors: Mapping[str, str] = field(default_factory=dict)  # of their own indexes, by the frameworks' names
     hints: Sequence[Hint] = ()
-    _sdists: dict[tuple[str, str], list[Metadata]] = field(default_factory=dict, compare=False)
+    _sdists: dict[tuple[str, str], Sdists] = field(default_factory=dict, compare=False)
 
-    def sdists_for(self, python: str, glibc: str) -> list[Metadata]:
-        """What has been read of the releases that have no wheel there. All searches of a request share the list."""
-        return self._sdists.setdefault((major_minor(python), glibc), [])
+    def sdists_for(self, python: str, glibc: str) -> Sdists:
+        """What has been read of the releases that have no wheel there. All searches of a request share it."""
+        return self._sdists.setdefault((major_minor(python), glibc), {})
 
     @property
     def names(self) -> set[str]:

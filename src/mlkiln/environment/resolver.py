@@ -18,7 +18,7 @@ from mlkiln.base.resolution import (
     Edge,
     Resolved,
 )
-from mlkiln.base.versions import at_least, major_minor
+from mlkiln.base.versions import at_least, major_minor, newest
 from mlkiln.base.wheel_tags import best_wheel
 from mlkiln.environment.added_setuptools import setuptools_to_add
 from mlkiln.environment.companions import Companions
@@ -120,6 +120,17 @@ def solve(request: Request, index: PackageIndex, python: str, glibc: str) -> Sol
             if refusals:
                 raise refusals[0] from None
             raise
+
+
+def refuse_contradictions(request: Request, index: PackageIndex, python: str) -> None:
+    """Raise Unsolvable if the lines alone have no answer on any day and any glibc. That takes one query."""
+    glibc = newest(request.glibc, PRIVATE_GLIBC)
+    query = replace(without_nvidias_sources(first_query(request.for_python(python), python, glibc)), as_of="")
+    question = Question(query, index, Era({}, index), request.sdists_for(python, glibc))
+    try:
+        question.resolve(question.query)
+    except Conflict as conflict:
+        raise Unsolvable(refusal_for(conflict, (), python), (), conflict) from None
 
 
 def source_of(package: Resolved, request: Request, index: PackageIndex) -> SourcePackage | None:
@@ -251,8 +262,8 @@ class _Search:
             if not day or name not in packages or "+" not in packages[name].version:
                 continue
             (links,) = self._index.pages_of([name])
-            newest = newest_by(day, history_of(links))
-            if newest and self._wishes.adopt(Constraint(f"{name}<={newest.version}", f"That is of {day}."), packages):
+            last = newest_by(day, history_of(links))
+            if last and self._wishes.adopt(Constraint(f"{name}<={last.version}", f"That is of {day}."), packages):
                 return True
         return False
 

@@ -4,6 +4,7 @@ import os
 import re
 import tempfile
 from collections.abc import Iterator, Mapping
+from functools import cache
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
@@ -85,13 +86,14 @@ def _pages(project: str, settings: dict[str, str]) -> list[str]:
     pages = settings.get("find-links", "").split()
     if uses_no_index(settings):
         return pages
-    indexes = [settings.get("index-url") or _default_index(), *settings.get("extra-index-url", "").split()]
+    indexes = [settings.get("index-url") or default_index(), *settings.get("extra-index-url", "").split()]
     for index in dict.fromkeys(indexes):
         pages.append(f"{index.rstrip('/')}/{project}/")
     return pages
 
 
-def _default_index() -> str:
+@cache
+def default_index() -> str:
     from unearth import PackageFinder
 
     return PackageFinder().sources[0]["url"]

@@ -10,7 +10,7 @@ import tomllib
 import venv
 import zipfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -21,7 +21,7 @@ from packaging.utils import canonicalize_name
 from mlkiln.base import process
 from mlkiln.base.artifact import Artifact
 from mlkiln.base.credentials import without_credentials
-from mlkiln.base.files import write_text
+from mlkiln.base.files import link, write_text
 from mlkiln.base.paths import Home
 from mlkiln.base.requirements import name_and_version, newest_patch
 from mlkiln.base.resolution import (
@@ -43,6 +43,8 @@ from mlkiln.fetch.uv_report import LOG_THE_SEARCH, edges_in, failure_in
 
 _ANSWER = "pylock.toml"
 _LINKS = "links.html"
+_KEEP = "max-age=365000000, immutable"
+_METADATA = "wheels-v*"  # the folders of uv's cache that hold wheels' metadata, by their hashes
 # uv downloads each file that has no hash, only to write one into its answer. A hash that starts so spares that.
 _NO_HASH = "0" * 32
 # uv asks a Python about itself in isolated mode, and runs a package's back end without that. Only the first may work.
@@ -102,8 +104,13 @@ class Resolver:
         write_text(self.scratch / "wanted.txt", "\n".join(requirements) + "\n")
         write_text(self.scratch / "limits.txt", "\n".join(constraints) + "\n")
         write_text(self.scratch / "overrides.txt", "\n".join(overrides) + "\n")
-        write_text(self.scratch / "uv.toml", "".join(map(_dependency_metadata, query.sdists)))
+        write_text(self.scratch / "uv.toml", self._index_table() + "".join(map(_dependency_metadata, query.sdists)))
         write_text(self.scratch / _LINKS, "".join(map(self._anchor, (*query.links, *self._links(query)))))
+
+    def _index_table(self) -> str:
+        """Many mirrors allow no caching, and uv would then fetch every page and all metadata again for each query."""
+        url = self.site.pip.get("index-url") or pypi.default_index()
+        return f'[[index]]\nurl = {json.dumps(url)}\ndefault = true\ncache-control = {{api = "{_KEEP}", files = "{_KEEP}"}}\n'
 
     def _flags(self, query: Query) -> list[str]:
         glibc_minor = max(minor for minor in _KNOWN_GLIBC_MINORS if minor <= numbers(query.glibc)[1])
@@ -143,7 +150,6 @@ class Resolver:
         find_links.append((self.scratch / _LINKS).as_uri())
         timeout = float(pip.get("default-timeout") or pip.get("timeout") or 30)
         values = {
-            "UV_DEFAULT_INDEX": pip.get("index-url", ""),
             "UV_INDEX": " ".join(self._existing("extra-index-url")),
             "UV_FIND_LINKS": ",".join(find_links),
             "UV_INSECURE_HOST": pip.get("trusted-host", ""),
@@ -215,7 +221,23 @@ def open_resolver(site: Site, home: Home, *, offline: bool) -> Iterator[Resolver
     with tempfile.TemporaryDirectory(dir=home.indexes) as scratch:
         venv.create(Path(scratch, "python"), symlinks=True)
         write_text(next(Path(scratch).glob("python/lib/*/site-packages")) / "guard.pth", _RUNS_NO_PACKAGE)
-        yield Resolver(site, home.uv_cache, Path(scratch), offline)
+        with _cache_with_no_pages(Path(scratch, "cache"), home.indexes / "metadata") as cache:
+            yield Resolver(site, cache, Path(scratch), offline)
+
+
+@contextmanager
+def _cache_with_no_pages(cache: Path, kept: Path) -> Iterator[Path]:
+    """Pages change, so each run fetches them once. What a wheel requires does not, and is kept."""
+    for folder in kept.glob(_METADATA):
+        link(cache / folder.name, folder)
+    try:
+        yield cache
+    finally:
+        kept.mkdir(exist_ok=True)
+        for folder in cache.glob(_METADATA):
+            if not folder.is_symlink():
+                with suppress(OSError):  # another run was first
+                    folder.rename(kept / folder.name)
 
 
 def resolve_portable_wheels(resolver: Resolver, query: Query) -> list[Artifact]:

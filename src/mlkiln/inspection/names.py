@@ -97,6 +97,9 @@ class Names:
         return self._parsed[module]
 
     def _read(self, module: str) -> _Module | None:
+        top, _, rest = module.partition(".")
+        if rest and module not in self._files.modules:
+            module = f"{self._places_of(top)[-1]}.{rest}"
         stem = module.replace(".", "/")
         candidates = (f"{stem}/__init__.py", f"{stem}/__init__.pyi", f"{stem}.py", f"{stem}.pyi")
         paths = [path for path in candidates if path in self._files.paths]

@@ -87,9 +87,9 @@ def _take_gpu_build(
     for line in lines:
         if line is not first:
             spec.change(line, None)
-    # So that the Python is chosen for this series.
-    series = Requirement(f"{name}=={major_minor(release)}.*")
-    spec.wish(NamedRequirement(Line.of_mlkiln(str(series)), series))
+    if not new.pin:  # so that the Python is chosen for this series
+        series = Requirement(f"{name}=={major_minor(release)}.*")
+        spec.wish(NamedRequirement(Line.of_mlkiln(str(series)), series))
 
 
 def _admitted(offers: list[_Offer], lines: list[NamedRequirement], glibc: str, index: PackageIndex) -> list[_Offer]:

@@ -9,7 +9,6 @@ from packaging.version import InvalidVersion, Version
 
 from mlkiln.base.errors import MlkilnError
 from mlkiln.base.requirements import applies
-from mlkiln.base.resolution import Metadata
 from mlkiln.catalog.modules import top_of
 from mlkiln.environment.families import is_in_a_family
 from mlkiln.environment.history import Release, history_of
@@ -128,8 +127,9 @@ class _Fitter:
         except MlkilnError:
             return None
         if line.pin:  # which spares the resolver a round
-            sdists = self._request.sdists_for(self._python, self._request.glibc)
-            sdists.append(Metadata(line.name, version, source.metadata.requires))
+            for glibc in (self._request.glibc, PRIVATE_GLIBC):
+                if not admitted[-1].wheel_for(self._python, glibc):
+                    self._request.sdists_for(self._python, glibc)[line.name, version] = source.metadata.requires
         return source
 
 

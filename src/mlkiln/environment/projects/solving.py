@@ -3,7 +3,6 @@
 import logging
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 
 from mlkiln.environment.history import days_after, history_of
 from mlkiln.environment.index import PackageIndex
@@ -55,7 +54,7 @@ def _resolve_yielding(request: Request, index: PackageIndex) -> Solution:
     best, *others = rank_pythons(request, request.spec.requirements, index)
     fitted = fitted_to(best, request, index)
     try:
-        return solve_yielding(fitted, index, partial(solve_on_any_glibc, index=index, python=best))
+        return solve_yielding(fitted, index, best)
     except Unsolvable:
         for python in others[:2]:
             with suppress(Unsolvable):

@@ -1,15 +1,16 @@
 """Where a project's lines contradict each other or the target, changes as few of them as it can, and says which."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from mlkiln.environment.families import is_in_a_family
 from mlkiln.environment.history import history_of, newest_by
 from mlkiln.environment.index import PackageIndex
+from mlkiln.environment.platform import solve_on_any_glibc
 from mlkiln.environment.request import DirectPackage, Request
-from mlkiln.environment.resolver import Solution, Unsolvable
+from mlkiln.environment.resolver import Solution, Unsolvable, refuse_contradictions
 from mlkiln.environment.spec import Claim, NamedRequirement
 from mlkiln.frameworks.library import framework_of
 
@@ -25,12 +26,18 @@ class _Change:
     against: tuple[str, ...]  # the other packages of the conflict
 
 
-def solve_yielding(request: Request, index: PackageIndex, solve: Callable[[Request], Solution]) -> Solution:
+def solve_yielding(request: Request, index: PackageIndex, python: str) -> Solution:
+    def solve(changes: Sequence[_Change]) -> Solution:
+        changed = _changed(request, changes, index)
+        if changes:  # where there was one contradiction, there are often more
+            refuse_contradictions(changed, index, python)
+        return solve_on_any_glibc(changed, index, python)
+
     changes: list[_Change] = []
     first: Unsolvable | None = None
     while True:
         try:
-            solution = solve(_changed(request, changes, index))
+            solution = solve(changes)
             break
         except Unsolvable as refusal:
             first = first or refusal
@@ -44,7 +51,7 @@ def solve_yielding(request: Request, index: PackageIndex, solve: Callable[[Reque
         if not _is_undone(change, solution):
             fewer = [other for other in changes if other is not change]
             with suppress(Unsolvable):
-                solution = solve(_changed(request, fewer, index))
+                solution = solve(fewer)
                 changes = fewer
     return _with_its_changes(solution, changes)
 
@@ -56,8 +63,12 @@ def _smallest_change(request: Request, made: Sequence[_Change], refusal: Unsolva
     users = {edge.user for edge in edges}
     packages = request.names | users
     changes = []
-    lines: list[NamedRequirement | DirectPackage] = [*request.spec.constraints, *request.spec.requirements]
-    for line in lines + [*request.direct]:
+    lines: list[NamedRequirement | DirectPackage] = [
+        *request.spec.constraints,
+        *request.spec.requirements,
+        *request.direct,
+    ]
+    for line in lines:
         if line.name not in names or line.claim == Claim.FIXED:
             continue
         against = tuple(name for name in names if name != line.name and name in packages)

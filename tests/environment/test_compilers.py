@@ -123,7 +123,7 @@ def test_a_job_compiles_on_a_node_with_no_compiler(kiln, glibc217, server, monke
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("gcc", "python"), [("7", "3.7"), ("8", "3.8"), ("15", "3.14")])
+@pytest.mark.parametrize(("gcc", "python"), [("7", "3.6"), ("8", "3.8"), ("15", "3.14")])
 def test_the_oldest_and_the_newest_gcc_pass_the_check(gcc, python, kiln, server, monkeypatch, write):
     index = Index(server).use(monkeypatch)
     index.wheel("setuptools", "60.0")

@@ -30,7 +30,7 @@ NO_GPU = (None, None)
 
 
 def tags(*pythons):
-    return [f"cp3{python}-cp3{python}{'m' * (python == 7)}-manylinux2014_x86_64" for python in pythons]
+    return [f"cp3{python}-cp3{python}{'m' * (python <= 7)}-manylinux2014_x86_64" for python in pythons]
 
 
 @pytest.fixture
@@ -238,10 +238,33 @@ def test_a_conda_lists_cuda_chooses_the_release_and_is_not_said_to_be_left_out(p
 
 
 def test_a_release_for_older_pythons_is_refused_with_the_nearest_that_has_a_wheel(plan, index):
-    index.add("tensorflow", "1.5.0", tags=["cp36-cp36m-manylinux1_x86_64"])
-    with pytest.raises(NoSolution, match=r"no Python below 3\.7") as refusal:
-        plan("tensorflow==1.5", P100)
+    index.add("tensorflow", "0.12.0", tags=["cp35-cp35m-manylinux1_x86_64"])
+    with pytest.raises(NoSolution, match=r"no Python below 3\.6") as refusal:
+        plan("tensorflow==0.12.0", P100)
     assert "tensorflow==1.14.0" in refusal.value.suggestions[0]
+
+
+@pytest.mark.parametrize(
+    ("lines", "python"),
+    [("old==1", "3.6"), ("python==3.6\nold==2", "3.6"), ("old==2", "3.7"), ("torch==1.2.0", "3.7")],
+)
+def test_python_3_6_is_taken_only_where_no_other_will_do(plan, index, lines, python):
+    index.add("old", "1", tags=tags(6))
+    index.add("old", "2", tags=tags(6, 7))
+    index.add("torch", "1.2.0", tags=tags(6, 7))
+    assert plan(lines, P100).plan.python == python
+
+
+@pytest.mark.parametrize(("python", "version"), [("3.6", "0.8"), ("3.7", None)])
+def test_a_backport_is_a_package_only_where_python_lacks_the_module(plan, index, python, version):
+    index.add("dataclasses", "0.8")
+    assert plan(f"python=={python}\ndataclasses==0.8\nsetuptools", P100).versions.get("dataclasses") == version
+
+
+def test_an_mxnet_of_2019_uses_the_gpu(plan, index):
+    index.add("mxnet-cu100", "1.5.1.post0", tags=["py2.py3-none-manylinux1_x86_64"])
+    (use,) = plan("mxnet-cu100==1.5.1.post0", P100).plan.frameworks
+    assert (use.uses_gpu, use.cuda) == (True, "10.0")
 
 
 @pytest.mark.parametrize(

@@ -99,7 +99,7 @@ def test_scikit_build_core(kiln, tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("python", ["3.7", "3.8", "3.14"])
+@pytest.mark.parametrize("python", ["3.6", "3.7", "3.8", "3.14"])
 def test_the_oldest_and_the_newest_pythons(kiln, handmade, python):
     (handmade / "value.c").write_text("#include <Python.h>\nint value(void) { return 7; }\n")
     built = kiln.build("--package", handmade, "--without=cuda", target=("--glibc=2.17", f"--python={python}"))

@@ -2,7 +2,7 @@
 
 In the C locale, which is also what a locale that the machine lacks comes to, later Pythons read and write UTF-8
 (PEP 540). 3.6 takes ASCII, and fails on the first README with an accent. This gives files and the standard streams
-UTF-8. File names and arguments cannot follow: their other bytes stay escaped, which works as long as they are passed on.
+UTF-8. File names and arguments cannot follow: their other bytes stay escaped, which is enough to pass them on.
 """
 
 import codecs

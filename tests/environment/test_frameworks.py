@@ -252,7 +252,7 @@ def test_python_3_6_is_taken_only_where_no_other_will_do(plan, index, lines, pyt
     index.add("old", "1", tags=tags(6))
     index.add("old", "2", tags=tags(6, 7))
     index.add("torch", "1.2.0", tags=tags(6, 7))
-    assert plan(lines, P100).plan.python == python
+    assert plan(lines, P100).python == python
 
 
 @pytest.mark.parametrize(("python", "version"), [("3.6", "0.8"), ("3.7", None)])
@@ -263,7 +263,7 @@ def test_a_backport_is_a_package_only_where_python_lacks_the_module(plan, index,
 
 def test_an_mxnet_of_2019_uses_the_gpu(plan, index):
     index.add("mxnet-cu100", "1.5.1.post0", tags=["py2.py3-none-manylinux1_x86_64"])
-    (use,) = plan("mxnet-cu100==1.5.1.post0", P100).plan.frameworks
+    (use,) = plan("mxnet-cu100==1.5.1.post0", P100).uses.values()
     assert (use.uses_gpu, use.cuda) == (True, "10.0")
 
 

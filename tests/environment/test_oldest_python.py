@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pytest
 from support.packages import zipped
-from support.projects import CPU_ONLY
 
 ROOT = Path(__file__).parents[2]
 NAMES = ("*_hook", "pack", "sitecustomize", "setuptools_leftovers", "suite_plugin")
@@ -54,7 +53,7 @@ def test_an_environment_in_the_c_locale_with_a_private_glibc(kiln, glibc217, wri
     }
     (tmp_path / f"new-1.0-{tag}.whl").write_bytes(zipped(files))
     listing = write(f"./pure\n./compiled\n./new-1.0-{tag}.whl\n", "list.txt")
-    install = ("install", "--requirements", listing, "--prefix=env", *CPU_ONLY, "--python=3.6")
+    install = ("install", "--requirements", listing, "--prefix=env", "--glibc=2.17", "--python=3.6")
     python = kiln.ok(*install).data["python"]
 
     assert glibc217.run(python, "-c", REPORT, cwd=tmp_path).stdout.splitlines() == ["(3, 6) glibc 2.28 café", tag]
@@ -63,4 +62,4 @@ def test_an_environment_in_the_c_locale_with_a_private_glibc(kiln, glibc217, wri
     for script in SCRIPTS:
         subprocess.run([python, "-c", "import runpy, sys; runpy.run_path(sys.argv[1])", script], check=True)
     # mlkiln's own pip and hook are no additions of the user's, which would forbid another Python.
-    kiln.ok("install", "--requirements", write("six", "other.txt"), "--prefix=env", *CPU_ONLY, "--python=3.8")
+    kiln.ok("install", "--requirements", write("six", "other.txt"), "--prefix=env", "--glibc=2.17", "--python=3.8")

@@ -70,3 +70,8 @@ programs:
   - {conda: [openjdk], packages: 'default-j(re|dk)(-headless)?'}
   - {conda: [openmpi], packages: 'libopenmpi-dev|openmpi(-bin|-devel)?'}
   - {conda: [mpich], packages: 'libmpich-dev|mpich(-devel)?'}
+
+# C++ libraries of which two releases in one process must not see each other's symbols, and what those have in their
+# names. graph_tool/dl_import.py makes its Boost visible to all, and the wheel of rdkit 2024.3.2 then crashes with its own.
+kept_apart:
+  - {library: libboost_python, symbols: 5boost}

@@ -19,10 +19,16 @@ class SystemLibrary(SystemPackage):
     is_for_graphics: bool = False
 
 
+class KeptApart(Model):
+    library: str  # how its file's name begins
+    symbols: str
+
+
 class SystemData(Model):
     format: int = 1
     libraries: tuple[SystemLibrary, ...]
     programs: tuple[SystemPackage, ...]
+    kept_apart: tuple[KeptApart, ...]
 
 
 @cache

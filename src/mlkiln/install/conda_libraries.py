@@ -6,10 +6,11 @@ conda-forge's ctypes.util.find_library looks in `lib` under sys.prefix, which is
 
 import logging
 import os
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from mlkiln.base.distributions import installed_in, site_packages
+from mlkiln.base.distributions import Distribution, installed_in, site_packages
 from mlkiln.base.errors import BadInput, StepFailed
 from mlkiln.base.files import link
 from mlkiln.binary.contents import search_path
@@ -17,6 +18,7 @@ from mlkiln.binary.elf import Binary, is_elf, read_binary, read_elf
 from mlkiln.catalog.wheels import load_wheel_data
 from mlkiln.fetch.supplier import Supplier
 from mlkiln.install.conda_modules import connect_modules
+from mlkiln.install.kept_apart import keep_apart
 from mlkiln.install.native import patch_elf
 from mlkiln.lock.environment import EnvironmentLock
 from mlkiln.verify.modules import is_library
@@ -41,16 +43,12 @@ def connect_conda_packages(root: Path, lock: EnvironmentLock, supplier: Supplier
         return
     if has_additions:
         _load_cxx_runtime_first(root, lock, supplier)
-    supplied = {name for name in os.listdir(root / "python/lib") if not name.startswith(_NOT_TO_LOAD)}
-    supplied -= set(load_wheel_data().always_present)
-    for path, binary in _libraries_of_wheels(root, lock).items():
-        if lock.conda_modules and binary.soname == _OPENMP_RUNTIME:
-            # A process gets the first library of that name, and a wheel's copy may be too old for conda's modules.
-            _link_relative(path, root / "python/lib" / _OPENMP_RUNTIME)
-        elif binary.has_runpath and any(
-            _is_lacking(name, path, binary) for name in supplied.intersection(binary.needed)
-        ):
-            _extend_runpath(path, binary, root, lock, supplier)
+    for distribution in installed_in(site_packages(root / "env", lock.python)).values():
+        libraries = _libraries_of(distribution)
+        _extend_runpaths(libraries, root, lock, supplier)
+        if lock.conda_modules:
+            keep_apart(libraries, root, lock, supplier)
+            _share_openmp(libraries, root)
 
 
 def _link_libraries(source: Path, folder: Path) -> None:
@@ -77,30 +75,44 @@ def _load_cxx_runtime_first(root: Path, lock: EnvironmentLock, supplier: Supplie
         patch_elf(python, ["--add-needed", _CXX_RUNTIME], lock, supplier)
 
 
-def _libraries_of_wheels(root: Path, lock: EnvironmentLock) -> dict[Path, Binary]:
-    site = site_packages(root / "env", lock.python)
-    paths: set[Path] = set()  # two builds of a project may install the same files
-    for distribution in installed_in(site).values():
-        paths.update(site / file for file in distribution.files() if is_library(file))
-    binaries = {}
-    for path in sorted(paths):
-        if not path.is_file() or not is_elf(path):
+def _libraries_of(distribution: Distribution) -> dict[Path, Binary]:
+    libraries = {}
+    for name in filter(is_library, distribution.files()):
+        path = distribution.info.parent / name
+        if not path.is_file() or path.is_symlink() or not is_elf(path):
             continue
         with suppress(BadInput), path.open("rb") as file:  # a damaged one would not load anyway
-            binaries[path] = read_elf(file, str(path), with_kernels=False)
-    return binaries
+            libraries[path] = read_elf(file, name, with_kernels=False)
+    return libraries
 
 
-def _is_lacking(library: str, user: Path, binary: Binary) -> bool:
-    return not any(Path(folder, library).exists() for folder in search_path(str(user), binary))
+def _extend_runpaths(libraries: Mapping[Path, Binary], root: Path, lock: EnvironmentLock, supplier: Supplier) -> None:
+    folder = root / "python/lib"
+    for path, binary in libraries.items():
+        if not binary.has_runpath or not any((folder / name).exists() for name in _lacking(path, binary)):
+            continue
+        runpath = [*binary.rpath, f"$ORIGIN/{os.path.relpath(folder, path.parent)}"]
+        try:
+            patch_elf(path, ["--set-rpath", ":".join(runpath)], lock, supplier)
+        except StepFailed as error:  # it may be a plug-in that nobody uses
+            log.warning("%s", error.message)
 
 
-def _extend_runpath(path: Path, binary: Binary, root: Path, lock: EnvironmentLock, supplier: Supplier) -> None:
-    folder = f"$ORIGIN/{os.path.relpath(root / 'python/lib', path.parent)}"
-    try:
-        patch_elf(path, ["--set-rpath", ":".join([*binary.rpath, folder])], lock, supplier)
-    except StepFailed as error:  # it may be a plug-in that nobody uses
-        log.warning("%s", error.message)
+def _lacking(path: Path, binary: Binary) -> Iterator[str]:
+    """Yield the libraries that it links and leaves to the system, but for those that every system has."""
+    folders = search_path(str(path), binary)
+    for name in binary.needed:
+        if name in load_wheel_data().always_present or name.startswith(_NOT_TO_LOAD):
+            continue
+        if not any(Path(folder, name).exists() for folder in folders):
+            yield name
+
+
+def _share_openmp(libraries: Mapping[Path, Binary], root: Path) -> None:
+    """A process gets the first library of that name, and a wheel's copy may be too old for conda's modules."""
+    for path, binary in libraries.items():
+        if binary.soname == _OPENMP_RUNTIME:
+            _link_relative(path, root / "python/lib" / _OPENMP_RUNTIME)
 
 
 def _link_relative(path: Path, target: Path) -> None:

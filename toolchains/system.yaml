@@ -71,6 +71,9 @@ programs:
   - {conda: [openmpi], packages: 'libopenmpi-dev|openmpi(-bin|-devel)?'}
   - {conda: [mpich], packages: 'libmpich-dev|mpich(-devel)?'}
 
+# ffmpeg brings conda-forge's ocl-icd, which looks for drivers only in its own prefix. Python keeps the system's.
+left_to_the_system: [libOpenCL]
+
 # C++ libraries of which two releases in one process must not see each other's symbols, and what those have in their
 # names. graph_tool/dl_import.py makes its Boost visible to all, and the wheel of rdkit 2024.3.2 then crashes with its own.
 kept_apart:

@@ -28,6 +28,7 @@ class SystemData(Model):
     format: int = 1
     libraries: tuple[SystemLibrary, ...]
     programs: tuple[SystemPackage, ...]
+    left_to_the_system: tuple[str, ...]  # how their files' names begin
     kept_apart: tuple[KeptApart, ...]
 
 

@@ -15,6 +15,7 @@ from mlkiln.base.errors import BadInput, StepFailed
 from mlkiln.base.files import link
 from mlkiln.binary.contents import search_path
 from mlkiln.binary.elf import Binary, is_elf, read_binary, read_elf
+from mlkiln.catalog.system import load_system_data
 from mlkiln.catalog.wheels import load_wheel_data
 from mlkiln.fetch.supplier import Supplier
 from mlkiln.install.conda_modules import connect_modules
@@ -53,8 +54,9 @@ def connect_conda_packages(root: Path, lock: EnvironmentLock, supplier: Supplier
 
 def _link_libraries(source: Path, folder: Path) -> None:
     """Link those that the folder lacks. A library looks for others beside its link, and in subfolders there."""
+    skipped = (*_NOT_TO_LOAD, *load_system_data().left_to_the_system)
     for entry in source.glob("*"):
-        if entry.name.startswith(_NOT_TO_LOAD) or os.path.lexists(folder / entry.name):
+        if entry.name.startswith(skipped) or os.path.lexists(folder / entry.name):
             continue
         if entry.is_dir() or is_library(entry.name):
             _link_relative(folder / entry.name, entry)

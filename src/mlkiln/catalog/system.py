@@ -19,10 +19,17 @@ class SystemLibrary(SystemPackage):
     is_for_graphics: bool = False
 
 
+class KeptApart(Model):
+    library: str  # how its file's name begins
+    symbols: str
+
+
 class SystemData(Model):
     format: int = 1
     libraries: tuple[SystemLibrary, ...]
     programs: tuple[SystemPackage, ...]
+    left_to_the_system: tuple[str, ...]  # how their files' names begin
+    kept_apart: tuple[KeptApart, ...]
 
 
 @cache

@@ -37,7 +37,7 @@ def user(tmp_path, monkeypatch):
     monkeypatch.setattr(settings, "SITE_FILE", tmp_path / "site.yaml")
     with Server() as public:
         monkeypatch.setattr("mlkiln.fetch.conda.public_channel", lambda: f"{public.url}/conda-forge")
-        monkeypatch.setattr("mlkiln.fetch.pypi._default_index", lambda: f"{public.url}/simple")
+        monkeypatch.setattr("mlkiln.fetch.pypi.default_index", lambda: f"{public.url}/simple")
         yield folder
 
 

@@ -6,7 +6,7 @@ from functools import cache
 from packaging.tags import Tag, compatible_tags, cpython_tags
 from packaging.utils import parse_wheel_filename
 
-from mlkiln.base.versions import numbers
+from mlkiln.base.versions import at_least, numbers
 
 # From PEP 600, by the minor version of glibc.
 _LEGACY_NAMES = {17: "manylinux2014", 12: "manylinux2010", 5: "manylinux1"}
@@ -22,9 +22,8 @@ def platform_tags(glibc: str) -> list[str]:
 
 
 def abi_tag(python: str) -> str:
-    if python == "3.7":
-        return "cp37m"
-    return "cp" + python.replace(".", "")
+    tag = "cp" + python.replace(".", "")
+    return tag if at_least(python, "3.8") else f"{tag}m"  # bpo-36707 dropped the flag for pymalloc
 
 
 def best_wheel(files: Iterable[str], python: str, glibc: str) -> str | None:

@@ -75,7 +75,7 @@ def _resolve(request: Request, index: PackageIndex) -> Solution:
     framework_lines = [line for line in request.spec.requirements if line.name in frameworks]
     with suppress(NoSolution):
         solution = _solve_for_any(request, index, rank_pythons(request, framework_lines, index)[:1])
-        if not _compiles_what_has_wheels(solution, index):
+        if not compiled_despite_wheels(solution, index):
             return solution
     refuse_missing_packages(request.spec, index)
     request.spec.raise_problems()
@@ -188,12 +188,11 @@ def solve_on_any_glibc(request: Request, index: PackageIndex, python: str) -> So
     return solve(request, index, python, PRIVATE_GLIBC)
 
 
-def _compiles_what_has_wheels(solution: Solution, index: PackageIndex) -> bool:
-    """Tell whether another Python might spare a compilation."""
-    for package in solution.packages.values():
-        if not package.wheels and not package.url and wheels_of(index, f"{package.name}=={package.version}"):
-            return True
-    return False
+def compiled_despite_wheels(solution: Solution, index: PackageIndex) -> list[str]:
+    """List the releases whose compilation another Python might spare."""
+    sources = [package for package in solution.packages.values() if not package.wheels and not package.url]
+    releases = [f"{package.name}=={package.version}" for package in sources]
+    return [release for release in releases if wheels_of(index, release)]
 
 
 def _with_the_same_cuda_from_pypi(

@@ -193,6 +193,7 @@ class EnvironmentSpec:
     python: SpecifierSet = field(default_factory=SpecifierSet)
     variant: str | None = None  # the build of its framework to prefer, such as `cu113` or `cpu`
     cuda_lines: CudaLines = field(default_factory=CudaLines)
+    has_conda_lines: bool = False  # among pip's
     no_index: bool = False
     prereleases: bool = False
     prefers_wheels: bool = False

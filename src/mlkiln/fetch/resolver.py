@@ -110,7 +110,8 @@ class Resolver:
     def _index_table(self) -> str:
         """Many mirrors allow no caching, and uv would then fetch every page and all metadata again for each query."""
         url = self.site.pip.get("index-url") or pypi.default_index()
-        return f'[[index]]\nurl = {json.dumps(url)}\ndefault = true\ncache-control = {{api = "{_KEEP}", files = "{_KEEP}"}}\n'
+        caching = f'{{api = "{_KEEP}", files = "{_KEEP}"}}'
+        return f"[[index]]\nurl = {json.dumps(url)}\ndefault = true\ncache-control = {caching}\n"
 
     def _flags(self, query: Query) -> list[str]:
         glibc_minor = max(minor for minor in _KNOWN_GLIBC_MINORS if minor <= numbers(query.glibc)[1])

@@ -14,6 +14,7 @@ from packaging.utils import canonicalize_name, parse_wheel_filename
 
 from mlkiln.base.versions import major_minor, release_of
 from mlkiln.catalog.environments import load_environment_data, why_left_out
+from mlkiln.catalog.pythons import load_python_data
 from mlkiln.environment.formats.conda_spec import add_conda_spec
 from mlkiln.environment.spec import DirectReference, EnvironmentSpec, Hashes, Line, NamedRequirement, pythons_for
 from mlkiln.project.reference import is_package_file, is_url
@@ -24,6 +25,7 @@ _EXTRAS_OF_A_LOCATION = re.compile(r"\[[\w, .-]*\](?=$|&)")
 _HASH_IN_A_URL = re.compile(r"[#&](md5|sha1|sha224|sha256|sha384|sha512)=([^&]*)")
 _OTHER_VERSION_CONTROL = ("hg+", "svn+", "bzr+")
 _FROM_CONDA_LIST = re.compile(r"[\w.-]+=[^=\s]+=\S+")
+_VERSION_OF_A_PLACEHOLDER = re.compile(r"[=~>]=0(\.0)*(\.post\d+)?")  # as in sklearn==0.0
 _VERSION_WITHOUT_SIGN = re.compile(r"^([\w.-]+(?:\[.*?\])?)(?: *= *| +)(?=\d)")
 
 
@@ -110,7 +112,9 @@ class PackageReader:
 
     def _read_requirement(self, text: str, hashes: Hashes | None) -> None:
         if _FROM_CONDA_LIST.fullmatch(text):
-            self.spec.warn(self.line, "read as a conda spec")
+            if not self.spec.has_conda_lines:
+                self.spec.warn(self.line, "read as a conda spec, as are any others like it")
+            self.spec.has_conda_lines = True
             add_conda_spec(self.line, text, self.spec)
             return
         mended = _VERSION_WITHOUT_SIGN.sub(r"\1==", text).rstrip(",")
@@ -128,6 +132,8 @@ class PackageReader:
             renamed = load_environment_data().renamed.get(name)
             if renamed:
                 requirement.name = renamed
+                if _VERSION_OF_A_PLACEHOLDER.fullmatch(str(requirement.specifier)):
+                    requirement.specifier = SpecifierSet()
             if renamed or mended != text:
                 self.spec.warn(self.line, f"taken as {requirement}")
             self._add(NamedRequirement(self.line, requirement, hashes))
@@ -153,7 +159,10 @@ class PackageReader:
     def _leave_out(self, requirement: Requirement) -> bool:
         """Return whether it is something that no environment can have from PyPI, and warn of that."""
         why = why_left_out(canonicalize_name(requirement.name), load_environment_data().left_out)
-        if requirement.name in sys.stdlib_module_names:
+        taken_in = load_python_data().backports.get(requirement.name)
+        if taken_in:
+            requirement.marker = requirement.marker or Marker(f"python_version < '{taken_in}'")
+        elif requirement.name in sys.stdlib_module_names:
             why = "it is part of Python"
         if why and not self.as_constraint and pythons_for(str(requirement.marker or "")):
             self.spec.warn(self.line, f"left out, as {why}")

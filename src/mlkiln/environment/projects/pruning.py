@@ -1,11 +1,10 @@
 """Changes or leaves out the lines of a project that cannot be met, so that none of them stops the rest."""
 
-import re
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from packaging.specifiers import SpecifierSet
-from packaging.version import InvalidVersion, Version
+from packaging.version import Version
 
 from mlkiln.base.errors import MlkilnError
 from mlkiln.base.requirements import applies
@@ -20,7 +19,7 @@ from mlkiln.environment.spec import Claim, EnvironmentSpec, NamedRequirement
 from mlkiln.frameworks.library import framework_of
 from mlkiln.machine.system import PRIVATE_GLIBC
 
-_PINS_OF_A_FREEZE = 30  # people do not write as many by hand
+_PINS_OF_A_FREEZE = 20  # people do not write as many by hand
 _AT_ONCE = 4
 
 
@@ -111,12 +110,16 @@ class _Fitter:
         others = [release for release in history_of(links) if release.wheel_for(self._python, self._request.glibc)]
         if not admitted and not others:
             others = [release for release in history_of(links) if release.serves(self._python, glibc)]
+        if others and is_used and not line.requirement.specifier:
+            return line, ""
         if others and is_used:
             nearest = _nearest(others, line.requirement.specifier)
+            if not admitted and not _is_near(nearest, line):
+                return line.with_versions(""), f"unpinned, as {why}"
             return line.with_versions(f"=={nearest.version}"), f"taken as {line.name} {nearest.version}, as {why}"
         if is_needed:
             return line, ""
-        return None, f"left out, as {why}"
+        return None, f"passed over, as {why} and no file imports it"
 
     def _source(self, line: NamedRequirement, admitted: list[Release]) -> SourcePackage | None:
         if not admitted or admitted[-1].sdist is None:
@@ -133,11 +136,22 @@ class _Fitter:
         return source
 
 
+def _is_near(release: Release, line: NamedRequirement) -> bool:
+    wanted = _named_version(line.requirement.specifier)
+    return wanted is not None and wanted.release[:2] == release.version.release[:2]
+
+
+def _named_version(specifier: SpecifierSet) -> Version | None:
+    try:
+        return min(Version(clause.version.removesuffix(".*")) for clause in specifier)
+    except ValueError:
+        return None
+
+
 def _nearest(releases: list[Release], specifier: SpecifierSet) -> Release:
     """Prefer the same series, and then the next release, which is likelier than the last to have all that is used."""
-    try:
-        wanted = Version(re.sub(r"\.\*$", "", min(clause.version for clause in specifier)))
-    except (InvalidVersion, ValueError):
+    wanted = _named_version(specifier)
+    if wanted is None:
         return releases[-1]
     candidates = [release for release in releases if release.version.release[:2] == wanted.release[:2]] or releases
     return next((release for release in candidates if release.version >= wanted), candidates[-1])

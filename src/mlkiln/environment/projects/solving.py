@@ -1,24 +1,28 @@
 """Resolves a project: its imports become lines, its lines are made to fit, and the result is held against its code."""
 
 import logging
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+from mlkiln.base.errors import MlkilnError
+from mlkiln.environment.families import added_line
 from mlkiln.environment.history import days_after, history_of
 from mlkiln.environment.index import PackageIndex
 from mlkiln.environment.limits import with_learnt_limits
-from mlkiln.environment.platform import rank_pythons, resolve_environment, solve_on_any_glibc
+from mlkiln.environment.platform import compiled_despite_wheels, rank_pythons, resolve_environment
 from mlkiln.environment.projects.evidence import limits_from_names
 from mlkiln.environment.projects.gpu import with_gpu_builds
 from mlkiln.environment.projects.placing import with_the_imports
 from mlkiln.environment.projects.pruning import fitted_to, without_what_no_index_has, without_what_was_given_up
 from mlkiln.environment.projects.yielding import solve_yielding
 from mlkiln.environment.request import Request
-from mlkiln.environment.resolver import Solution, Unsolvable
+from mlkiln.environment.resolver import Solution, Unsolvable, refuse_contradictions
 
 log = logging.getLogger(__name__)
 
 _MOST_ROUNDS = 5
+_PYTHONS_TRIED = 3
 _COPIED_LATELY = 30  # days. Files that are no older than that tell when they were copied, and not when written.
 _PINNED_BEFORE_THE_END = 180  # days
 
@@ -51,15 +55,27 @@ def resolve_project(request: Request, index: PackageIndex) -> Solution:
 
 
 def _resolve_yielding(request: Request, index: PackageIndex) -> Solution:
-    best, *others = rank_pythons(request, request.spec.requirements, index)
-    fitted = fitted_to(best, request, index)
-    try:
-        return solve_yielding(fitted, index, best)
-    except Unsolvable:
-        for python in others[:2]:
-            with suppress(Unsolvable):
-                return solve_on_any_glibc(fitted_to(python, request, index), index, python)
-        raise
+    lines = [*request.spec.requirements, *(line for line in request.spec.constraints if line.name in request.names)]
+    pythons = rank_pythons(request, lines, index)
+    python = _first_without_contradictions(request, index, pythons[:_PYTHONS_TRIED])
+    solution = solve_yielding(fitted_to(python, request, index), index, python)
+    # Only now is it known which pins the packages have in turn, for which another Python may have wheels.
+    compiled = [added_line(release) for release in compiled_despite_wheels(solution, index)]
+    better = rank_pythons(request, [*lines, *compiled], index)[0] if compiled else python
+    if better != python:
+        with suppress(Unsolvable):
+            return solve_yielding(fitted_to(better, request, index), index, better)
+    return solution
+
+
+def _first_without_contradictions(request: Request, index: PackageIndex, pythons: Sequence[str]) -> str:
+    """Another Python is a smaller change than another release."""
+    fitted = fitted_to(pythons[0], request, index)
+    for python in pythons:
+        with suppress(MlkilnError):
+            refuse_contradictions(fitted if python == pythons[0] else request, index, python)
+            return python
+    return pythons[0]
 
 
 def _day_of_the_newest_pin(request: Request, index: PackageIndex) -> str:

@@ -29,8 +29,7 @@ class _Change:
 def solve_yielding(request: Request, index: PackageIndex, python: str) -> Solution:
     def solve(changes: Sequence[_Change]) -> Solution:
         changed = _changed(request, changes, index)
-        if changes:  # where there was one contradiction, there are often more
-            refuse_contradictions(changed, index, python)
+        refuse_contradictions(changed, index, python)  # which is far quicker than a refusal of the whole search
         return solve_on_any_glibc(changed, index, python)
 
     changes: list[_Change] = []

@@ -19,6 +19,7 @@
 # largest_job_gb      The memory of its largest compile job, where its source gives a figure.
 # cpu_minutes         What its build was seen to take, where the number of its files misleads.
 # uses_cuda           false for a package that is here for another need.
+# is_pure             true where its build compiles nothing, although its source has C++.
 # conda               conda-forge's libraries that it is built against, with their versions. They go into its wheel.
 # remove              Files of its source that are made afresh if they are absent.
 
@@ -195,6 +196,7 @@ packages:
   - name: mmcv
     versions: "<2"
     source: "setup.py of the sdist 1.7.2, which compiles nothing without MMCV_WITH_OPS"
+    is_pure: true
     uses_cuda: false
     device_code: false
 

@@ -44,9 +44,10 @@ def test_a_hint_that_did_not_help_is_not_tried_twice():
     assert len(calls) == 2
 
 
-def test_if_older_dependencies_do_not_help_the_first_failure_is_shown():
-    attempt, _ = failing(taught("old does not import", OLDER), Unavailable("no such release"))
-    with pytest.raises(StepFailed, match="old does not import"):
+def test_if_a_guess_does_not_help_the_first_failure_is_shown():
+    guess = Hint(kind="compiles", package="old", version="1.0", requirements=())
+    attempt, _ = failing(taught("old does not build", guess), Unavailable("no such release"))
+    with pytest.raises(StepFailed, match="old does not build"):
         with_retries(attempt, ())
 
 
@@ -59,7 +60,7 @@ def test_endless_news_end():
 
 
 @pytest.mark.toolchain
-def test_an_old_release_gets_the_dependencies_of_its_time(kiln, server, monkeypatch, write, tmp_path):
+def test_an_old_release_gets_the_last_dependency_that_has_its_names(kiln, server, monkeypatch, write, tmp_path):
     index = Index(server).use(monkeypatch)
     index.wheel("setuptools", "80.0")
     index.wheel("good", "1.0")
@@ -70,10 +71,11 @@ def test_an_old_release_gets_the_dependencies_of_its_time(kiln, server, monkeypa
 
     done = kiln.ok("install", *request, "--prefix=env")
     assert subprocess.check_output([done.data["python"], "-c", "import old; print(old.dropped)"]) == b"1\n"
-    assert "old 1.0 failed to import, so its dependencies are taken as released by 2023-04-14: cloud." in done.stderr
+    assert "Held to cloud<=1.0: old 1.0 uses cloud.dropped, and cloud 1.0 is the last release" in done.stderr
     stored = "env/current/environment.lock"
-    hints = [OLDER.model_dump(mode="json")]
-    assert kiln.ok("plan", "--lock", stored).data["hints"] == done.data["hints"] == hints
+    hints = done.data["hints"]
+    assert [hint["requirements"] for hint in hints] == [["cloud<=1.0"]]
+    assert kiln.ok("plan", "--lock", stored).data["hints"] == hints
 
     # The home that saw the failure locks what an empty one does.
     kiln.ok("lock", *request, "--refresh", "--out=here.lock")

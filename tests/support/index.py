@@ -35,7 +35,7 @@ class Index:
         }
         record = "".join(f"{getattr(each, 'filename', each)},,\n" for each in (*files, f"{info}/RECORD"))
         content = zipped(files | {f"{info}/RECORD": record})
-        self.add(name, f"{module}-{version}-{tag}.whl", content, f'data-upload-time="{day}T12:00:00Z"')
+        self.add(name, f"{module}-{version}-{tag}.whl", content, f'data-upload-time="{day}T12:00:00Z"' if day else "")
 
     def sdist(self, name, version, files):
         files = files | {"PKG-INFO": f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n"}

@@ -28,6 +28,7 @@ class KnownPackage(Model):
     largest_job_gb: float = 0
     cpu_minutes: float = 0
     uses_cuda: bool = True
+    is_pure: bool = False
     conda: dict[str, str] = {}
     remove: tuple[str, ...] = ()
 

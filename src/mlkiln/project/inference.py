@@ -86,7 +86,8 @@ class Inference:
 
     @property
     def is_pure(self) -> bool:
-        return self.project.is_pure and self.framework is None and not self.runs_a_compiler
+        compiles_nothing = self._row.is_pure or (self.project.is_pure and self.framework is None)
+        return compiles_nothing and not self.runs_a_compiler
 
     @property
     def editable_tools(self) -> list[str]:

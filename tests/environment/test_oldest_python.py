@@ -7,6 +7,10 @@ from pathlib import Path
 import pytest
 from support.packages import zipped
 
+from mlkiln.base.errors import BadInput
+from mlkiln.base.paths import Home
+from mlkiln.fetch.installer import Installer
+
 ROOT = Path(__file__).parents[2]
 NAMES = ("*_hook", "pack", "sitecustomize", "setuptools_leftovers", "suite_plugin")
 SCRIPTS = sorted(path for name in NAMES for path in ROOT.glob(f"src/mlkiln/**/{name}.py"))
@@ -33,6 +37,12 @@ print(next(tags.sys_tags()))
 def test_a_script_has_only_the_syntax_of_3_6(path):
     tree = ast.parse(path.read_text(), feature_version=(3, 6))
     assert "__future__" not in [node.module for node in tree.body if isinstance(node, ast.ImportFrom)]
+
+
+def test_a_folder_that_it_cannot_name_is_refused(write, tmp_path):
+    write("", "base/bin/python3.6")  # a stand-in, which is never started
+    with pytest.raises(BadInput, match="not all ASCII"):
+        Installer(tmp_path / "café", Home(tmp_path / "home")).create(tmp_path / "base")
 
 
 @pytest.mark.slow

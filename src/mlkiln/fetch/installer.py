@@ -14,7 +14,7 @@ from pathlib import Path
 
 from mlkiln.base import process
 from mlkiln.base.distributions import installed_in
-from mlkiln.base.errors import StepFailed
+from mlkiln.base.errors import BadInput, StepFailed
 from mlkiln.base.files import link, write_text
 from mlkiln.base.paths import Home
 from mlkiln.base.requirements import name_and_version
@@ -61,6 +61,11 @@ class Installer:
 
     def create(self, base: Path) -> None:
         """Make the empty environment, for the Python that is installed in `base`."""
+        if (base / "bin/python3.6").exists() and not f"{base}{self.environment}".isascii():
+            raise BadInput(
+                f"Python 3.6 cannot run from {self.environment} in the C locale, as that path is not all ASCII.",
+                "Choose a --prefix and an MLKILN_HOME without other characters.",
+            )
         argv = [base / "bin/python", "-I", "-m", "venv", "--without-pip", self.environment]
         answer = process.capture([*map(str, argv)], env={"PYTHONUTF8": "1"})
         if answer.status:

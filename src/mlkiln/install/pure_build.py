@@ -102,8 +102,7 @@ class PureBuild:
             "output": str(output),
             "settings": settings,
         }
-        # Unescaped, a path arrives as its own bytes, which Python 3.6 can use in the C locale too.
-        argv = [str(tools.python), pep517_hook.__file__, json.dumps(call, ensure_ascii=False)]
+        argv = [str(tools.python), pep517_hook.__file__, json.dumps(call)]
         answer = process.capture(argv, env=self._variables(tools), cwd=project.folder)
         if answer.status:
             raise self._failure(answer.output, project)

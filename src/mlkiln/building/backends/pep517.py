@@ -141,4 +141,4 @@ def hook_command(
         remove(leftover)
     write_text(script, Path(pep517_hook.__file__).read_text())
     call = {"backend": backend, "path": path, "hook": hook, "output": str(output), "settings": settings}
-    return ["python", script, json.dumps(call, ensure_ascii=False)]  # Python 3.6 in the C locale needs the bytes
+    return ["python", script, json.dumps(call)]

@@ -18,6 +18,8 @@ of_other_pythons: [
   aifc, asyncore, audioop, cgi, distutils, formatter, imghdr, imp, lib2to3, parser, pipes, sndhdr, symbol, telnetlib,
   annotationlib, compression, __main__,
 ]
-# Parts of Python's library that an older Python gets from the index, with the Python that first had them (PEP 557).
+# Parts of Python's library that an older Python gets from the index, with the Python that first had them.
+# From PEP 557 and PEP 567.
 backports:
+  contextvars: "3.7"
   dataclasses: "3.7"

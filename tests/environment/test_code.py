@@ -56,7 +56,7 @@ def test_imports_are_followed_through_the_projects_own_modules(code):
 
 
 def test_an_import_that_may_not_run_is_only_wanted(code):
-    text = "try:\n    import apex\nexcept ImportError:\n    pass\nif log:\n    import wandb\ndef f():\n    import cv2\nimport six"
+    text = "try: import apex\nexcept ImportError: pass\nif log: import wandb\ndef f(): import cv2\nimport six"
     read = code({"main.py": text})
     assert (dotted(read.names), dotted(read.wanted)) == (["six"], ["apex", "cv2", "six", "wandb"])
 

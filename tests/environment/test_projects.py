@@ -191,7 +191,7 @@ def test_the_framework_is_its_gpu_build_and_the_target_overrides_the_day(plan, i
 
 def test_an_extension_in_a_sub_folder_is_compiled_if_the_code_imports_it(plan):
     def extension(name):
-        setup = f"from setuptools import Extension, setup\nsetup(name='{name}', ext_modules=[Extension('{name}_c', ['a.c'])])"
+        setup = f"from setuptools import *\nsetup(name='{name}', ext_modules=[Extension('{name}_c', ['a.c'])])"
         return {f"ops/{name}/setup.py": setup, f"ops/{name}/a.c": "int x;"}
 
     planned = plan({"main.py": "import knn_c", **extension("knn"), **extension("spare")})

@@ -113,6 +113,8 @@ def _read_sections(file: IO[bytes], with_kernels: bool) -> Binary:
     binary = Binary(platform_of(file.read(HEADER_SIZE)) or "unknown")
     size = file.seek(0, os.SEEK_END)
     elf = ELFFile(file)
+    if elf["e_shoff"] == 0 and all(each["p_offset"] + each["p_filesz"] <= size for each in elf.iter_segments()):
+        return binary  # it is whole, and packed as UPX does it, so nothing can be read of it
     if not 0 < elf["e_shoff"] <= size - elf["e_shnum"] * elf["e_shentsize"]:
         raise ValueError("its table of sections is missing")
     if elf["e_phoff"] + elf["e_phnum"] * elf["e_phentsize"] > size:

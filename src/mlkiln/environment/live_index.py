@@ -26,7 +26,7 @@ from mlkiln.fetch.releases import project_files, releases_among
 from mlkiln.fetch.resolver import Resolver
 from mlkiln.fetch.supplier import Supplier
 from mlkiln.inspection.names import Names
-from mlkiln.lock.solve import HOST_PACKAGES
+from mlkiln.lock.solve import python_specs
 from mlkiln.machine.model import Target
 from mlkiln.package.locate import open_project, with_what_it_reads_above
 from mlkiln.plan.hints import Hint
@@ -88,7 +88,7 @@ class LiveIndex:
         return wheel_metadata(self._supplier.get(wheel)).requires_python
 
     def python_release(self, python: str, glibc: str) -> str:
-        packages = self._supplier.solve_conda([f"python {python}.*", *HOST_PACKAGES], glibc)
+        packages = self._supplier.solve_conda(python_specs(python), glibc)
         return next(package.version for package in packages if package.name == "python")
 
     def wheel(self, location: str) -> tuple[Artifact, Metadata]:

@@ -96,7 +96,7 @@ class Members:
         spec = self.request.spec
         if spec.project is None:
             return ""
-        lines = [each.line for each in self.request.lines if each.name == name]
+        lines = [each.line for each in self.request.lines if each.name == name and not each.line.is_mlkilns]
         if lines:
             lines += [
                 each.line

@@ -115,12 +115,18 @@ def rank_pythons(request: Request, lines: Sequence[NamedRequirement], index: Pac
             elif not within(python, builds[0].python):
                 lines_without_wheel[python] += 1
     newest_of_a_framework = set()
+    # Few packages of today serve the oldest Python, so it is taken only if the lines or their day speak for it.
+    oldest = load_catalog().host.python[0]
+    needs_the_oldest = pythons == [oldest] or bool(request.spec.as_of)
     for line in lines:
         if not line.requirement.specifier or not line.holds_for_every_python:
             continue
         wheels = wheels_of(index, str(line.requirement))
         served = [python for python in pythons if best_wheel(wheels, python, PRIVATE_GLIBC)]
-        for python in _ruled_out_by_requires_python(line, pythons, index):
+        ruled_out = _ruled_out_by_requires_python(line, pythons, index)
+        if set(served) - set(ruled_out) == {oldest}:
+            needs_the_oldest = True
+        for python in ruled_out:
             lines_without_wheel[python] += len(lines)  # that is worse than any number of compilations
         for python in set(pythons) - set(served):
             lines_without_wheel[python] += 1
@@ -135,7 +141,7 @@ def rank_pythons(request: Request, lines: Sequence[NamedRequirement], index: Pac
         is_new = python in newest_of_a_framework and not request.spec.as_of
         return lines_without_wheel[python], is_unwished, is_new, abs(minor - usual), -minor
 
-    return sorted(pythons, key=drawbacks)
+    return sorted([python for python in pythons if python != oldest or needs_the_oldest], key=drawbacks)
 
 
 def _usual_python(day: str) -> int:

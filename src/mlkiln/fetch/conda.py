@@ -23,6 +23,7 @@ from mlkiln.base.artifact import Artifact
 from mlkiln.base.credentials import without_credentials
 from mlkiln.base.errors import BadInput, StepFailed, Unavailable
 from mlkiln.base.files import remove
+from mlkiln.fetch.bundled_pip import renew_bundled_pip
 from mlkiln.fetch.download import NETWORK_HINT
 from mlkiln.fetch.route import Route, login_header, without_login
 from mlkiln.fetch.site import CHANNEL, Site
@@ -309,6 +310,7 @@ def install(packages: Sequence[Path], prefix: Path) -> None:
             _run(link_all(Path(cache)))
         except (exceptions.InstallerError, exceptions.ExtractError, exceptions.IoError) as error:
             raise StepFailed(f"Cannot install {prefix}: {error}", "Check the free space and quota there.") from None
+    renew_bundled_pip(prefix)
 
 
 def extract(package: Path, folder: Path) -> None:

@@ -24,7 +24,6 @@ Name = TypeVar("Name", bound=str)
 Pin = Callable[[], list[Artifact]]
 Ensure = Callable[[list[Artifact]], None]
 
-HOST_PACKAGES = ("pip >=22.3", "libstdcxx-ng")  # beside every Python from conda-forge
 _OWN_SOURCE_ADVICE = "If you have the source, as a folder or an archive, name it with --source."
 
 
@@ -138,7 +137,7 @@ def _pins(plan: Plan, required: Lock | None, supplier: Supplier) -> dict[str, Pi
     pins: dict[str, Pin] = {
         "gcc": partial(pin_gcc, choice.gcc, choice, supplier),
         "tools": conda(*load_catalog().host.tools),
-        "host": conda(f"python {choice.python}.*", *HOST_PACKAGES, *recipe_libraries),
+        "host": conda(*python_specs(choice.python), *recipe_libraries),
         "python": pypi({"cmake": "<4", "ninja": ""} | needs.pypi),
         "checks": pypi(needs.checks),
     }
@@ -234,3 +233,8 @@ def _ask_for_licenses(plan: Plan, supplier: Supplier) -> None:
     with missing.noted():
         licenses.accept_before_download(files, supplier, by_flag=plan.accept_licenses)
     missing.raise_if_any(f"{plan.recipe} needs:", *alternatives)
+
+
+def python_specs(python: str) -> list[str]:
+    """Return conda-forge's specs for a Python and what goes beside it. pip 21.3 is the last for 3.6."""
+    return [f"python {python}.*", "pip >=21.3" if python == "3.6" else "pip >=22.3", "libstdcxx-ng"]

@@ -3,8 +3,6 @@
 A test that began and has no outcome crashed Python. Started again, it carries on after that test.
 """
 
-from __future__ import annotations
-
 import faulthandler
 import hashlib
 import os
@@ -24,7 +22,7 @@ def pytest_configure() -> None:
     _stderr = os.dup(2)  # pytest redirects standard error later
 
 
-def pytest_collection_modifyitems(items: list[Any]) -> None:
+def pytest_collection_modifyitems(items: "list[Any]") -> None:
     """Keep the tests of the sample that have not begun yet."""
     with open(_RESULTS, encoding="utf-8") as file:
         begun = {line.rstrip("\n").partition("\t")[2] for line in file}

@@ -11,6 +11,7 @@ from mlkiln.catalog.modules import load_module_data, names_of_packages_with, top
 from mlkiln.environment.history import Release, history_of
 from mlkiln.environment.nearest import file_to_read, nearest_release, shows
 from mlkiln.explain import Explanation, Finding
+from mlkiln.explain.changes import change_of
 from mlkiln.explain.tracebacks import lacks_in_a_package, missing_in
 from mlkiln.fetch.release_files import files_at
 from mlkiln.fetch.releases import project_files
@@ -57,9 +58,11 @@ def _with_its_release(finding: Finding, site: Site) -> Finding | None:
     if nearest is None or nearest.release is releases[-1]:
         return None
     version = nearest.release.version
+    # The table's own command knows what must move together with the package.
+    command = finding.command if change_of(name.dotted) else f"pip install '{package}<={version}'"
     return replace(
         finding,
         fix=f"{nearest.in_words(package, name.dotted)}. {finding.fix}".strip(),
-        command=finding.command or f"pip install '{package}<={version}'",
+        command=command,
         facts=finding.facts | {"package": package, "last_release": str(version)},
     )

@@ -161,7 +161,8 @@ class PackageReader:
         why = why_left_out(canonicalize_name(requirement.name), load_environment_data().left_out)
         taken_in = load_python_data().backports.get(requirement.name)
         if taken_in:
-            requirement.marker = requirement.marker or Marker(f"python_version < '{taken_in}'")
+            own = f"({requirement.marker}) and " if requirement.marker else ""
+            requirement.marker = Marker(f"{own}python_version < '{taken_in}'")
         elif requirement.name in sys.stdlib_module_names:
             why = "it is part of Python"
         if why and not self.as_constraint and pythons_for(str(requirement.marker or "")):

@@ -79,22 +79,26 @@ def _limit(name: str, used: list[UsedName], solution: Solution, request: Request
     lacking = [each for each in used if shows(contents, each) is False]
     if not lacking:
         return None
-    wanted = max(lacking, key=lambda each: each.is_imported)
-    log.info("%s %s seems to lack %s. Looking for a release that has it", name, package.version, wanted.dotted)
+    lacking.sort(key=lambda each: not each.is_imported)
+    log.info("%s %s seems to lack %s. Looking for a release that has it", name, package.version, lacking[0].dotted)
 
-    def is_better(release: Release) -> bool:
+    def gained_by(release: Release) -> list[UsedName]:
+        """List the lacking names that it has, if it lacks fewer in all, and no further import."""
         link = file_to_read(release)
         other = index.names_in(link) if link else None
-        if other is None or not shows(other, wanted):
-            return False
-        lacks = [each for each in used if shows(other, each) is False]
-        return len(lacks) < len(lacking) and not any(each.is_imported and each not in lacking for each in lacks)
+        gained = [each for each in lacking if other and shows(other, each)]
+        if other is None or not gained:
+            return []
+        lost = [each for each in used if each not in lacking and shows(other, each) is False]
+        is_better = gained[0].is_imported or len(gained) > len(lost)
+        return gained if is_better and not any(each.is_imported for each in lost) else []
 
     # Only a failed check is evidence enough against a pin.
     releases = releases_to_search(name, request, index, Claim.LEARNT)
-    nearest = nearest_release(releases, Version(package.version), is_better)
+    nearest = nearest_release(releases, Version(package.version), lambda release: bool(gained_by(release)))
     if nearest is None:
         return None
+    wanted = gained_by(nearest.release)[0]
     evidence = f"{wanted.where} uses {wanted.dotted}, and {nearest.in_words(name, 'it')}."
     limit = (nearest.limit_on(name),)
     return Hint(kind="works-with", package=name, version=package.version, requirements=limit, evidence=evidence)

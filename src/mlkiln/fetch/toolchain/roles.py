@@ -79,7 +79,7 @@ def install_interpreter(plan: Plan, packages: Packages, supplier: Supplier) -> P
         wanted = _with_dependencies(["python", "pip", "libstdcxx-ng"], prefix)
         artifacts = [package for package in packages["host"] if package.name in wanted]
         prefix = install_role("interpreter", plan, {"interpreter": artifacts}, supplier)
-    return Python(prefix / "bin/python")
+    return Python(prefix / "bin/python", has_pip=plan.choice.python != "3.6")
 
 
 def _with_dependencies(names: Sequence[str], prefix: Path) -> set[str]:

@@ -130,8 +130,8 @@ print(graph_tool.generation.lattice([2, 3]).num_edges(), Chem.MolFromSmiles("CCO
 @pytest.mark.slow
 def test_graph_tool_works_before_and_after_wheels_with_their_own_boost(kiln, glibc217, write, tmp_path):
     kiln.ok("lock", "--requirements", write(GRAPHS, "list.yml"), "--out=lock", "--glibc=2.17", "--python=3.9")
-    kiln.ok("fetch", "--lock=lock")
-    done = kiln.ok("install", "--lock=lock", "--offline", "--prefix=env").data
+    kiln.ok("fetch", "--lock=lock", "--mirror=mirror")
+    done = kiln.ok("install", "--lock=lock", "--mirror=mirror", "--offline", "--prefix=env").data
     assert {check["name"]: check["status"] for check in done["checks"]}["imports-graph-tool"] == "passed"
     python = "env/current/env/bin/python"
     for first in ("graph_tool", "pandas, scipy.linalg, matplotlib.pyplot, rdkit.Chem"):

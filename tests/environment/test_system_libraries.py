@@ -102,8 +102,8 @@ def test_libraries_are_supplied_to_wheels_that_are_only_pulled_in(kiln, glibc217
 )
 def test_libsndfile_is_found_with_nothing_activated(file, text, kiln, glibc217, write, tmp_path):
     kiln.ok("lock", "--requirements", write(text, file), "--out=lock", *CPU_ONLY)
-    kiln.ok("fetch", "--lock=lock")
-    done = kiln.ok("install", "--lock=lock", "--offline", "--prefix=env").data
+    kiln.ok("fetch", "--lock=lock", "--mirror=mirror")
+    done = kiln.ok("install", "--lock=lock", "--mirror=mirror", "--offline", "--prefix=env").data
     assert bool(done["private_glibc"]) == (file == "private.txt")
     assert glibc217.run("env/current/env/bin/python", "-c", OPENS, cwd=tmp_path).stdout == "7\n"
 

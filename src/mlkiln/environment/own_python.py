@@ -10,7 +10,7 @@ from mlkiln.catalog.system import conda_for_library
 from mlkiln.environment.conda_modules import pypi_name
 from mlkiln.fetch.supplier import Supplier
 from mlkiln.lock.environment import Environment
-from mlkiln.lock.solve import HOST_PACKAGES
+from mlkiln.lock.solve import python_specs
 from mlkiln.machine.cpu import runs_code_for, runs_here
 from mlkiln.machine.model import BASELINE_CPU
 
@@ -21,13 +21,13 @@ _CPU_LEVELS = (BASELINE_CPU, "x86_64_v2", "x86_64_v3", "x86_64_v4")
 
 
 def solve_python(environment: Environment, supplier: Supplier) -> list[Artifact]:
-    python = f"python {environment.python}.*"
+    python, pip, *others = python_specs(environment.python)
     if not environment.conda_modules:
-        return supplier.solve_conda((python, *HOST_PACKAGES), environment.glibc)
+        return supplier.solve_conda((python, pip, *others), environment.glibc)
 
     # The environment will see this prefix's packages, and has a pip of its own. Wheels expect GCC's OpenMP.
     specs = [python, *sorted(environment.conda_modules), *conda_for_library("gomp")]
-    specs += [spec for spec in HOST_PACKAGES if spec.split()[0] != "pip"]
+    specs += others
     try:
         return _solve_for_the_oldest_cpu(specs, _members_by_condas_names(environment), environment, supplier)
     except (NoSolution, Unavailable) as error:

@@ -11,6 +11,9 @@ from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.utils import parse_sdist_filename, parse_wheel_filename
 
 from mlkiln.base.versions import major_minor
+from mlkiln.base.wheel_tags import tags_in
+
+_DASHES_OF_A_WHEEL = 4
 
 
 def parse_requirements(lines: Iterable[object]) -> list[Requirement]:
@@ -72,11 +75,18 @@ def without_variant(specifier: SpecifierSet) -> SpecifierSet:
 
 
 @cache
-@cache
 def name_and_version(file: str) -> tuple[str, str]:
     """Read both from the name of a wheel or an sdist. Raises ValueError for any other name."""
-    if file.endswith(".whl"):
-        name, version, _, _ = parse_wheel_filename(file)
-    else:
-        name, version = parse_sdist_filename(file)
+    if file.endswith(".whl") and file.count("-") >= _DASHES_OF_A_WHEEL:
+        release = file.rsplit("-", 3)[0]
+        tags_in(file)
+        return _of_a_wheel(release)
+    name, version = parse_sdist_filename(file)
+    return name, str(version)
+
+
+@cache
+def _of_a_wheel(without_tags: str) -> tuple[str, str]:
+    """A release may have a hundred wheels, and their tags take longest to parse."""
+    name, version, _, _ = parse_wheel_filename(f"{without_tags}-py3-none-any.whl")
     return name, str(version)

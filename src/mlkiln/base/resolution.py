@@ -20,9 +20,10 @@ class Link:
     has_metadata: bool = False  # in a file of its own, as PEP 658 has it
     day: str = field(default="", compare=False)  # of its upload, if the page says
 
-    @cached_property
-    def file(self) -> str:
-        return unquote(self.url.partition("#")[0].partition("?")[0].rpartition("/")[2])
+    file: str = field(init=False, compare=False, repr=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "file", unquote(self.url.partition("#")[0].partition("?")[0].rpartition("/")[2]))
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,11 @@ class Edge:
     ranges: tuple[str, ...] = ("",)  # specifiers, of which a release must meet one
 
     def admits(self, version: Version) -> bool:
-        return any(SpecifierSet(each).contains(version, prereleases=True) for each in self.ranges)
+        return any(each.contains(version, prereleases=True) for each in self._specifiers)
+
+    @cached_property
+    def _specifiers(self) -> list[SpecifierSet]:
+        return [SpecifierSet(each) for each in self.ranges]
 
     def is_of_one_of(self, packages: Mapping[str, Resolved]) -> bool:
         return self.user in packages and packages[self.user].version == self.users_version

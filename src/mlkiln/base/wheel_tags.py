@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 from functools import cache
 
-from packaging.tags import Tag, compatible_tags, cpython_tags
-from packaging.utils import parse_wheel_filename
+from packaging.tags import Tag, compatible_tags, cpython_tags, parse_tag
 
 from mlkiln.base.versions import at_least, numbers
 
 # From PEP 600, by the minor version of glibc.
 _LEGACY_NAMES = {17: "manylinux2014", 12: "manylinux2010", 5: "manylinux1"}
+_parse_tag = cache(parse_tag)  # a plan sees tens of thousands of files, and a few hundred sets of tags
 
 
 def platform_tags(glibc: str) -> list[str]:
@@ -38,11 +38,20 @@ def best_wheel(files: Iterable[str], python: str, glibc: str) -> str | None:
     return min(fitting)[1]
 
 
-@cache
 def rank_of(file: str, python: str, glibc: str) -> int | None:
     """Return a number that is lower for a wheel that pip prefers, or None if the wheel does not fit."""
+    return _rank_of_tags(tags_in(file), python, glibc)
+
+
+def tags_in(file: str) -> frozenset[Tag]:
+    """Raises ValueError if they are malformed."""
+    return _parse_tag("-".join(file.removesuffix(".whl").split("-")[-3:]))
+
+
+@cache
+def _rank_of_tags(tags: frozenset[Tag], python: str, glibc: str) -> int | None:
     ranks = _ranks(python, glibc)
-    return min((ranks[tag] for tag in parse_wheel_filename(file)[3] if tag in ranks), default=None)
+    return min((ranks[tag] for tag in tags if tag in ranks), default=None)
 
 
 @cache

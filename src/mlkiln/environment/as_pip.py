@@ -60,5 +60,5 @@ def _by_release(links: Iterable[Link]) -> dict[Version, Link]:
     """Return one file of each release, a wheel if it has one."""
     releases = {}
     for link in sorted(links, key=lambda link: link.file.endswith(".whl")):
-        releases[Version(name_and_version(link.file)[1])] = link
-    return releases
+        releases[name_and_version(link.file)[1]] = link
+    return {Version(version): link for version, link in releases.items()}

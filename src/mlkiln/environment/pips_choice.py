@@ -9,7 +9,7 @@ from mlkiln.environment.as_pip import asked_for_prereleases, pins_of_yanked_rele
 from mlkiln.environment.constraints import Constraint
 from mlkiln.environment.question import Question
 from mlkiln.environment.request import Request
-from mlkiln.environment.review import Review
+from mlkiln.environment.review import Review, Usable
 
 
 class PipsChoice:
@@ -21,6 +21,8 @@ class PipsChoice:
         self._tried_pins: set[Edge] = set()
         self._for_yanked: list[str] = []  # the constraints that let a yanked release in
         self._instead: dict[str, Constraint] = {}  # for the constraints that hold only beside one release of a user
+        self._usable: Usable = {}
+        self._supported: set[tuple[str, str]] = set()  # releases whose Requires-Python has been looked at
         self._review: Review
 
     def remarks(self) -> dict[str, str]:
@@ -63,7 +65,9 @@ class PipsChoice:
         for name, version in dict.fromkeys((edge.user, edge.users_version) for edge in edges):
             if version and not self._request.direct_package(name):
                 tried = Resolution({name: Resolved(name, version)}, is_of_several_places=True)
-                review = Review(self._request, question.query, tried, self._index, question.frameworks_files)
+                review = Review(
+                    self._request, question.query, tried, self._index, question.frameworks_files, self._usable
+                )
                 self._settle(review)
         return question.query != before
 
@@ -85,6 +89,7 @@ class PipsChoice:
             answer,
             self._index,
             self._question.frameworks_files,
+            self._usable,
         )
         packages = self._review.with_pips_files()
         self.takes_the_source |= {
@@ -96,7 +101,10 @@ class PipsChoice:
         """Change the question where pip would not have given this answer, and return whether it did."""
         before = self._question.query
         edges = self._review.answer.edges
-        of_indexes = [package for package in packages.values() if not package.url]
+        of_indexes = [
+            each for each in packages.values() if not each.url and (each.name, each.version) not in self._supported
+        ]
+        self._supported.update((package.name, package.version) for package in of_indexes)
         for constraint in releases_for_older_pythons(of_indexes, self._question.first.python, self._index):
             self._question.add(constraint)
         for constraint in self._review.passed_over():

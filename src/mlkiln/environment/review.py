@@ -20,6 +20,9 @@ from mlkiln.environment.index import PackageIndex
 from mlkiln.environment.request import Request
 from mlkiln.environment.spec import Hashes, may_match
 
+Releases = dict[Version, list[Link]]
+Usable = dict[tuple[str, bool, bool], Releases]  # by the package, and whether it must be a wheel, or a source
+
 
 @dataclass(frozen=True)
 class Review:
@@ -28,6 +31,7 @@ class Review:
     answer: Resolution
     index: PackageIndex
     frameworks_files: Sequence[Link]  # which mlkiln chooses by rules of its own
+    usable: Usable  # what the earlier reviews of this search have worked out
 
     def with_pips_files(self) -> dict[str, Resolved]:
         """Return the answer's packages, each with only the wheel that pip takes. It has none if pip takes a source."""
@@ -64,6 +68,9 @@ class Review:
         """Rule out the chosen releases that pip does not consider."""
         for package in self._packages:
             name, chosen = package.name, Version(package.version)
+            links = self._releases[name].get(chosen, ())
+            if not (chosen.local or chosen.is_prerelease or all(link.is_yanked for link in links)):
+                continue
             releases = self._admitted(name, self._edges_to(name))
             if chosen not in releases:
                 continue
@@ -94,12 +101,12 @@ class Review:
         remarks = {}
         for package in self._packages:
             name, chosen = package.name, Version(package.version)
-            newest = self._newest_on_its_own(name)
+            newest = self._newest_on_its_own(name, chosen)
             askers = [edge for edge in self._edges_to(name) if edge.names_a_prerelease]
             links = self._releases[name].get(chosen)
             if links and all(link.is_yanked for link in links):
                 remarks[name] = "Its maker has yanked this release. It is taken because it is pinned."
-            elif newest and newest > chosen:
+            elif newest:
                 remarks[name] = f"It is held below {newest}, to fit this Python and the other packages."
             elif chosen.is_prerelease and askers:
                 remarks[name] = f"{askers[0].user} {askers[0].users_version} admits a pre-release of it."
@@ -121,13 +128,30 @@ class Review:
         """The files that the target can use, by package and release, in the order in which pip finds them."""
         names = [package.name for package in self._packages if self._is_worth_its_pages(package)]
         pages = dict(zip(names, self.index.pages_of(names), strict=True))
-        releases: dict[str, dict[Version, list[Link]]] = {}
+        formats = FormatControl(set(self.query.only_wheels), set(self.query.only_sources))
+        releases = {}
         for package in self._packages:
-            releases[package.name] = {}
-            links = pages.get(package.name) or package.wheels
-            for link in _in_pips_order(links):
-                if self._is_usable(package.name, link):
-                    releases[package.name].setdefault(Version(name_and_version(link.file)[1]), []).append(link)
+            name = package.name
+            key = (name, formats.needs_wheel(name), formats.needs_source(name))
+            if not pages.get(name):
+                releases[name] = self._usable(package.wheels, *key[1:])
+                continue
+            if key not in self.usable:
+                self.usable[key] = self._usable(pages[name], *key[1:])
+            releases[name] = self.usable[key]
+        return releases
+
+    def _usable(self, links: Sequence[Link], needs_wheel: bool, needs_source: bool) -> Releases:
+        by_version: dict[str, list[Link]] = {}
+        for link in _in_pips_order(links):
+            fits = not needs_wheel
+            if link.file.endswith(".whl"):
+                fits = not needs_source and self._rank(link) is not None
+            if fits and supports_python(link.requires_python, self.query.python):
+                by_version.setdefault(name_and_version(link.file)[1], []).append(link)
+        releases: Releases = {}
+        for version, files in by_version.items():
+            releases.setdefault(Version(version), []).extend(files)
         return releases
 
     def _is_worth_its_pages(self, package: Resolved) -> bool:
@@ -140,16 +164,12 @@ class Review:
             return not self._is_pinned(package.name)
         return any(edge.user == package.name and edge.users_version != package.version for edge in self.answer.edges)
 
-    def _is_usable(self, name: str, link: Link) -> bool:
-        if not supports_python(link.requires_python, self.query.python):
-            return False
-        formats = FormatControl(set(self.query.only_wheels), set(self.query.only_sources))
-        if not link.file.endswith(".whl"):
-            return not formats.needs_wheel(name)
-        return self._rank(link) is not None and not formats.needs_source(name)
-
     def _rank(self, link: Link) -> int | None:
-        return rank_of(link.file, major_minor(self.query.python), self.query.glibc)
+        return rank_of(link.file, self._series, self.query.glibc)
+
+    @cached_property
+    def _series(self) -> str:
+        return major_minor(self.query.python)
 
     def _best_file(self, package: Resolved) -> Link | None:
         """Order a release's files as pip's CandidateEvaluator does. Of equals, it takes the one that it found last."""
@@ -186,11 +206,21 @@ class Review:
         return self._specifiers.get(name, SpecifierSet())
 
     def _edges_to(self, name: str) -> list[Edge]:
-        return [edge for edge in self.answer.edges if edge.name == name and edge.is_of_one_of(self.answer.packages)]
+        return self._edges.get(name, [])
 
-    def _admitted(self, name: str, edges: Sequence[Edge]) -> dict[Version, list[Link]]:
+    @cached_property
+    def _edges(self) -> dict[str, list[Edge]]:
+        edges: dict[str, list[Edge]] = {}
+        for edge in self.answer.edges:
+            if edge.is_of_one_of(self.answer.packages):
+                edges.setdefault(edge.name, []).append(edge)
+        return edges
+
+    def _admitted(self, name: str, edges: Sequence[Edge], above: Version | None = None) -> Releases:
         admitted = {}
         for version, links in self._releases[name].items():
+            if above and version <= above:
+                continue
             if self._specifier(name).contains(version, prereleases=True) and all(e.admits(version) for e in edges):
                 admitted[version] = links
         return admitted
@@ -203,8 +233,8 @@ class Review:
             return True
         return any(edge.names_a_prerelease for edge in self._edges_to(name))
 
-    def _newest_on_its_own(self, name: str) -> Version | None:
-        """Return the newest release that the list admits, or else that any one package which requires it admits."""
+    def _newest_on_its_own(self, name: str, chosen: Version) -> Version | None:
+        """Return the newest later release that the list admits, or else that any one package which requires it does."""
         if self.query.as_of or name in self.query.released_by:
             return None
         by_user: dict[str, list[Edge]] = {}
@@ -214,7 +244,7 @@ class Review:
         takes_prereleases = self._takes_prereleases(name)
         versions = []
         for edges in list(by_user.values()) or [[]]:
-            for version, links in self._admitted(name, edges).items():
+            for version, links in self._admitted(name, edges, chosen).items():
                 if (takes_prereleases or not version.is_prerelease) and not all(link.is_yanked for link in links):
                     versions.append(version)
         return max(versions, default=None)

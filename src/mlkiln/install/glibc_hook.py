@@ -56,27 +56,37 @@ def confstr_for_installers(version: str, name: "str | int") -> "str | None":
     return posix.confstr(name)
 
 
+def wrapper(program: str, glibc: str, minor: str) -> bytes:
+    """Return a script that starts a program with the private loader, where the system's glibc is older than 2.MINOR."""
+    way = os.path.relpath(glibc, os.path.dirname(program))
+    lines = [
+        "#!/bin/sh",
+        'self=$(command -p readlink -f -- "$0")',
+        f'if (v=$(command -p getconf GNU_LIBC_VERSION); [ "${{v#glibc 2.}}" -ge {minor} ]) 2>/dev/null; then',
+        '    exec "$self.real" "$@"',
+        "fi",
+        f"glibc=${{self%/*}}/{way}",
+        f'exec "$glibc/{LOADER}" --library-path "$glibc${{LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}}" "$self.real" "$@"',
+    ]
+    return os.fsencode("\n".join(lines) + "\n")
+
+
+def renewed_wrapper(script: bytes, program: str, glibc: str) -> bytes:
+    """Return today's wrapper for one of mlkiln 0.2, which names its folder. Any other script stays as it is."""
+    _, is_wrapper, rest = script.partition(b'"${v#glibc 2.}" -ge ')
+    if not is_wrapper:
+        return script
+    return wrapper(program, glibc, rest.split()[0].decode())
+
+
 def wrap(program: str, glibc: str, version: str) -> None:
-    """Replace a program by a script that starts it with the private loader, where the system's glibc is older.
+    """Replace a program by its wrapper.
 
     patchelf would be the other way, but it breaks some programs, such as torch_shm_manager.
     """
-    import shlex
-
-    loader = shlex.quote(f"{glibc}/{LOADER}")
-    folders = shlex.quote(glibc) + '"${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"'
-    real_program = shlex.quote(f"{program}.real")
-    minor = version.partition(".")[2]
-    lines = [
-        "#!/bin/sh",
-        f'if (v=$(command -p getconf GNU_LIBC_VERSION); [ "${{v#glibc 2.}}" -ge {minor} ]) 2>/dev/null; then',
-        f'    exec {real_program} "$@"',
-        "fi",
-        f'exec {loader} --library-path {folders} {real_program} "$@"',
-    ]
     draft = f"{program}.{os.getpid()}"
-    with open(draft, "w") as script:
-        script.write("\n".join(lines) + "\n")
+    with open(draft, "wb") as script:
+        script.write(wrapper(program, glibc, version.partition(".")[2]))
     os.chmod(draft, os.stat(program).st_mode)
     os.replace(program, f"{program}.real")
     os.replace(draft, program)
@@ -103,13 +113,19 @@ def wrap_programs_of(info: str, glibc: str, version: str) -> None:
     if runs_with_old_glibc(info):
         return
     with open(f"{info}/RECORD", encoding="utf-8") as record:
-        names = [line.rsplit(",", 2)[0] for line in record]
-    for name in names:
+        lines = record.read().splitlines()
+    added = []
+    for line in lines:
+        name = line.rsplit(",", 2)[0]
         path = os.path.normpath(os.path.join(os.path.dirname(info), name))
         if needs_a_loader(path):
             wrap(path, glibc, version)
-            with open(f"{info}/RECORD", "a", encoding="utf-8") as record:
-                record.write(f"{name}.real,,\n")  # so that pip uninstalls it too
+            added.append(f"{name}.real,,")  # so that pip uninstalls it too
+    if added:  # as a new file, since another version may share the old one
+        with open(f"{info}/RECORD.draft", "w", encoding="utf-8") as record:
+            record.write("\n".join([*lines, *added, ""]))
+        os.chmod(f"{info}/RECORD.draft", os.stat(f"{info}/RECORD").st_mode)
+        os.replace(f"{info}/RECORD.draft", f"{info}/RECORD")
 
 
 def wrap_new_programs(site: str, glibc: str, version: str) -> None:

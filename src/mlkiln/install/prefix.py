@@ -106,7 +106,7 @@ def new_version(
         remove(prefix / FAILED)
         if earlier:
             _write_module(earlier)  # a module of mlkiln 0.1 leads through `current`, which is about to move
-        _put_in_use(installation)
+        put_in_use(installation)
 
 
 def _finish(installation: Installation, python: str) -> None:
@@ -163,7 +163,7 @@ def _version_in_use(prefix: Path, recipes: Sequence[str]) -> Installation | None
     return Installation(prefix, current.resolve())
 
 
-def _put_in_use(installation: Installation) -> None:
+def put_in_use(installation: Installation) -> None:
     prefix = installation.prefix
     _write_module(installation)
     write_text(installation.activate, activation_script(installation.environment, installation.cxx_prefix))

@@ -1,13 +1,31 @@
-"""Copies files from one version of an installation to another, so that they no longer lead to the first."""
+"""Takes a version of an installation, or some of its files, to another folder, so that they no longer lead back."""
 
+import logging
 import os
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
+from mlkiln.base.errors import BadInput
 from mlkiln.base.files import link, replacing
+from mlkiln.install.moving.version import CannotMove, Move, recorded_root
+
+log = logging.getLogger(__name__)
 
 _LARGEST_TEXT = 10**6  # bytes; a larger file is no script and no setting
+
+
+def relocate(root: Path, old_root: Path) -> None:
+    """Make a version that was moved or hard-linked from `old_root` work without it. Files are replaced, not edited."""
+    # They differ if the old version was made under another name of its folder.
+    for old in dict.fromkeys([str(old_root), recorded_root(str(root)) or str(old_root)]):
+        move = Move(str(root), old)
+        try:
+            move.carry_out()
+        except CannotMove as error:
+            raise BadInput(str(error), "Choose a folder with a shorter path.") from None
+        if move.stuck:
+            log.warning("These still look for libraries in %s. Install them again: %s", old, ", ".join(move.stuck))
 
 
 @dataclass(frozen=True)

@@ -96,7 +96,7 @@ class EnvironmentOptions(HintOptions, ToolchainOptions):
     )
     project: str | None = option(None, "A repository: its lists, README, imports and date are read.", "DIR_OR_GIT_URL")
     entry: Sequence[str] = option((), "A script of the project that must run. Default: those of its README.", "SCRIPT")
-    add: Sequence[str] = option((), "A further package, or another release of one.", "REQUIREMENT")
+    add: Sequence[str] = option((), "A further package, or another release. Alone, it adds to --prefix.", "REQUIREMENT")
     as_of: str | None = option(None, "Take free requirements as of this day. Default: a project's, or today.", "DATE")
     wheelhouse: Path | None = option(None, "Where built wheels are kept and found. Default: in MLKILN_HOME.", "DIR")
     torch_index: str | None = option(None, "A mirror of PyTorch's own index, or of one variant of it.", "URL")

@@ -3,15 +3,18 @@
 import inspect
 import typing
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import Field, dataclass, fields
 from itertools import zip_longest
 from typing import Any
 
 from mlkiln.base.errors import BadInput
+from mlkiln.base.heartbeat import HEARTBEAT
 from mlkiln.cli.output import Output
 from mlkiln.options import Options, flag_of, parse_options
 
 _MAY_HOLD_FLAGS = ("sbatch", "gpu_sbatch", "command")
+_WITH_A_HEARTBEAT = ("plan", "lock", "install", "verify", "fetch", "export")  # the others have bars, or the terminal
 _FIRST_HEADINGS = ("Options", "What to build")
 
 
@@ -94,4 +97,5 @@ class Command:
                 )
 
     def run(self, given: Mapping[str, Any]) -> Output:
-        return self.function(parse_options(self.options, given))
+        with HEARTBEAT.running() if self.name in _WITH_A_HEARTBEAT else nullcontext():
+            return self.function(parse_options(self.options, given))

@@ -12,6 +12,7 @@ from typing import Any
 
 from mlkiln.base.credentials import without_credentials
 from mlkiln.base.errors import MlkilnError, from_os_error
+from mlkiln.base.heartbeat import HEARTBEAT
 from mlkiln.cli import ci
 
 INTERRUPTED = 130
@@ -29,6 +30,7 @@ class _StandardError(logging.Handler):
 
     def emit(self, record: logging.LogRecord) -> None:
         message = without_credentials(record.getMessage())
+        HEARTBEAT.note(message if record.levelno == logging.INFO else "")
         stage = getattr(record, "stage", None)
         if stage:
             _say(self.style.end_group(), self.style.start_group(stage, message))

@@ -80,6 +80,7 @@ def install(options: InstallCommandOptions) -> Output:
 
     mlkiln install --project ./some-paper --prefix env --arch V100 --driver 535.104.05 --glibc 2.17
     mlkiln install --requirements requirements.txt --prefix env --arch P100 --driver 550.54.15 --glibc 2.17
+    mlkiln install --prefix env --add 'einops>=0.7'
     mlkiln install --build dist/hello-cuda --prefix env
     """
     from mlkiln.cli.environments import check_lines, environment_output

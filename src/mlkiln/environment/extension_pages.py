@@ -6,6 +6,7 @@ Their wheels do not say so in their metadata. Only the page's URL does, or a loc
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -13,9 +14,11 @@ from mlkiln.base.errors import Unavailable
 from mlkiln.base.versions import major_minor
 from mlkiln.environment.families import added_line, chosen_frameworks, without_variants
 from mlkiln.environment.index import PackageIndex
+from mlkiln.environment.limits import with_learnt_limits
 from mlkiln.environment.one_build import have_one_major_cuda, variant_in_words, variant_of
-from mlkiln.environment.platform import resolve_list
+from mlkiln.environment.platform import resolve_environment, resolve_list
 from mlkiln.environment.projects.solving import resolve_project
+from mlkiln.environment.projects.yielding import solve_yielding
 from mlkiln.environment.request import Request
 from mlkiln.environment.resolver import Solution
 from mlkiln.environment.spec import IndexOption, Line
@@ -106,8 +109,7 @@ def resolve_without_misfits(request: Request, index: PackageIndex, offers: Seque
     """Resolve, passing over wheels whose versions name another build of the framework, unless an offer brings them."""
     offered = [offer.made_for for offer in offers]
     while True:
-        resolve = resolve_project if request.spec.project else resolve_list
-        solution = resolve(request, index)
+        solution = _resolve(request, index)
         excluded = []
         for package in solution.packages.values():
             made_for = _of_a_version(package.version.partition("+")[2])
@@ -116,6 +118,16 @@ def resolve_without_misfits(request: Request, index: PackageIndex, offers: Seque
         if not excluded:
             return solution
         request = replace(request, spec=replace(request.spec, constraints=[*request.spec.constraints, *excluded]))
+
+
+def _resolve(request: Request, index: PackageIndex) -> Solution:
+    if request.spec.project:
+        return resolve_project(request, index)
+    if request.spec.is_from_a_lock:
+        return resolve_environment(
+            with_learnt_limits(request), index, partial(solve_yielding, python=request.pythons[0])
+        )
+    return resolve_list(request, index)
 
 
 def _of_a_page(url: str) -> MadeFor | None:

@@ -16,6 +16,7 @@ from mlkiln.environment.gpu_use import framework_uses, warnings_of
 from mlkiln.environment.hashes import refuse_unhashed
 from mlkiln.environment.index import PackageIndex, SourcePackage
 from mlkiln.environment.live_index import LiveIndex
+from mlkiln.environment.locked import asked_in
 from mlkiln.environment.members import Members
 from mlkiln.environment.one_build import others_from_pypi
 from mlkiln.environment.platform import unreachable_in_words
@@ -162,6 +163,7 @@ def _plan_of_a_list(
     uses = framework_uses(described, request.target, request.glibc)
     return EnvironmentPlan(
         environment=_name_of(request.spec),
+        asked=asked_in(request.spec, [line.name for line in request.spec.wanted if line.name in solution.packages]),
         as_of=request.spec.as_of,
         why_as_of=request.spec.why_as_of,
         target=request.target,

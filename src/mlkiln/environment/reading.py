@@ -20,7 +20,7 @@ from mlkiln.environment.missing import refuse_missing_packages
 from mlkiln.environment.projects.programs import keep_what_conda_can_supply
 from mlkiln.environment.projects.pruning import forgive_bad_lines
 from mlkiln.environment.request import Request
-from mlkiln.environment.spec import PIP_SWITCHES, EnvironmentSpec, Line, NamedRequirement
+from mlkiln.environment.spec import ADDED, PIP_SWITCHES, Claim, EnvironmentSpec, Line, NamedRequirement
 from mlkiln.fetch.site import Site
 from mlkiln.fetch.supplier import Supplier
 from mlkiln.fetch.tool_settings import is_on
@@ -57,11 +57,12 @@ def add_packages(spec: EnvironmentSpec, words: Sequence[str]) -> None:
     """Add what --add names. A requirement takes the place of the list's lines for that package."""
     for text in words:
         earlier = list(spec.requirements)
-        PackageReader(spec, Line(Path("--add"), 0, text), as_constraint=False).read(text.strip())
+        PackageReader(spec, Line(ADDED, 0, text), as_constraint=False).read(text.strip())
         named = {line.name for line in spec.requirements[len(earlier) :] if line.requirement.specifier}
         for line in earlier:
             if line.name in named:
                 spec.change(line, line.with_versions(""))
+        spec.constraints = [line for line in spec.constraints if line.name not in named or line.claim > Claim.WISHED]
         spec.added.append(text)
 
 

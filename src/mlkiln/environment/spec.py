@@ -29,6 +29,8 @@ PIP_SWITCHES = {
     "require-hashes": "requires_hashes",
 }
 
+ADDED = Path("--add")  # stands for the file of the lines that this flag gives
+
 
 def pythons_for(marker: str) -> list[str]:
     """List mlkiln's Pythons of which some patch release may meet the marker."""
@@ -208,6 +210,8 @@ class EnvironmentSpec:
     why_as_of: str = ""
     days: dict[str, str] = field(default_factory=dict)  # for the packages that have a day of their own
     project: Project | None = None
+    is_from_a_lock: bool = False  # whether it adds to an installation
+    added_later: list[str] = field(default_factory=list)  # those words of --add that came after its first install
     wanted: list[NamedRequirement] = field(default_factory=list)  # to be added if they change nothing else
     preferred_python: SpecifierSet = field(default_factory=SpecifierSet)
 

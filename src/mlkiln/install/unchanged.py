@@ -11,20 +11,23 @@ from mlkiln.project.metadata import BUILD_SCRIPTS
 
 def version_holding(lock: EnvironmentLock, prefix: Path) -> tuple[Path, EnvironmentLock] | None:
     """Return the current version and its lock, if it was made from the same inputs and its files are unchanged."""
-    root = (prefix / "current").resolve()
-    if not (root / ENVIRONMENT_LOCK).is_file():
+    current = current_version(prefix)
+    if current is None:
         return None
+    root, installed = current
+    return current if _inputs(installed, root) == _inputs(lock, root) and is_intact(root, installed) else None
+
+
+def current_version(prefix: Path) -> tuple[Path, EnvironmentLock] | None:
+    root = (prefix / "current").resolve()
     try:
-        installed = read_environment_lock(root / ENVIRONMENT_LOCK)
+        return root, read_environment_lock(root / ENVIRONMENT_LOCK)
     except BadInput:
         return None
-    if _inputs(installed, root) != _inputs(lock, root) or not _is_intact(root, installed):
-        return None
-    return root, installed
 
 
 def _inputs(lock: EnvironmentLock, root: Path) -> list[object]:
-    inputs: list[object] = [lock.environment, lock.target, lock.python, lock.glibc]
+    inputs: list[object] = [lock.environment, lock.target, lock.python, lock.glibc, lock.project, lock.asked]
     for files in (lock.packages, lock.libraries):
         inputs.append({role: [file.sha256 for file in artifacts] for role, artifacts in files.items()})
     for name, runtime in lock.runtimes.items():
@@ -39,7 +42,7 @@ def _inputs(lock: EnvironmentLock, root: Path) -> list[object]:
     return [*inputs, members]
 
 
-def _is_intact(root: Path, lock: EnvironmentLock) -> bool:
+def is_intact(root: Path, lock: EnvironmentLock) -> bool:
     """Tell whether all files are there, and older than the lock, which an install writes after them."""
     written = (root / ENVIRONMENT_LOCK).stat().st_mtime_ns
     site = site_packages(root / "env", lock.python)
@@ -52,6 +55,9 @@ def _is_intact(root: Path, lock: EnvironmentLock) -> bool:
             folder = root / member.local / member.subfolder
             files += [str(folder / name) for name in BUILD_SCRIPTS if (folder / name).exists()]
         for file in files:
-            if not os.path.lexists(file) or os.lstat(file).st_mtime_ns > written:
+            try:
+                if os.lstat(file).st_mtime_ns > written:
+                    return False
+            except FileNotFoundError:
                 return False
     return True

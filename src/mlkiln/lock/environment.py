@@ -83,6 +83,20 @@ class ProjectUse(Model):
     added: tuple[FileName, ...] = ()  # the packages of --add, which are checked as a list's are
 
 
+class Asked(Model):
+    requirements: tuple[str, ...]  # as the list or the project has them, or as they had to be changed
+    constraints: tuple[str, ...] = ()  # the list's own
+    programs: tuple[str, ...] = ()  # conda-forge's specs
+    variant: str = ""  # the build of its framework that is preferred, such as `cu113`
+    cudatoolkit: str = ""  # the release that a conda list names
+    cudnn: str = ""  # the same
+    only_binary: tuple[str, ...] = ()  # as pip's option
+    no_binary: tuple[str, ...] = ()  # as pip's option
+    no_index: bool = False  # as pip's option
+    has_own_index: bool = False  # whether the first of `listed.indexes` takes the place of the site's
+    added: tuple[str, ...] = ()  # what `install --add` has added later, which a new install keeps
+
+
 class Runtime(Model):
     """NVIDIA's libraries and tools for one framework."""
 
@@ -104,6 +118,7 @@ class Environment(Model):
     as_of: str = ""  # the day as of which its free requirements were taken
     why_as_of: str = ""  # where that day is from
     project: ProjectUse | None = None  # the repository that it was made for
+    asked: Asked | None = None  # what it was asked to hold, which `--add` goes on from
     inputs: str = ""  # a digest of all that it was made from, which tells whether its hints still hold
     hints: tuple[Hint, ...] = ()  # what failed attempts taught; see [Hints](#hints)
     listed: ListedIndexes = ListedIndexes()  # the list's own `indexes`, `find_links` and `trusted_hosts`

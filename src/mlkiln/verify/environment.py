@@ -2,16 +2,18 @@
 
 import logging
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
 from mlkiln.base import process
-from mlkiln.base.distributions import installed_in, site_packages
+from mlkiln.base.distributions import Distribution, installed_in, required_by, site_packages
 from mlkiln.base.paths import Home
+from mlkiln.base.versions import release_of
 from mlkiln.building.environment import NO_NETWORK
 from mlkiln.building.steps import Journal, Outcome
+from mlkiln.frameworks.library import framework_of
 from mlkiln.lock.environment import EnvironmentLock
 from mlkiln.machine.model import Gpu
 from mlkiln.plan.model import PlannedCheck
@@ -44,17 +46,26 @@ class EnvironmentChecks:
 
 
 def check_environment(
-    root: Path, lock: EnvironmentLock, home: Home, *, offline: bool = False, installing: bool = False
+    root: Path,
+    lock: EnvironmentLock,
+    home: Home,
+    *,
+    offline: bool = False,
+    installing: bool = False,
+    changed: Collection[str] | None = None,
 ) -> EnvironmentChecks:
     """Check the version of an installation that is in `root`.
 
     With `installing`, harm from the user's LD_LIBRARY_PATH is only a warning: the environment itself is sound.
+    With `changed`, only what these packages bear on is checked.
     """
     installed = installed_in(site_packages(root / "env", lock.python))
     checks = EnvironmentChecks(missing_members(root, lock, installed), [], [])
     uses = [*uses_of(lock, installed), *compiler_checks(lock), *mpi_checks(lock)]
     if lock.project:
         uses = with_the_projects_names(uses, lock.project, lock, installed)
+    if changed is not None:
+        uses = [use for use in uses if _is_affected(use, changed, lock, installed)]
     gpus = _fitting_gpus(lock)
     with scratch_tree(home) as (tree, journal), journal.stage("verify"):
         surroundings = Surroundings(
@@ -131,6 +142,20 @@ class _Trials:
     def _attempt(self, use: Use, surroundings: Surroundings) -> Outcome:
         check = PlannedCheck(script=use.script, gpu=use.gpu, stub_driver=True, timeout_seconds=_TIMEOUT_SECONDS)
         return CheckRunner(surroundings, self.journal).attempt(use.name, check)
+
+
+def _is_affected(
+    use: Use, changed: Collection[str], lock: EnvironmentLock, installed: Mapping[str, Distribution]
+) -> bool:
+    """A framework's check also uses the packages whose release it limits, such as NumPy, without requiring them."""
+    if use.member is None or use.package in changed:
+        return True
+    framework = framework_of(use.package)
+    if framework and any(
+        framework.limit_on(name, release_of(use.member.version) or "0") or name == "numpy" for name in changed
+    ):
+        return True
+    return not required_by([use.package], installed, lock.python).isdisjoint(changed)
 
 
 def _base_variables(*, offline: bool) -> dict[str, str]:

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 
 from mlkiln.base.errors import BadInput, MlkilnError, StepFailed
@@ -86,7 +87,12 @@ def install_list(options: InstallCommandOptions, prefix: Path) -> tuple[Installe
                 raise BadInput(f"--lock does not go with {flag_of(name)}.", "A lock is installed as it was made.")
         lock = replay_environment_lock(options.lock, options)
         return _install(lock, prefix, options, supplier.with_indexes(lock.listed)), ()
-    with using(supplier.home), open_planner(options, supplier) as planner:
+    with using(supplier.home), open_planner(options, supplier, prefix) as planner:
+        locked = planner.locked
+        if locked and supplier.offline:
+            raise BadInput("--add does not go with --offline.", "It needs the package index.")
+        if locked:
+            return _Attempts(planner, prefix, _for_the_target(locked, options)).run(locked.hints)
         if supplier.offline:
             return _install(kept_lock(planner.spec, planner.inputs, supplier.home), prefix, options, supplier), ()
         hints = stored_hints(options.hints)
@@ -102,6 +108,7 @@ class _Attempts:
         self._planner = planner
         self._prefix = prefix
         self._options = options
+        self._adds_to = planner.spec.files[0].parent if planner.locked else None
         self._said: set[str] = set()
         self._failed: FailedChecks | None = None
 
@@ -127,11 +134,12 @@ class _Attempts:
                 expected = plan_builds(plan, options, supplier, expected_dependency)
                 _refuse_long_builds(plan, expected, options, supplier)  # before the large downloads
                 lock = make_environment_lock(plan, options, supplier)
-                installed = _install(lock, self._prefix, options, supplier, self._failed)
+                installed = _install(lock, self._prefix, options, supplier, self._failed, self._adds_to)
         except FailedChecks as failure:
             self._failed = failure
             raise InstructiveFailure(failure, self._mending(failure, planned, hints)) from None
-        keep_for_offline_use(lock, supplier.home)
+        if not self._planner.locked:
+            keep_for_offline_use(lock, supplier.home)
         return installed, plan.warnings
 
     def _mending(self, failure: FailedChecks, planned: Planned, hints: Sequence[Hint]) -> list[Hint]:
@@ -149,6 +157,12 @@ class _Attempts:
                     taken += news
                     break
         return [*known, *taken] if taken else []
+
+
+def _for_the_target(locked: Environment, options: InstallCommandOptions) -> InstallCommandOptions:
+    """Return the flags for which an addition is compiled."""
+    target = locked.target
+    return replace(options, arch=tuple(target.sms), driver=target.driver, glibc=locked.glibc, cpu=target.cpu)
 
 
 def _hints_of_the_installation(prefix: Path, inputs: str) -> tuple[Hint, ...]:
@@ -192,10 +206,12 @@ def _install(
     options: InstallCommandOptions,
     supplier: Supplier,
     failed: FailedChecks | None = None,
+    adds_to: Path | None = None,
 ) -> InstalledEnvironment:
     builds = {member.name: member.build.plan for member in lock.members if member.build}
     _refuse_long_builds(lock, builds, options, supplier)
-    return install_environment(lock, prefix, supplier, _wheelhouse(options, supplier), options, failed)
+    wheelhouse = _wheelhouse(options, supplier)
+    return install_environment(lock, prefix, supplier, wheelhouse, options, failed, adds_to=adds_to)
 
 
 def _wheelhouse(options: EnvironmentOptions, supplier: Supplier) -> Wheelhouse:

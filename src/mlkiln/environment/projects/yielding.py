@@ -128,5 +128,5 @@ def _with_its_changes(solution: Solution, changes: Sequence[_Change]) -> Solutio
             warnings[name] = f"{change.line.line}: left out, {why}."
         else:
             warnings[name] = f"{change.line.line}: taken as {name} {package.version}, {why}."
-            remarks[name] = f"It is not the project's {change.line.line.text}, {why}."
+            remarks[name] = f"It is not {change.line.line.text}, {why}."
     return replace(solution, warnings=[*solution.warnings, *warnings.values()], remarks=remarks)

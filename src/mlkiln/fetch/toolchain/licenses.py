@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from mlkiln.base.artifact import Artifact
 from mlkiln.base.errors import Unavailable
 from mlkiln.base.files import write_text
+from mlkiln.base.heartbeat import HEARTBEAT
 from mlkiln.base.paths import Home
 from mlkiln.catalog.model import CUDA_LICENSE, CUDNN_LICENSE
 from mlkiln.fetch.supplier import Supplier
@@ -67,6 +68,7 @@ def _has_a_user() -> bool:
 
 
 def _agrees(notice: str) -> bool:
+    HEARTBEAT.pause()
     sys.stderr.write(f"{notice}\nDo you accept them? [y/N] ")
     sys.stderr.flush()
     return sys.stdin.readline().strip().lower() in ("y", "yes", "accept")

@@ -90,6 +90,12 @@ def test_a_file_that_does_not_parse_still_gives_its_imports(code, content):
     assert dotted(code({"main.py": content}).names) == ["numpy"]
 
 
+def test_python_2_and_the_programs_that_the_code_starts_are_noted(code):
+    starts = "import old, subprocess\nsubprocess.call(f'ffmpeg -y -i {a}')\nsubprocess.run(['sox', a])"
+    read = code({"main.py": starts, "old.py": "print 'x'"}, given=["main.py"])
+    assert (read.programs, read.unreadable) == ({"ffmpeg", "sox"}, ["old.py"])
+
+
 def test_a_notebook_is_read_without_its_magic(code):
     cells = [
         {"cell_type": "markdown", "source": ["import nothing"]},

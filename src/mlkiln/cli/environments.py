@@ -37,6 +37,7 @@ def environment_output(environment: "Environment", warnings: Sequence[str], *, w
         data["project"] = environment.project.model_dump(mode="json", include={"source", "entries", "unplaced"})
         lines.append(f"For {', '.join(environment.project.entries) or 'no script'} of {environment.project.source}")
     lines += ["", *_package_lines(environment)]
+    lines += [f"and conda-forge's {module}" for module in environment.conda_modules]
     if environment.framework_uses:
         lines.append("")
     for use in environment.framework_uses:

@@ -80,7 +80,7 @@ class ProjectUse(Model):
     entries: tuple[str, ...]  # the scripts that the environment is for
     names: tuple[UsedName, ...]  # what they take from packages, which the checks try
     unplaced: tuple[str, ...] = ()  # the modules among those for which no package was found
-    added: tuple[FileName, ...] = ()  # the packages of --add, which are checked as a list's are
+    added: tuple[FileName, ...] = ()  # packages that are checked as a list's are, such as those of --add
 
 
 class Runtime(Model):

@@ -26,6 +26,8 @@ class Code:
     wanted: list[UsedName] = field(default_factory=list)  # imports that may never run, and those of other scripts
     elsewhere: list[UsedName] = field(default_factory=list)  # imports of all other files
     own_tops: set[str] = field(default_factory=set)  # the project's own top modules that the entry scripts import
+    programs: set[str] = field(default_factory=set)  # that the entry scripts seem to start
+    unreadable: list[str] = field(default_factory=list)  # files that they need, and that are no Python 3
     oldest_python: str = ""
 
 
@@ -48,6 +50,10 @@ def read_code(tree: ProjectTree, given: Sequence[str], named: Sequence[str], is_
         for top in dict.fromkeys(name.top for name in reader.imports(files, only_certain=True)):
             code.scripts_needing.setdefault(top, []).append(str(entry))
     code.names = [*reader.imports(certain, only_certain=True), *reader.attributes(certain)]
+    for file in certain:
+        code.programs |= reader.usage(file).programs
+        if file.suffix == ".py" and not reader.usage(file).is_python_3:
+            code.unreadable.append(str(file))
     code.own_tops = reader.own_tops(certain)
     code.oldest_python = newest("3", *(reader.usage(file).oldest_python for file in certain))
     # A package's modules are often loaded by a name in some configuration.

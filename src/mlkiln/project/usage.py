@@ -17,6 +17,7 @@ LARGEST_NOTEBOOK = 50_000_000  # it holds its pictures
 _OLDEST_GRAMMAR = 6
 _DEEPEST_ATTRIBUTE = 4
 _IMPORT_LINE = re.compile(r"(\s*)((?:from +[\w.]+ +)?import +[^(#\\;]+)")
+_COMMAND_LINE = re.compile(r"([a-z]+) +-+[a-z]")
 _NOT_PYTHON = re.compile(r"^(\s*)[!%?].*", re.MULTILINE)
 
 
@@ -33,6 +34,8 @@ class Usage:
     imports: list[Import] = field(default_factory=list)
     attributes: list[Import] = field(default_factory=list)  # their `name` is dotted
     assigned: set[str] = field(default_factory=set)  # attributes that it sets itself, such as `numpy.float`
+    programs: set[str] = field(default_factory=set)  # the first words of what looks like command lines
+    is_python_3: bool = True
     is_a_script: bool = False  # it tests `__name__`, or is a notebook
     oldest_python: str = ""  # that can read it, if that is not every one
 
@@ -48,7 +51,7 @@ def read_usage(file: Path) -> Usage:
     if is_a_notebook:
         text = _code_of_notebook(text)
     tree, minor = _parse(text)
-    usage = Usage(is_a_script=is_a_notebook)
+    usage = Usage(is_a_script=is_a_notebook, is_python_3=bool(minor) or is_a_notebook, programs=_programs_in(tree))
     aliases: dict[str, Import] = {}
     _note_imports(tree, usage, aliases, is_certain=True)
     _note_attributes(tree, usage, aliases)
@@ -70,7 +73,7 @@ def _code_of_notebook(text: str) -> str:
 
 
 def _parse(text: str) -> tuple[ast.Module, int]:
-    """Return the tree, and the minor version of the oldest Python that reads it. Else keep only the imports."""
+    """Return the tree, and the minor version of the oldest Python that reads it. Else only its imports, and 0."""
     with warnings.catch_warnings(action="ignore"):
         for minor in (_OLDEST_GRAMMAR, 7, 8, 9, 10, 11):
             with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
@@ -78,7 +81,7 @@ def _parse(text: str) -> tuple[ast.Module, int]:
     lines = []
     for line in text.splitlines():
         lines.append(_as_an_import(line))
-    return ast.parse("\n".join(lines)), _OLDEST_GRAMMAR
+    return ast.parse("\n".join(lines)), 0
 
 
 def _as_an_import(line: str) -> str:
@@ -91,6 +94,19 @@ def _as_an_import(line: str) -> str:
     except (SyntaxError, ValueError):
         return ""
     return statement
+
+
+def _programs_in(tree: ast.Module) -> set[str]:
+    programs = set()
+    for node in ast.walk(tree):
+        match node:
+            case ast.Constant(value=str(text)) if command := _COMMAND_LINE.match(text):
+                programs.add(command[1])
+            case ast.Call(args=[ast.List(elts=[ast.Constant(value=str(word)), *_]), *_]) if "subprocess" in _names_in(
+                node.func
+            ):
+                programs.add(word)
+    return programs
 
 
 def _note_imports(node: ast.AST, usage: Usage, aliases: dict[str, Import], *, is_certain: bool) -> None:

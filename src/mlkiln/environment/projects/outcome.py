@@ -40,7 +40,7 @@ def use_of_project(solution: Solution, index: PackageIndex) -> tuple[ProjectUse,
         entries=tuple(code.entries),
         names=tuple(names),
         unplaced=tuple(unplaced),
-        added=tuple(line.name for line in request.spec.requirements if line.claim == Claim.FIXED),
+        added=tuple(line.name for line in request.spec.requirements if line.claim == Claim.FIXED or not needed),
     )
     warnings = [_unplaced_in_words(needed[top][0], top, code.scripts_needing) for top in unplaced]
     return use, warnings + _of_other_files(solution, needed)

@@ -9,10 +9,15 @@ from mlkiln.catalog.modules import load_module_data, top_of
 from mlkiln.environment.projects.placing import may_hold
 from mlkiln.environment.spec import EnvironmentSpec
 from mlkiln.fetch.supplier import Supplier
+from mlkiln.lock.mpi import BINDINGS, IMPLEMENTATIONS
+
+_MPI = "mpich"  # that mpi4py is compiled against. Its wheels take any.
 
 
 def keep_what_conda_can_supply(spec: EnvironmentSpec, glibc: str, supplier: Supplier) -> None:
     _keep_imported_modules(spec)
+    if any(name.top == BINDINGS for name in spec.the_project.code.wanted):
+        spec.programs = [each for each in spec.programs if each.split()[0] not in IMPLEMENTATIONS] + [_MPI]
     programs = sorted(set(spec.programs))
     spec.programs = programs
     if not programs or _can_be_had(programs, glibc, supplier):

@@ -19,6 +19,7 @@ from mlkiln.base.requirements import newest_patch
 from mlkiln.catalog.environments import load_environment_data
 from mlkiln.catalog.model import load_catalog
 from mlkiln.catalog.modules import names_of_packages_with, packages_with, top_of
+from mlkiln.catalog.system import conda_for_system_package
 from mlkiln.environment.formats import read_groups, read_list
 from mlkiln.environment.projects.folders import add_folders
 from mlkiln.environment.projects.lists import lists_in, manuals_in
@@ -91,6 +92,15 @@ def read_project(checkout: Checkout, entries: Sequence[str], spec: EnvironmentSp
     add_mentions(spec, _read_manuals(manual_files, tree, _names_to_look_for(spec, code)))
     add_folders(spec, tree, code, [name for command in commands for name in command.folders])
     _keep_to_pythons_that_can_be_had(spec, code)
+    listed = [program.split()[0] for program in spec.programs]
+    spec.programs += [
+        each for word in sorted(code.programs) for each in conda_for_system_package(word) if each not in listed
+    ]
+    if code.unreadable:
+        files = ", ".join(code.unreadable)
+        spec.warnings.append(
+            f"Only the imports were read of {files}. If that is Python 2, convert it, or it will not run."
+        )
     if checkout.url:
         spec.references = [replace(each, location=_at_its_url(each.location, checkout)) for each in spec.references]
     spec.project = Project(

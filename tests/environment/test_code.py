@@ -109,6 +109,7 @@ def test_the_entry_scripts_are_the_users_or_the_readmes_or_else_those_at_the_top
     files = {"a.py": "", "setup.py": "", "tools/b.py": main, "tools/c.py": main, "tests/d.py": main}
     assert code(files).entries == ["a.py"]
     assert code(files, named=["b.py", "gone.py"]).entries == ["tools/b.py"]
+    assert code({"train_net.py": ""}).entries == ["train_net.py"]
     assert code(files, given=["tools/c.py"], named=["a.py"]).entries == ["tools/c.py"]
     with pytest.raises(BadInput, match=r"tools/e\.py is no Python script"):
         code(files, given=["tools/e.py"])
@@ -130,6 +131,8 @@ RELEASE = {
     "p/b.py": "",
     "p/lazy.py": "def __getattr__(name): ...",
     "p/native.cpython-38-x86_64-linux-gnu.so": "",
+    "p/boots.py": "def boot():\n    globals().update(native)\nboot()",
+    "p/defers.py": "keras = Lazy('keras', globals())",
     "p/wraps.py": "from p.native import *",
 }
 
@@ -147,6 +150,8 @@ RELEASE = {
         ("p.absent", "", False),
         ("p.a", "Other", False),
         ("q", "", False),
+        ("p.defers", "Session", False),
+        ("p.boots", "anything", None),
         ("p.lazy", "anything", None),
         ("p.native", "anything", None),
         ("p.wraps", "anything", None),

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from mlkiln.base.names import ReleaseFiles
 
 _MOST_FILES = 12  # that are read for one name, along a chain of `from ... import *`
-_WAYS_TO_BIND = ("globals", "locals", "vars", "exec")
+_WAYS_TO_BIND = ("globals", "exec")
 
 
 @dataclass
@@ -41,7 +41,12 @@ class Names:
             if not inner:
                 return self._may_make(module, part) if is_a_module else self._binds(module, part)
             module = inner[0]
-        return True
+        # A folder that is no package may be a remnant, which nothing makes an attribute.
+        stem = module.replace(".", "/")
+        is_a_bare_folder = f"{stem}/__init__.py" not in self._files.paths and any(
+            other.startswith(f"{module}.") for other in self._files.modules
+        )
+        return None if is_a_bare_folder and not is_a_module else True
 
     def _places_of(self, module: str) -> list[str]:
         """Add the twin to which a top package hands everything on, as `tensorflow` did to `tensorflow_core`."""
@@ -127,16 +132,23 @@ def _note(tree: ast.Module, package: list[str], module: _Module) -> None:
                 module.binds.discard(name)
             case ast.alias(name=name, asname=alias):
                 module.binds.add(alias or name.partition(".")[0])
+            case ast.Call(func=ast.Name(id="locals" | "vars")):
+                module.is_dynamic = True
             case ast.ImportFrom(names=[ast.alias(name="*")]):
                 above = package[: len(package) - node.level + 1] if node.level else []
                 module.stars.append(".".join(filter(None, [*above, node.module])))
-            case ast.Call(func=ast.Name(id=name)) if name in _WAYS_TO_BIND:
+    module.is_dynamic = module.is_dynamic or "__getattr__" in module.binds
+    for_one_name: list[ast.expr] = []
+    for node in ast.walk(tree):
+        match node:
+            case ast.Call(args=[ast.Constant(value=str()), *others]):  # as in LazyLoader("keras", globals())
+                for_one_name += others
+            case ast.Call(func=ast.Name(id=name)) if name in _WAYS_TO_BIND and node not in for_one_name:
+                module.is_dynamic = True
+            case ast.Call(func=ast.Name(id="setattr"), args=[_, which, _]) if not isinstance(which, ast.Constant):
                 module.is_dynamic = True
             case ast.Subscript(value=ast.Attribute(attr="modules"), ctx=ast.Store()):
                 module.is_dynamic = True
-    module.is_dynamic = module.is_dynamic or "__getattr__" in module.binds
-    for node in ast.walk(tree):
-        match node:
             case ast.Constant(value=str(text)) if re.fullmatch(r"[\w.]+", text):
                 module.strings.update(text.split("."))
             case ast.Name(id="__path__") | ast.Attribute(attr="__path__" | "meta_path" | "modules"):

@@ -1,6 +1,7 @@
 """Finds a repository's entry scripts, and follows their imports to the names that come from other packages."""
 
 import os
+import re
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -15,6 +16,7 @@ from mlkiln.project.tree import File, ProjectTree
 from mlkiln.project.usage import Import, Usage, read_usage
 
 _NO_ENTRIES = {"setup.py", "conftest.py", "__init__.py", "hubconf.py", "noxfile.py"}
+_CHIEF = re.compile(r"(?<![a-z])(main|train|run|test|eval|demo|infer|predict|generate|sample|finetune|pretrain)")
 _OF_OTHERS = {"test", "tests", "doc", "docs", "third_party", "thirdparty", "external", "vendor"}
 
 
@@ -40,7 +42,9 @@ def read_code(tree: ProjectTree, given: Sequence[str], named: Sequence[str], is_
     scripts = [file for file in tree.code if reader.may_be_an_entry(file)]
     at_the_top = [file for file in scripts if len(file.parts) == 1]
     in_the_readme = [file for name in named for file in _named(name, tree)]
-    entries = [_given(name, tree) for name in given] or in_the_readme or at_the_top or scripts or _packages(tree)
+    entries = (
+        [_given(name, tree) for name in given] or in_the_readme or _chief(at_the_top or scripts) or _packages(tree)
+    )
     entries = list(dict.fromkeys(entries))
     code = Code([str(entry) for entry in entries])
     certain: dict[File, None] = {}
@@ -59,7 +63,7 @@ def read_code(tree: ProjectTree, given: Sequence[str], named: Sequence[str], is_
     # A package's modules are often loaded by a name in some configuration.
     packages = {file.parts[0] for file in certain if len(file.parts) > 1}
     siblings = [file for file in tree.code if file.parts[0] in packages and _is_the_projects_own(file)]
-    others = [] if given else [*at_the_top, *siblings]
+    others = [] if given else [*(at_the_top or scripts), *siblings]
     code.wanted = reader.imports(reader.reach([*entries, *others], only_certain=False), only_certain=False)
     code.elsewhere = reader.imports(tree.code, only_certain=False)
     return code
@@ -86,6 +90,11 @@ def _named(name: str, tree: ProjectTree) -> list[File]:
             return [place]
     namesakes = [other for other in tree.code if f"/{other}".endswith(f"/{file}")]
     return namesakes if len(namesakes) == 1 else []
+
+
+def _chief(scripts: list[File]) -> list[File]:
+    """Where nothing says which scripts matter, a converter or a plot is not to fail the install."""
+    return [file for file in scripts if _CHIEF.search(file.stem.lower())] or scripts
 
 
 def _packages(tree: ProjectTree) -> list[File]:

@@ -90,7 +90,9 @@ def _limit(name: str, used: list[UsedName], solution: Solution, request: Request
         if other is None or not gained:
             return []
         lost = [each for each in used if each not in lacking and shows(other, each) is False]
-        is_better = gained[0].is_imported or len(gained) > len(lost)
+        # The code once ran, so a later release that shows an attribute may only have gained a stub for it.
+        is_older = release.version < Version(package.version)
+        is_better = gained[0].is_imported or (is_older and len(gained) > len(lost))
         return gained if is_better and not any(each.is_imported for each in lost) else []
 
     # Only a failed check is evidence enough against a pin.

@@ -99,7 +99,7 @@ class _Placer:
         if self._claim_direct(top, claim) or self._is_of_conda(top):
             return
         holders = [each.name for each in (*self._spec.requirements, *self._project.spare) if may_hold(each.name, top)]
-        if is_needed and not holders:
+        if not holders:
             holders = [name for name, contents in self._listed.items() if contents and contents.has_module(top)]
         for name in holders:
             self.add(name, line, claim)

@@ -18,6 +18,8 @@ log = logging.getLogger(__name__)
 
 MOST_CHANGES = 40
 
+_ELSE = "the target, or another line for it"
+
 
 @dataclass(frozen=True)
 class _Change:
@@ -43,7 +45,7 @@ def solve_yielding(request: Request, index: PackageIndex, python: str) -> Soluti
             change = _smallest_change(request, changes, refusal)
             if change is None or len(changes) == MOST_CHANGES:
                 raise (refusal if refusal.conflict.names else first) from None
-            log.info("%s contradicts %s", change.line.name, ", ".join(change.against) or "the target")
+            log.info("%s contradicts %s", change.line.name, ", ".join(change.against) or _ELSE)
             changes.append(change)
     # A later change may have removed the cause of an earlier one.
     for change in changes[-2::-1]:
@@ -122,7 +124,7 @@ def _with_its_changes(solution: Solution, changes: Sequence[_Change]) -> Solutio
         name = change.line.name
         if _is_undone(change, solution) or change.line.line.is_mlkilns:
             continue
-        why = f"as it contradicts {', '.join(change.against) or 'the target'}"
+        why = f"as it contradicts {', '.join(change.against) or _ELSE}"
         package = solution.packages.get(name)
         if package is None:
             warnings[name] = f"{change.line.line}: left out, {why}."

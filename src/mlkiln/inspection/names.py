@@ -41,12 +41,7 @@ class Names:
             if not inner:
                 return self._may_make(module, part) if is_a_module else self._binds(module, part)
             module = inner[0]
-        # A folder that is no package may be a remnant, which nothing makes an attribute.
-        stem = module.replace(".", "/")
-        is_a_bare_folder = f"{stem}/__init__.py" not in self._files.paths and any(
-            other.startswith(f"{module}.") for other in self._files.modules
-        )
-        return None if is_a_bare_folder and not is_a_module else True
+        return True
 
     def _places_of(self, module: str) -> list[str]:
         """Add the twin to which a top package hands everything on, as `tensorflow` did to `tensorflow_core`."""

@@ -90,6 +90,12 @@ def test_a_file_that_does_not_parse_still_gives_its_imports(code, content):
     assert dotted(code({"main.py": content}).names) == ["numpy"]
 
 
+def test_python_2_and_the_programs_that_the_code_starts_are_noted(code):
+    starts = "import old, subprocess\nsubprocess.call(f'ffmpeg -y -i {a}')\nsubprocess.run(['sox', a])"
+    read = code({"main.py": starts, "old.py": "print 'x'"}, given=["main.py"])
+    assert (read.programs, read.unreadable) == ({"ffmpeg", "sox"}, ["old.py"])
+
+
 def test_a_notebook_is_read_without_its_magic(code):
     cells = [
         {"cell_type": "markdown", "source": ["import nothing"]},
@@ -103,6 +109,7 @@ def test_the_entry_scripts_are_the_users_or_the_readmes_or_else_those_at_the_top
     files = {"a.py": "", "setup.py": "", "tools/b.py": main, "tools/c.py": main, "tests/d.py": main}
     assert code(files).entries == ["a.py"]
     assert code(files, named=["b.py", "gone.py"]).entries == ["tools/b.py"]
+    assert code({"train_net.py": ""}).entries == ["train_net.py"]
     assert code(files, given=["tools/c.py"], named=["a.py"]).entries == ["tools/c.py"]
     with pytest.raises(BadInput, match=r"tools/e\.py is no Python script"):
         code(files, given=["tools/e.py"])
@@ -124,6 +131,8 @@ RELEASE = {
     "p/b.py": "",
     "p/lazy.py": "def __getattr__(name): ...",
     "p/native.cpython-38-x86_64-linux-gnu.so": "",
+    "p/boots.py": "def boot():\n    globals().update(native)\nboot()",
+    "p/defers.py": "keras = Lazy('keras', globals())",
     "p/wraps.py": "from p.native import *",
 }
 
@@ -141,6 +150,8 @@ RELEASE = {
         ("p.absent", "", False),
         ("p.a", "Other", False),
         ("q", "", False),
+        ("p.defers", "Session", False),
+        ("p.boots", "anything", None),
         ("p.lazy", "anything", None),
         ("p.native", "anything", None),
         ("p.wraps", "anything", None),

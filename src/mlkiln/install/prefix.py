@@ -9,19 +9,22 @@ import os
 import stat
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from mlkiln.base.distributions import site_packages
 from mlkiln.base.errors import BadInput, StepFailed
 from mlkiln.base.exclusive import exclusive, using
-from mlkiln.base.files import link, remove, write_text
+from mlkiln.base.files import link, remove, replacing, write_text
 from mlkiln.base.invocation import invocation
 from mlkiln.base.paths import Home
 from mlkiln.base.source_folder import INSTALLATION_MARK
-from mlkiln.install.activation import activation_script, lua_modulefile, tcl_modulefile
+from mlkiln.install.activation import REPAIR, activation_script, modulefiles, why_unusable
 from mlkiln.install.additions import Additions, additions_to
+from mlkiln.install.moving.version import entries_in
+from mlkiln.install.relocation import repair_if_moved
+from mlkiln.install.repair_program import repair_program
 from mlkiln.lock.environment import ENVIRONMENT_LOCK, read_environment_lock
 from mlkiln.lock.model import LOCK
 from mlkiln.lock.replay import read_lock
@@ -31,8 +34,7 @@ log = logging.getLogger(__name__)
 
 FAILED = "failed"  # the link to the last version that failed its checks
 
-_FORMAT = "1"
-_UNUSABLE_CHARACTERS = {":\n": "PATH", "'\"\\": "conda's Python", "$`": "the scripts that pip writes"}
+FORMAT = "1"
 _AN_ENVIRONMENT = "an environment"
 # For a Python that was started through PREFIX/current.
 _STAY_WITH_THIS_VERSION = "import os, sys; sys.path[:] = [p and os.path.realpath(p) for p in sys.path]\n"
@@ -55,6 +57,11 @@ class Installation:
     def cxx_prefix(self) -> Path | None:
         folder = self.root / "prefix"
         return folder if folder.is_dir() else None
+
+    @property
+    def group(self) -> int:
+        """The group that may use it, which is that of its folder."""
+        return self.prefix.stat().st_gid
 
     @property
     def activate(self) -> Path:
@@ -86,6 +93,7 @@ def new_version(
     _claim(prefix)
     # The lock is kept in the prefix: two installers may have different homes.
     with using(home), exclusive(Home(prefix / "versions"), "install"):
+        repair_if_moved(prefix)
         earlier = _version_in_use(prefix, recipes)
         added = additions_to(earlier.root, python) if earlier else None
         installation = Installation(prefix, resumed or Path(tempfile.mkdtemp(dir=prefix / "versions", prefix="v")))
@@ -94,7 +102,7 @@ def new_version(
             remove(installation.root / "activate")
             _finish(installation, python)
         except KeptFailure:
-            write_text(installation.root / "activate", activation_script(installation.environment, None))
+            write_text(installation.root / "activate", activation_script(installation.root))
             _finish(installation, python)
             link(prefix / FAILED, installation.root.relative_to(prefix))
             raise
@@ -112,7 +120,7 @@ def new_version(
 def _finish(installation: Installation, python: str) -> None:
     write_text(site_packages(installation.environment, python) / "_mlkiln.pth", _STAY_WITH_THIS_VERSION)
     installation.root.chmod(stat.S_IMODE(installation.prefix.stat().st_mode))  # mkdtemp's is private
-    _share(installation.root)
+    _share(installation.root, installation.group)
 
 
 def installed_version(prefix: Path, build: FinishedBuild) -> Path:
@@ -125,22 +133,19 @@ def installed_version(prefix: Path, build: FinishedBuild) -> Path:
 
 
 def _claim(prefix: Path) -> None:
-    for characters, program in _UNUSABLE_CHARACTERS.items():
-        found = set(characters) & set(str(prefix))
-        if found:
-            raise BadInput(
-                f"--prefix {prefix} has {min(found)!r}, which {program} cannot take.", "Choose another folder."
-            )
+    why = why_unusable(prefix)
+    if why:
+        raise BadInput(f"--prefix {why}", "Choose another folder.")
     marker = prefix / INSTALLATION_MARK
     if marker.exists():
-        if marker.read_text().strip() != _FORMAT:
+        if marker.read_text().strip() != FORMAT:
             raise BadInput(f"{prefix} was installed by a later mlkiln.", "Upgrade mlkiln, or choose another folder.")
     elif prefix.exists() and (not prefix.is_dir() or any(prefix.iterdir())):
         raise BadInput(f"{prefix} is neither empty nor an mlkiln installation.", "Choose a new folder for --prefix.")
-    write_text(marker, _FORMAT + "\n")
+    write_text(marker, FORMAT + "\n")
     (prefix / "versions").mkdir(exist_ok=True)
-    _let_group_read(prefix)
-    _let_group_read(prefix / "versions")
+    for path in (prefix, marker, prefix / "versions"):
+        _let_group_read(path, prefix.stat().st_gid)
 
 
 def _version_in_use(prefix: Path, recipes: Sequence[str]) -> Installation | None:
@@ -166,19 +171,21 @@ def _version_in_use(prefix: Path, recipes: Sequence[str]) -> Installation | None
 def put_in_use(installation: Installation) -> None:
     prefix = installation.prefix
     _write_module(installation)
-    write_text(installation.activate, activation_script(installation.environment, installation.cxx_prefix))
-    _let_group_read(installation.activate)
+    for name, content in repair_program().items():
+        with replacing(prefix / name) as draft:
+            draft.touch(0o777 if name == REPAIR else 0o666)
+            draft.write_bytes(content)
+            _let_group_read(draft, installation.group)
+    write_text(installation.activate, activation_script(installation.root))
+    _let_group_read(installation.activate, installation.group)
     link(prefix / "current", installation.root.relative_to(prefix))
     _name_the_unused(prefix)
 
 
 def _write_module(installation: Installation) -> None:
-    name = installation.module
-    path = installation.modulefiles / name
-    contents = (installation.environment, installation.cxx_prefix, f"{name}, built by mlkiln")
-    write_text(path, tcl_modulefile(*contents))
-    write_text(path.with_name(f"{path.name}.lua"), lua_modulefile(*contents))
-    _share(installation.modulefiles)
+    for name, text in modulefiles(installation.root, installation.module).items():
+        write_text(installation.modulefiles / name, text)
+    _share(installation.modulefiles, installation.group)
 
 
 def _name_the_unused(prefix: Path) -> None:
@@ -189,18 +196,22 @@ def _name_the_unused(prefix: Path) -> None:
         log.info("No module leads to these any more. Delete them once their jobs have ended: %s", ", ".join(unused))
 
 
-def _share(folder: Path) -> None:
-    for parent, _, names in os.walk(folder):
-        _let_group_read(Path(parent))
-        for name in names:
-            _let_group_read(Path(parent, name))
+def _share(folder: Path, group: int) -> None:
+    _let_group_read(str(folder), group)
+    for _, entry in entries_in(str(folder)):
+        if not entry.is_symlink():
+            _let_group_read(entry.path, group)
 
 
-def _let_group_read(path: Path) -> None:
+def _let_group_read(path: str | Path, group: int) -> None:
     """Let the group read it, and run it if its owner can, whatever the umask was."""
-    mode = path.lstat().st_mode
-    wanted = mode | stat.S_IRGRP
-    if mode & stat.S_IXUSR:
+    facts = os.stat(path)
+    is_shared = stat.S_ISREG(facts.st_mode) and facts.st_nlink > 1  # with an installation of another group, perhaps
+    if facts.st_gid != group and not is_shared:
+        with suppress(OSError):  # a group that the user is not in
+            os.chown(path, -1, group)
+    wanted = facts.st_mode | stat.S_IRGRP
+    if facts.st_mode & stat.S_IXUSR:
         wanted |= stat.S_IXGRP
-    if wanted != mode and not stat.S_ISLNK(mode):
-        path.chmod(stat.S_IMODE(wanted))
+    if wanted != facts.st_mode:
+        os.chmod(path, stat.S_IMODE(wanted))

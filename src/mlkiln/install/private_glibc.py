@@ -39,7 +39,7 @@ def install_private_glibc(root: Path, lock: EnvironmentLock, supplier: Supplier)
     python = (root / "python/bin/python").resolve()
     plain_python = root / glibc_hook.PLAIN_PYTHON_FOLDER / python.name
     copy_file(python, plain_python)
-    link(root / "env/bin/python", plain_python)  # its other names are links to this one
+    link(root / "env/bin/python", f"../../{plain_python.relative_to(root)}")  # its other names are links to this one
 
     needed = read_binary(python).needed
     additions = []

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from mlkiln.base.errors import BadInput
 from mlkiln.base.files import link, replacing
+from mlkiln.install.moving.installation import repair, was_moved
 from mlkiln.install.moving.version import CannotMove, Move, recorded_root
 
 log = logging.getLogger(__name__)
@@ -24,8 +25,21 @@ def relocate(root: Path, old_root: Path) -> None:
             move.carry_out()
         except CannotMove as error:
             raise BadInput(str(error), "Choose a folder with a shorter path.") from None
-        if move.stuck:
-            log.warning("These still look for libraries in %s. Install them again: %s", old, ", ".join(move.stuck))
+        for warning in move.warnings():
+            log.warning("%s", warning)
+
+
+def repair_if_moved(prefix: Path) -> None:
+    """Do what the installation's own program for that does. One of mlkiln 0.2 has none."""
+    if not was_moved(prefix):
+        return
+    log.info("Repairing %s, which was made for another folder", prefix)
+    try:
+        warnings = repair(prefix)
+    except CannotMove as error:
+        raise BadInput(str(error), "Move the installation to another path.") from None
+    for warning in warnings:
+        log.warning("%s", warning)
 
 
 @dataclass(frozen=True)

@@ -37,7 +37,7 @@ def _relative_start(command: bytes, body: bytes) -> bytes:
     The usual string in its place would become the docstring, and forbid `from __future__` after the real one.
     """
     program, _, argument = command.partition(b" ")
-    words = [b'exec "$(dirname -- "$(readlink -f -- "$0")")"/' + program, argument]
+    words = [b'exec "$(command -p dirname -- "$(command -p readlink -f -- "$0")")"/' + program, argument]
     if os.path.basename(program).startswith(b"perl"):
         words.append(b"-x")  # it would hand a script with that first line back to the shell
         body = b"#!perl\n" + body

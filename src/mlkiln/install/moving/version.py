@@ -10,7 +10,6 @@ import json
 import os
 import re
 import shlex
-import shutil
 
 from mlkiln.install import glibc_hook
 from mlkiln.install.moving.binaries import NoRoom, replace_in_strings, replaced, search_paths, set_interpreter
@@ -21,6 +20,8 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
 SETTINGS = "env/pyvenv.cfg"
+_LOCK = "environment.lock"
+_OUTSIDE = re.compile(rb"(?<=[:-] )('?)((?:\./)?\.\./\.\./\.\.[^'\n]*)\1$", re.MULTILINE)  # a value in that YAML
 _DRAFT = ".mlkiln-draft"
 _LARGEST_TEXT = 10**6  # bytes; a larger file is no script and no setting
 _CONDA_RECORDS = ("*/conda-meta/*.json", "*/*/conda-meta/*.json")
@@ -62,7 +63,7 @@ class Move:
     def __init__(self, root: str, old: str, *, portable: bool = False) -> None:
         self.root = root
         self.portable = portable
-        self.stuck: list[str] = []  # compiled files whose search path has no room for the new folder
+        self._stuck: list[str] = []  # compiled files whose search path has no room for the new folder
         self._old = os.fsencode(old)
         self._new = os.fsencode(root)
         self._old_current = os.path.normpath(self._old + b"/../../current")
@@ -70,6 +71,12 @@ class Move:
         self._condas_texts: set[str] = set()
         self._condas_binaries: dict[str, int] = {}  # each with the longest root that it has room for
         self._read_condas_records()
+        self._sources = self._local_sources()
+        self._moved_along = []  # such as a project that is installed as editable, and has the installation in it
+        for before, now in self._sources.values():
+            is_project = os.path.exists(now + b"/pyproject.toml") or os.path.exists(now + b"/setup.py")
+            if is_project and not os.path.exists(before):
+                self._moved_along.append((before, now))
         self._private_pythons = set()
         for plain in self._matching(f"{glibc_hook.PLAIN_PYTHON_FOLDER}/python*"):
             private = f"python/bin/{os.path.basename(plain)}"
@@ -103,7 +110,7 @@ class Move:
             if entry.is_symlink():
                 target = self.target_of(name)
                 if target != os.readlink(entry.path):
-                    with replacing(entry.path) as draft:
+                    with _replacing(entry.path) as draft:
                         os.symlink(target, draft)
             elif name != SETTINGS and entry.is_file():
                 self._rewrite(name)
@@ -113,19 +120,15 @@ class Move:
         content = self.content_of(name)
         if content is None:
             return
-        path = f"{self.root}/{name}"
-        for bytecode in self.bytecode_of(name):
-            os.unlink(f"{self.root}/{bytecode}")
-        with replacing(path) as draft:
-            with open(draft, "wb") as file:
-                file.write(content)
-            shutil.copystat(path, draft)  # a later time would count as an edit of the environment
+        if name.endswith(".py"):
+            folder, module = os.path.split(glob.escape(name[: -len(".py")]))
+            for bytecode in self._matching(f"{folder}/__pycache__/{module}.*.pyc"):
+                os.unlink(f"{self.root}/{bytecode}")
+        rewrite(f"{self.root}/{name}", content)
 
-    def bytecode_of(self, name: str) -> "list[str]":
-        if not name.endswith(".py"):
-            return []
-        folder, module = os.path.split(glob.escape(name[: -len(".py")]))
-        return self._matching(f"{folder}/__pycache__/{module}.*.pyc")
+    def warnings(self) -> "list[str]":
+        old = os.fsdecode(self._old)
+        return [f"{name} still looks for libraries in {old}. Install its package again." for name in self._stuck]
 
     def target_of(self, link: str) -> str:
         """Return what a link is to lead to. One that stays inside the version becomes relative."""
@@ -144,6 +147,8 @@ class Move:
             return self._condas_binary(name)
         if name in _LOCKED_AND_WRITTEN_IN_PLACE:
             return b""  # so that two versions do not share it
+        if name == _LOCK:
+            return self._lock(_read(path))
         if name in self._condas_texts:
             return self._text(name, _read(path))
         if not name.startswith(("env/", "prefix/")):
@@ -204,16 +209,42 @@ class Move:
             absolute = replaced(path, self._old, self._new)
             fitting = relative if len(relative) <= len(path) else absolute
             if len(fitting) > len(path) or (self.portable and fitting == path):
-                self.stuck.append(name)
+                self._stuck.append(name)
                 continue
             content = content or bytearray(_read(f"{self.root}/{name}"))
             content[place : place + len(path)] = fitting.ljust(len(path), b"\0")
         return content
 
+    def _local_sources(self) -> "dict[bytes, tuple[bytes, bytes]]":
+        """Return the lock's paths that lead out of the installation, each with where it led and where it now leads."""
+        sources = {}
+        for lock in self._matching(_LOCK):
+            for _, path in _OUTSIDE.findall(_read(f"{self.root}/{lock}")):
+                sources[path] = (os.path.normpath(self._old + b"/" + path), os.path.normpath(self._new + b"/" + path))
+        return sources
+
+    def _lock(self, original: bytes) -> "bytes | None":
+        """Let the lock lead to the sources that have stayed where they were."""
+
+        def moved(match: "re.Match[bytes]") -> bytes:
+            before = self._sources[match[2]][0]
+            path = os.path.relpath(before, self._new) if os.path.exists(before) else match[2]
+            return match[1] + path + match[1]
+
+        text = _OUTSIDE.sub(moved, original)
+        return None if text == original else text
+
     def _text(self, name: str, original: bytes) -> "bytes | None":
-        if self._old not in original and self._old_current not in original:
-            return None
         text = original
+        if self._old in text or self._old_current in text:
+            text = self._with_new_root(name, text)
+        if name.startswith("env/lib/"):
+            for before, now in self._moved_along:
+                whole_path = rb"(?:(?<![^\s'\"])|(?<=file://))" + re.escape(before) + rb"(?![^\s'\"/])"
+                text = now.join(re.split(whole_path, text))
+        return None if text == original else text
+
+    def _with_new_root(self, name: str, text: bytes) -> bytes:
         path = f"{self.root}/{name}"
         if os.path.exists(f"{path}.real"):
             text = glibc_hook.renewed_wrapper(text, path, f"{self.root}/glibc")
@@ -229,7 +260,7 @@ class Move:
             text = re.sub(rb"(?m)^" + re.escape(self._new), self._way_up(name), text)
         if name == SETTINGS:
             text = _HOME.sub(rb"packed-home = \1/python/bin" if self.portable else rb"home = \1/python/bin", text)
-        return None if text == original else text
+        return text
 
 
 def _read(path: str) -> bytes:
@@ -237,8 +268,20 @@ def _read(path: str) -> bytes:
         return file.read()
 
 
+def rewrite(path: str, content: "bytes | bytearray") -> None:
+    """Replace a file by one with its mode, group and time. A later time would count as an edit of the environment."""
+    with _replacing(path) as draft:
+        with open(draft, "wb") as file:
+            file.write(content)
+        before = os.stat(path)
+        with contextlib.suppress(OSError):  # a group that the user is not in
+            os.chown(draft, -1, before.st_gid)
+        os.chmod(draft, before.st_mode)
+        os.utime(draft, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+
 @contextlib.contextmanager
-def replacing(path: str) -> "Iterator[str]":
+def _replacing(path: str) -> "Iterator[str]":
     """Yield a name to write to, and rename it to `path`. So nothing is ever written through a hard link."""
     draft = os.path.join(os.path.dirname(path), _DRAFT)
     with contextlib.suppress(FileNotFoundError):

@@ -1,6 +1,5 @@
 """`activate` and `deactivate` in real shells. A script stands in for each environment's Python."""
 
-import os
 import shutil
 import subprocess
 import sys
@@ -11,6 +10,7 @@ from mlkiln.base.files import write_text
 from mlkiln.install.activation import activation_script
 
 SHELLS = [shell for shell in ("sh", "dash", "bash", "zsh", "ksh") if shutil.which(shell)]
+PATH = "/usr/bin:/bin:/own"
 VARIABLES = "env | grep -v '^_=' | sort"
 
 
@@ -24,7 +24,7 @@ def shell(request, tmp_path):
 
     def run(script, **env):
         argv = [shutil.which(request.param), "-uc", script]
-        return subprocess.run(argv, cwd=tmp_path, env={"PATH": os.defpath} | env, capture_output=True, text=True)
+        return subprocess.run(argv, cwd=tmp_path, env={"PATH": PATH} | env, capture_output=True, text=True)
 
     return run
 
@@ -40,13 +40,13 @@ def test_entries_do_not_pile_up_in_a_job_and_those_of_others_stay(shell, tmp_pat
     job = ". one/activate; echo $PATH; deactivate; echo $PATH"
     done = shell(f". 't[w]o */activate'; PATH=/module:$PATH; sh -c '{job}'")
     root = tmp_path / "one/versions/v1"
-    assert done.stdout.split() == [f"{root}/env/bin:{root}/prefix/bin:/module:{os.defpath}", f"/module:{os.defpath}"]
+    assert done.stdout.split() == [f"{root}/env/bin:{root}/prefix/bin:/module:{PATH}", f"/module:{PATH}"]
 
 
 def test_a_plain_virtual_environment_is_left_first(shell, tmp_path):
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path / "plain"], check=True)
     done = shell(". plain/bin/activate; . one/activate; python; deactivate; echo $PATH ${VIRTUAL_ENV-none}")
-    assert done.stdout == f"one\n{os.defpath} none\n"
+    assert done.stdout == f"one\n{PATH} none\n"
 
 
 @pytest.mark.parametrize("command", ["mv", "cp -a"])

@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -51,6 +52,8 @@ import sys, pathlib, mlkiln.install.packing as p, mlkiln.base.paths as h
 prefix, out, home = map(pathlib.Path, sys.argv[1:])
 p.pack(prefix, out, p.Supplier(h.Home(home)))
 """
+CHECKOUT = Path(__file__).parents[2]
+RELEASE_2 = "609cc34"
 MODULECMD = shutil.which("modulecmd")
 
 
@@ -80,7 +83,7 @@ def state(folder):
 
 
 @contextmanager
-def installing(folder, cache):
+def installing(folder, cache, env=None):
     with Server() as server, pytest.MonkeyPatch.context() as monkeypatch:
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         index = Index(server).use(monkeypatch)
@@ -89,7 +92,7 @@ def installing(folder, cache):
         index.wheel("tool", "1.0", tag="py3-none-manylinux_2_28_x86_64", files=files)
         (folder / "list.txt").write_text("tool")
         cli = Cli(folder, cache / "home")
-        yield lambda prefix, *flags: cli.ok("install", "--requirements=list.txt", "--prefix", prefix, *flags)
+        yield lambda prefix, *flags: cli.ok("install", "--requirements=list.txt", "--prefix", prefix, *flags, env=env)
 
 
 def add_a_script(prefix):
@@ -105,6 +108,11 @@ def first(cache, tmp_path_factory):
         install("env", *CPU_ONLY)
     add_a_script(folder / "env")
     return folder / "env"
+
+
+@pytest.fixture
+def old_node(glibc217):
+    return partial(glibc217.run, "env", "-u", "SSL_CERT_FILE", "-u", "SSL_CERT_DIR")
 
 
 @pytest.fixture(scope="module")
@@ -153,22 +161,22 @@ def mounted(image, folder, tools):
             daemon.terminate()
 
 
-def test_a_linked_version_stands_alone_and_the_first_is_untouched(first, glibc217, tmp_path):
+def test_a_linked_version_stands_alone_and_the_first_is_untouched(first, old_node, tmp_path):
     old = (first / "current").resolve()
     before = state(old)
     root = linked_copy(old, tmp_path / "a version with a longer path")
     relocate(root, old)
     assert (naming(old, root), state(old)) == ([], before)
-    done = glibc217.run("sh", "-ec", "env/bin/tool; env/bin/pip --version", cwd=root)
+    done = old_node("sh", "-ec", "env/bin/tool; env/bin/pip --version", cwd=root)
     assert done.stdout.startswith(f"glibc 2.28\n{root}/env\nTrue\npip ")
 
 
-def test_after_a_move_activate_refuses_and_one_command_repairs_it(first, glibc217, tmp_path):
+def test_after_a_move_activate_refuses_and_one_command_repairs_it(first, old_node, tmp_path):
     moved = linked_copy(first, tmp_path / "moved [here]")
-    refusal = glibc217.run("sh", "-c", ". ./activate", cwd=moved, check=False)
+    refusal = old_node("sh", "-c", ". ./activate", cwd=moved, check=False)
     assert refusal.returncode == 1
     command = refusal.stderr.partition("Repair it with: ")[2].strip()
-    assert glibc217.run("sh", "-ec", f"{command} >&2; . ./activate; {USE}", cwd=moved).stdout == said(moved)
+    assert old_node("sh", "-ec", f"{command} >&2; . ./activate; {USE}", cwd=moved).stdout == said(moved)
     assert naming(first, moved) == []
 
 
@@ -176,14 +184,14 @@ def test_after_a_move_activate_refuses_and_one_command_repairs_it(first, glibc21
 @pytest.mark.skipif(not MODULECMD, reason="needs Environment Modules")
 def test_the_module_refuses_after_a_move_and_is_repaired(first, tmp_path):
     sh(f"cp -al {first} one; one/relocate; mv one two", tmp_path, check=True)
-    load = f'export MODULEPATH=$PWD/two/modulefiles; eval "$({MODULECMD} sh load env)"; {USE}'
+    load = f'export MODULEPATH=$PWD/two/modulefiles; eval "$({MODULECMD} sh load list)"; {USE}'
     refusal = sh(load, tmp_path)
     assert (refusal.returncode, "run the program `relocate`" in refusal.stderr) == (1, True)
     assert sh(f"two/relocate >&2; {load}", tmp_path).stdout == said(tmp_path / "two", os.confstr("CS_GNU_LIBC_VERSION"))
 
 
 @pytest.mark.slow
-def test_a_killed_repair_is_finished_by_the_next(first, glibc217, tmp_path):
+def test_a_killed_repair_is_finished_by_the_next(first, old_node, tmp_path):
     moved = linked_copy(first, tmp_path / "moved")
     script = moved / "current/env/bin/tool"
     with subprocess.Popen([moved / "relocate"]) as repairing:
@@ -191,7 +199,7 @@ def test_a_killed_repair_is_finished_by_the_next(first, glibc217, tmp_path):
             assert repairing.poll() is None
         repairing.kill()
     assert sh(". ./activate", moved).returncode == 1
-    assert glibc217.run("sh", "-ec", f"./relocate >&2; . ./activate; {USE}", cwd=moved).stdout == said(moved)
+    assert old_node("sh", "-ec", f"./relocate >&2; . ./activate; {USE}", cwd=moved).stdout == said(moved)
     assert naming(first, moved) == []
 
 
@@ -205,32 +213,32 @@ def test_a_folder_that_cannot_work_is_refused_before_any_change(first, place, wh
 
 
 @pytest.mark.slow
-def test_installing_into_a_moved_folder_repairs_it(first, cache, glibc217, tmp_path):
+def test_installing_into_a_moved_folder_repairs_it(first, cache, old_node, tmp_path):
     sh(f"cp -al {first} one; one/relocate; mv one env; rm env/relocate", tmp_path, check=True)
     earlier = (tmp_path / "env/current").resolve()
     with installing(tmp_path, cache) as install:
         install("env", *CPU_ONLY)
-    assert glibc217.run("sh", "-ec", f". env/activate; {USE}", cwd=tmp_path).stdout == said(tmp_path / "env")
+    assert old_node("sh", "-ec", f". env/activate; {USE}", cwd=tmp_path).stdout == said(tmp_path / "env")
     assert naming(tmp_path / "one", earlier) == []
 
 
-def test_an_archive_runs_where_it_is_unpacked(first, archive, tools, glibc217, tmp_path):
+def test_an_archive_runs_where_it_is_unpacked(first, archive, tools, old_node, tmp_path):
     place = unpacked(archive, tmp_path / "local disk", tools)
     tasks = f"for task in 1 2 3; do (. ./activate; {USE}) > ../$task & done; wait; cat ../1 ../2 ../3"
-    done = glibc217.run("sh", "-ec", tasks, cwd=place, binds=[tmp_path])
+    done = old_node("sh", "-ec", tasks, cwd=place, binds=[tmp_path])
     assert (done.stdout, done.stderr, naming(first, place)) == (said(place) * 3, "", [])
 
 
 @pytest.mark.slow
-def test_an_image_runs_where_it_is_mounted(image, tools, glibc217, tmp_path):
+def test_an_image_runs_where_it_is_mounted(image, tools, old_node, tmp_path):
     assert "Compression gzip" in subprocess.check_output([tools / "bin/unsquashfs", "-s", image], text=True)
     with mounted(image, tmp_path / "mount point", tools) as place:
-        done = glibc217.run("sh", "-ec", f". ./activate; {USE}; deactivate; echo ${{SSL_CERT_FILE-}}", cwd=place)
+        done = old_node("sh", "-ec", f". ./activate; {USE}; deactivate; echo ${{SSL_CERT_FILE-}}", cwd=place)
         assert (done.stdout, done.stderr) == (said(place) + "\n", "")
-        assert "tool==1.0" in glibc217.run("current/env/bin/pip", "freeze", cwd=place).stdout
+        assert "tool==1.0" in old_node("current/env/bin/pip", "freeze", cwd=place).stdout
         child = "import subprocess; subprocess.run('tool')"
-        assert glibc217.run("sh", "-c", f'. ./activate; python -c "{child}"; mine', cwd=place).stdout == said(place)
-        assert glibc217.run("touch", "current/env/new", cwd=place, check=False).returncode == 1
+        assert old_node("sh", "-c", f'. ./activate; python -c "{child}"; mine', cwd=place).stdout == said(place)
+        assert old_node("touch", "current/env/new", cwd=place, check=False).returncode == 1
 
 
 @pytest.mark.slow
@@ -316,18 +324,18 @@ def test_a_second_user_of_the_group_runs_it_with_nothing_writable(cache):
 
 
 @pytest.mark.slow
-def test_python_36_and_condas_libraries(kiln, write, supplier, tools, glibc217, tmp_path):
+def test_python_36_and_condas_libraries(kiln, write, supplier, tools, old_node, tmp_path):
     """With the real index."""
     listed = write("soundfile==0.10.3.post1\nnumpy\n", "list.txt")
-    kiln.ok("install", "--requirements", listed, "--prefix=env", *CPU_ONLY, "--python=3.6")
+    kiln.ok("install", "--requirements", listed, "--prefix=env", "--glibc=2.17", "--python=3.6")
     pack(tmp_path / "env", tmp_path / "env.sqsh", supplier)
     (tmp_path / "env").rename(tmp_path / "moved")
-    code = "import soundfile as s, numpy; s.write('/tmp/a.flac', numpy.zeros(80), 8000); print(len(s.read('/tmp/a.flac')[0]))"
+    code = "import soundfile as s; s.write('/tmp/a.flac', [0.0] * 80, 8000); print(len(s.read('/tmp/a.flac')[0]))"
     use = f'. ./activate; python -c "{code}"; f2py -v >/dev/null; flac --silent --test /tmp/a.flac'
-    assert glibc217.run("sh", "-ec", f"./relocate >&2; {use}", cwd=tmp_path / "moved").stdout == "80\n"
+    assert old_node("sh", "-ec", f"./relocate >&2; {use}", cwd=tmp_path / "moved").stdout == "80\n"
     assert naming(tmp_path / "env/versions", tmp_path / "moved") == []
     with mounted(tmp_path / "env.sqsh", tmp_path / "mounted", tools) as place:
-        assert glibc217.run("sh", "-ec", use, cwd=place).stdout == "80\n"
+        assert old_node("sh", "-ec", use, cwd=place).stdout == "80\n"
 
 
 @pytest.mark.slow
@@ -364,3 +372,42 @@ def test_a_library_with_the_old_folder_in_its_rpath(first, tmp_path):
     library = Path(found.partition("libbz2")[2].partition(" => ")[2].partition(" (")[0])
     assert (copy / library).resolve().is_relative_to(copy)
     assert file_digest(package / "_mine.so") == digest
+
+
+def add_a_program(prefix):
+    """As a wheel for a newer glibc brings one, which the hook then wraps."""
+    site = next(prefix.glob("current/env/lib/*/site-packages"))
+    (site / "program-1.dist-info").mkdir()
+    (site / "program-1.dist-info/WHEEL").write_text("Tag: py3-none-manylinux_2_28_x86_64\n")
+    (site / "program-1.dist-info/RECORD").write_text("../../../bin/program,,\n")
+    # glibc 2.25 brought getentropy.
+    source = "int getentropy(void *, long); int main(void) { char byte; return getentropy(&byte, 1); }"
+    start = "void exit(int); void _start(void) { exit(main()); }"
+    flags = ["-nostartfiles", "-mstackrealign", "-xc", "-", "-o", prefix / "current/env/bin/program"]
+    subprocess.run(["cc", *flags], input=source + start, text=True, check=True)
+    subprocess.run([prefix / "current/env/bin/python", "-c", ""], check=True)
+    assert (prefix / "current/env/bin/program.real").exists()
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("cc"), reason="needs cc")
+def test_an_installation_of_release_2(cache, supplier, tools, old_node, tmp_path):
+    source = subprocess.check_output(["git", "archive", "--prefix=release-2/", RELEASE_2], cwd=CHECKOUT)
+    subprocess.run(["tar", "-x"], input=source, cwd=tmp_path, check=True)
+    with installing(tmp_path, cache, {"PYTHONPATH": str(tmp_path / "release-2/src")}) as install:
+        install("env", *CPU_ONLY)
+    assert not (tmp_path / "env/relocate").exists()
+    add_a_script(tmp_path / "env")
+    add_a_program(tmp_path / "env")
+
+    old = (tmp_path / "env/current").resolve()
+    root = linked_copy(old, tmp_path / "a version with a path that is longer")
+    relocate(root, old)
+    assert naming(old, root) == []
+    assert old_node("sh", "-ec", "env/bin/program; env/bin/tool", cwd=root).stdout == f"glibc 2.28\n{root}/env\nTrue\n"
+
+    with pytest.raises(BadInput, match="cannot run from a mounted image"):
+        pack(tmp_path / "env", tmp_path / "env.sqsh", supplier)
+    pack(tmp_path / "env", tmp_path / "env.tar.zst", supplier)
+    place = unpacked(tmp_path / "env.tar.zst", tmp_path / "local", tools)
+    assert old_node("sh", "-ec", f". ./activate; program; {USE}", cwd=place).stdout == said(place)

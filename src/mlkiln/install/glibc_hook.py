@@ -71,14 +71,6 @@ def wrapper(program: str, glibc: str, minor: str) -> bytes:
     return os.fsencode("\n".join(lines) + "\n")
 
 
-def renewed_wrapper(script: bytes, program: str, glibc: str) -> bytes:
-    """Return today's wrapper for one of mlkiln 0.2, which names its folder. Any other script stays as it is."""
-    _, is_wrapper, rest = script.partition(b'"${v#glibc 2.}" -ge ')
-    if not is_wrapper:
-        return script
-    return wrapper(program, glibc, rest.split()[0].decode())
-
-
 def wrap(program: str, glibc: str, version: str) -> None:
     """Replace a program by its wrapper.
 
@@ -138,10 +130,14 @@ def wrap_new_programs(site: str, glibc: str, version: str) -> None:
     with open(stamp) as file:
         if file.read() == site_time or not os.access(stamp, os.W_OK):
             return
+    try:
+        descriptor = os.open(stamp, os.O_RDWR)
+    except OSError:  # squashfuse calls every file writable
+        return
     import contextlib
     import fcntl
 
-    with open(stamp, "r+") as file:
+    with open(descriptor, "r+") as file:
         with contextlib.suppress(OSError):  # a file system without locks
             fcntl.flock(file, fcntl.LOCK_EX)
         for name in os.listdir(site):

@@ -22,6 +22,7 @@ from mlkiln.base.files import remove, replacing, value_digest
 from mlkiln.base.invocation import invocation
 from mlkiln.fetch.supplier import Supplier
 from mlkiln.fetch.toolchain.roles import install_conda
+from mlkiln.install.moving.version import starts_only_in_its_folder
 from mlkiln.install.packed_files import write_tar
 from mlkiln.install.prefix import Installation
 
@@ -33,8 +34,7 @@ PACKED_ENDINGS = (*IMAGE_ENDINGS, ARCHIVE_ENDING)
 
 _TOOLS = ("squashfs-tools >=4.6", "zstd")
 _OLDEST_GLIBC = "2.17"
-# gzip is squashfs's first compression, which every kernel and tool reads. zstd came with Linux 4.14, and CentOS 7 has
-# 3.10. Levels above 6 take far longer and save little.
+# gzip is squashfs's default compression. zstd came with Linux 4.14, and CentOS 7 has 3.10. Level 6 is zlib's default.
 _IMAGE_FLAGS = ("-comp", "gzip", "-Xcompression-level", "6", "-no-xattrs", "-root-mode", "755", "-all-root")
 _MOST_THREADS = 8  # it may be a login node
 
@@ -70,6 +70,11 @@ def _check(prefix: Path, out: Path) -> None:
         raise BadInput(f"{prefix} is not an mlkiln installation.", f"Name the --prefix of `{invocation('install')}`.")
     if out.is_relative_to(prefix):
         raise BadInput(f"{out} lies inside the installation that is to be packed.", f"Put it outside {prefix}.")
+    if out.name.endswith(IMAGE_ENDINGS) and starts_only_in_its_folder(str(prefix / "current")):
+        raise BadInput(
+            f"{prefix} has the private glibc of mlkiln 0.2, which cannot run from a mounted image.",
+            f"Install its list into a new folder and pack that, or pack this one as {ARCHIVE_ENDING}.",
+        )
     if out.exists() and not out.is_file():
         raise BadInput(f"{out} is there already, and is not a file.", "Choose another name.")
 

@@ -7,16 +7,17 @@ from pathlib import Path
 from mlkiln.install import activation, glibc_hook, moving
 
 _ARCHIVE = ".relocate.zip"
-# The Python with a private glibc cannot start before it is repaired, so the plain one comes first.
+# Before it is repaired, the Python with a private glibc starts only through its loader.
 _SCRIPT = f"""\
 #!/bin/sh
 # Run this after moving or copying the folder that it lies in.
 prefix=$(command -p readlink -f -- "$0")
 prefix=${{prefix%/*}}
-for python in "$prefix/current/{glibc_hook.PLAIN_PYTHON_FOLDER}"/python3* "$prefix/current/python/bin/python"; do
-    [ -x "$python" ] && break
-done
-exec "$python" -I -S -B "$prefix/{_ARCHIVE}" "$@"
+python=$(command -p readlink -f -- "$prefix/current/python/bin/python")
+set -- "$python" -I -S -B "$prefix/{_ARCHIVE}" "$@"
+if [ -d "$prefix/current/glibc" ]; then set -- "$prefix/current/glibc/{glibc_hook.LOADER}" "$@"; fi
+unset LD_LIBRARY_PATH LD_PRELOAD
+exec "$@"
 """
 
 

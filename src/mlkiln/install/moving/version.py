@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
 SETTINGS = "env/pyvenv.cfg"
+_NO_SYSTEMS_GLIBC = "999"  # is as new as 2.999
 _LOCK = "environment.lock"
 _OUTSIDE = re.compile(rb"(?<=[:-] )('?)((?:\./)?\.\./\.\./\.\.[^'\n]*)\1$", re.MULTILINE)  # a value in that YAML
 _DRAFT = ".mlkiln-draft"
@@ -47,6 +48,11 @@ def recorded_root(root: str) -> "str | None":
 
 def is_packed(root: str) -> bool:
     return b"packed-home = " in _read(f"{root}/{SETTINGS}")
+
+
+def starts_only_in_its_folder(root: str) -> bool:
+    """Tell whether it is of mlkiln 0.2 and has a private glibc. Its only Python names the loader by its full path."""
+    return os.path.isdir(f"{root}/glibc") and not os.path.isdir(f"{root}/{glibc_hook.PLAIN_PYTHON_FOLDER}")
 
 
 def entries_in(root: str, inside: str = "") -> "Iterator[tuple[str, os.DirEntry[str]]]":
@@ -77,12 +83,12 @@ class Move:
             is_project = os.path.exists(now + b"/pyproject.toml") or os.path.exists(now + b"/setup.py")
             if is_project and not os.path.exists(before):
                 self._moved_along.append((before, now))
-        self._private_pythons = set()
-        for plain in self._matching(f"{glibc_hook.PLAIN_PYTHON_FOLDER}/python*"):
-            private = f"python/bin/{os.path.basename(plain)}"
-            self._private_pythons.add(private)
-            self._condas_binaries.setdefault(private, _LONGEST_CONDA_PREFIX)
-            self._condas_binaries[plain] = self._condas_binaries[private]
+        self._private_python = None
+        if os.path.isdir(f"{root}/glibc"):
+            program = os.path.basename(os.path.realpath(f"{root}/python/bin/python"))
+            self._private_python = f"python/bin/{program}"
+            room = self._condas_binaries.setdefault(self._private_python, _LONGEST_CONDA_PREFIX)
+            self._condas_binaries[f"{glibc_hook.PLAIN_PYTHON_FOLDER}/{program}"] = room
 
     def _matching(self, pattern: str) -> "list[str]":
         return [path[len(self.root) + 1 :] for path in glob.glob(f"{glob.escape(self.root)}/{pattern}")]
@@ -179,7 +185,7 @@ class Move:
         return os.path.relpath(self._new, self._folder_of(name))
 
     def _condas_binary(self, name: str) -> "bytearray | None":
-        is_private_python = name in self._private_pythons
+        is_private_python = name == self._private_python
         if self._old == self._new and not is_private_python:
             return None
         with open(f"{self.root}/{name}", "rb") as file:
@@ -196,8 +202,9 @@ class Move:
         return content
 
     def _loader(self) -> bytes:
-        # The hook opens that descriptor just before it starts this Python.
-        folder = f"/dev/fd/{glibc_hook.DATA_DESCRIPTOR}" if self.portable else f"{self.root}/glibc"
+        folder = f"{self.root}/glibc"
+        if self.portable:  # the hook opens that descriptor just before it starts this Python
+            folder = f"/dev/fd/{glibc_hook.DATA_DESCRIPTOR}"
         return os.fsencode(f"{folder}/{glibc_hook.LOADER}")
 
     def _with_search_paths(self, name: str, paths: "dict[int, bytes]") -> "bytearray | None":
@@ -246,8 +253,8 @@ class Move:
 
     def _with_new_root(self, name: str, text: bytes) -> bytes:
         path = f"{self.root}/{name}"
-        if os.path.exists(f"{path}.real"):
-            text = glibc_hook.renewed_wrapper(text, path, f"{self.root}/glibc")
+        if os.path.exists(f"{path}.real") and glibc_hook.LOADER.encode() in text:  # a wrapper of mlkiln 0.2
+            return glibc_hook.wrapper(path, f"{self.root}/glibc", _NO_SYSTEMS_GLIBC)
         if text.startswith(b"#!"):
             olds = [self._old, self._old_current]
             text = with_program_moved(text, olds, self._new, self._way_up(name), portable=self.portable)

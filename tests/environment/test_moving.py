@@ -186,7 +186,17 @@ def test_the_module_refuses_after_a_move_and_is_repaired(first, tmp_path):
     sh(f"cp -al {first} one; one/relocate; mv one two", tmp_path, check=True)
     load = f'export MODULEPATH=$PWD/two/modulefiles; eval "$({MODULECMD} sh load list)"; {USE}'
     refusal = sh(load, tmp_path)
-    assert (refusal.returncode, "run the program `relocate`" in refusal.stderr) == (1, True)
+    assert (refusal.returncode, "`relocate`" in refusal.stderr) == (1, True)
+    assert sh(f"two/relocate >&2; {load}", tmp_path).stdout == said(tmp_path / "two", os.confstr("CS_GNU_LIBC_VERSION"))
+
+
+@pytest.mark.slow
+def test_lmod_refuses_after_a_move_and_is_repaired(first, supplier, tmp_path):
+    lmod = next(install_conda("lmod", supplier.solve_conda(["lmod"], "2.28"), supplier).glob("lmod/*/libexec/lmod"))
+    sh(f"cp -al {first} one; one/relocate; mv one two; rm two/modulefiles/list/py3.11", tmp_path, check=True)
+    load = f'export HOME=$PWD MODULEPATH=$PWD/two/modulefiles; eval "$({lmod} sh load list)"; {USE}'
+    refusal = sh(load, tmp_path)
+    assert (refusal.returncode, "`relocate`" in refusal.stderr) == (1, True)
     assert sh(f"two/relocate >&2; {load}", tmp_path).stdout == said(tmp_path / "two", os.confstr("CS_GNU_LIBC_VERSION"))
 
 

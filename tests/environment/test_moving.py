@@ -421,3 +421,24 @@ def test_an_installation_of_release_2(cache, supplier, tools, old_node, tmp_path
     pack(tmp_path / "env", tmp_path / "env.tar.zst", supplier)
     place = unpacked(tmp_path / "env.tar.zst", tmp_path / "local", tools)
     assert old_node("sh", "-ec", f". ./activate; program; {USE}", cwd=place).stdout == said(place)
+
+
+@pytest.mark.slow
+def test_the_newest_python_and_its_compilers(kiln, server, monkeypatch, write, supplier, tools, old_node, tmp_path):
+    index = Index(server).use(monkeypatch)
+    index.wheel("setuptools", "80.0")
+    index.wheel("triton", "3.1.0")  # a stand-in, whose name brings GCC
+    flags = ("--requirements", write("triton", "list.txt"), "--glibc=2.17", "--python=3.14", "--gcc=11")
+    kiln.ok("install", "--prefix=env", *flags)
+    pack(tmp_path / "env", tmp_path / "env.sqsh", supplier)
+    sh("mv env moved; moved/relocate", tmp_path, check=True)
+    assert naming(tmp_path / "env/versions", tmp_path / "moved") == []
+    assert "holds these packages already" in kiln.ok("install", "--prefix=moved", *flags).stderr
+
+    use = """
+        . ./activate; cd /tmp; echo 'int main() { return *new int(0); }' > a.cpp
+        python -c 'import os, triton; print(os.system("g++ a.cpp && ./a.out"))'
+    """
+    assert old_node("sh", "-ec", use, cwd=tmp_path / "moved").stdout == "0\n"
+    with mounted(tmp_path / "env.sqsh", tmp_path / "mounted", tools) as place:
+        assert old_node("sh", "-ec", use, cwd=place).stdout == "0\n"

@@ -10,7 +10,6 @@ import json
 import os
 import re
 import shlex
-import shutil
 
 from mlkiln.install import glibc_hook
 from mlkiln.install.moving.binaries import NoRoom, replace_in_strings, replaced, search_paths, set_interpreter
@@ -21,6 +20,9 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
 SETTINGS = "env/pyvenv.cfg"
+_NO_SYSTEMS_GLIBC = "999"  # is as new as 2.999
+_LOCK = "environment.lock"
+_OUTSIDE = re.compile(rb"(?<=[:-] )('?)((?:\./)?\.\./\.\./\.\.[^'\n]*)\1$", re.MULTILINE)  # a value in that YAML
 _DRAFT = ".mlkiln-draft"
 _LARGEST_TEXT = 10**6  # bytes; a larger file is no script and no setting
 _CONDA_RECORDS = ("*/conda-meta/*.json", "*/*/conda-meta/*.json")
@@ -48,6 +50,11 @@ def is_packed(root: str) -> bool:
     return b"packed-home = " in _read(f"{root}/{SETTINGS}")
 
 
+def starts_only_in_its_folder(root: str) -> bool:
+    """Tell whether it is of mlkiln 0.2 and has a private glibc. Its only Python names the loader by its full path."""
+    return os.path.isdir(f"{root}/glibc") and not os.path.isdir(f"{root}/{glibc_hook.PLAIN_PYTHON_FOLDER}")
+
+
 def entries_in(root: str, inside: str = "") -> "Iterator[tuple[str, os.DirEntry[str]]]":
     """Yield all that is in a folder with its name from there, each folder before its contents."""
     for entry in sorted(os.scandir(f"{root}/{inside}"), key=lambda entry: entry.name):
@@ -62,7 +69,7 @@ class Move:
     def __init__(self, root: str, old: str, *, portable: bool = False) -> None:
         self.root = root
         self.portable = portable
-        self.stuck: list[str] = []  # compiled files whose search path has no room for the new folder
+        self._stuck: list[str] = []  # compiled files whose search path has no room for the new folder
         self._old = os.fsencode(old)
         self._new = os.fsencode(root)
         self._old_current = os.path.normpath(self._old + b"/../../current")
@@ -70,12 +77,18 @@ class Move:
         self._condas_texts: set[str] = set()
         self._condas_binaries: dict[str, int] = {}  # each with the longest root that it has room for
         self._read_condas_records()
-        self._private_pythons = set()
-        for plain in self._matching(f"{glibc_hook.PLAIN_PYTHON_FOLDER}/python*"):
-            private = f"python/bin/{os.path.basename(plain)}"
-            self._private_pythons.add(private)
-            self._condas_binaries.setdefault(private, _LONGEST_CONDA_PREFIX)
-            self._condas_binaries[plain] = self._condas_binaries[private]
+        self._sources = self._local_sources()
+        self._moved_along = []  # such as a project that is installed as editable, and has the installation in it
+        for before, now in self._sources.values():
+            is_project = os.path.exists(now + b"/pyproject.toml") or os.path.exists(now + b"/setup.py")
+            if is_project and not os.path.exists(before):
+                self._moved_along.append((before, now))
+        self._private_python = None
+        if os.path.isdir(f"{root}/glibc"):
+            program = os.path.basename(os.path.realpath(f"{root}/python/bin/python"))
+            self._private_python = f"python/bin/{program}"
+            room = self._condas_binaries.setdefault(self._private_python, _LONGEST_CONDA_PREFIX)
+            self._condas_binaries[f"{glibc_hook.PLAIN_PYTHON_FOLDER}/{program}"] = room
 
     def _matching(self, pattern: str) -> "list[str]":
         return [path[len(self.root) + 1 :] for path in glob.glob(f"{glob.escape(self.root)}/{pattern}")]
@@ -103,7 +116,7 @@ class Move:
             if entry.is_symlink():
                 target = self.target_of(name)
                 if target != os.readlink(entry.path):
-                    with replacing(entry.path) as draft:
+                    with _replacing(entry.path) as draft:
                         os.symlink(target, draft)
             elif name != SETTINGS and entry.is_file():
                 self._rewrite(name)
@@ -113,19 +126,15 @@ class Move:
         content = self.content_of(name)
         if content is None:
             return
-        path = f"{self.root}/{name}"
-        for bytecode in self.bytecode_of(name):
-            os.unlink(f"{self.root}/{bytecode}")
-        with replacing(path) as draft:
-            with open(draft, "wb") as file:
-                file.write(content)
-            shutil.copystat(path, draft)  # a later time would count as an edit of the environment
+        if name.endswith(".py"):
+            folder, module = os.path.split(glob.escape(name[: -len(".py")]))
+            for bytecode in self._matching(f"{folder}/__pycache__/{module}.*.pyc"):
+                os.unlink(f"{self.root}/{bytecode}")
+        rewrite(f"{self.root}/{name}", content)
 
-    def bytecode_of(self, name: str) -> "list[str]":
-        if not name.endswith(".py"):
-            return []
-        folder, module = os.path.split(glob.escape(name[: -len(".py")]))
-        return self._matching(f"{folder}/__pycache__/{module}.*.pyc")
+    def warnings(self) -> "list[str]":
+        old = os.fsdecode(self._old)
+        return [f"{name} still looks for libraries in {old}. Install its package again." for name in self._stuck]
 
     def target_of(self, link: str) -> str:
         """Return what a link is to lead to. One that stays inside the version becomes relative."""
@@ -144,6 +153,8 @@ class Move:
             return self._condas_binary(name)
         if name in _LOCKED_AND_WRITTEN_IN_PLACE:
             return b""  # so that two versions do not share it
+        if name == _LOCK:
+            return self._lock(_read(path))
         if name in self._condas_texts:
             return self._text(name, _read(path))
         if not name.startswith(("env/", "prefix/")):
@@ -174,7 +185,7 @@ class Move:
         return os.path.relpath(self._new, self._folder_of(name))
 
     def _condas_binary(self, name: str) -> "bytearray | None":
-        is_private_python = name in self._private_pythons
+        is_private_python = name == self._private_python
         if self._old == self._new and not is_private_python:
             return None
         with open(f"{self.root}/{name}", "rb") as file:
@@ -191,8 +202,9 @@ class Move:
         return content
 
     def _loader(self) -> bytes:
-        # The hook opens that descriptor just before it starts this Python.
-        folder = f"/dev/fd/{glibc_hook.DATA_DESCRIPTOR}" if self.portable else f"{self.root}/glibc"
+        folder = f"{self.root}/glibc"
+        if self.portable:  # the hook opens that descriptor just before it starts this Python
+            folder = f"/dev/fd/{glibc_hook.DATA_DESCRIPTOR}"
         return os.fsencode(f"{folder}/{glibc_hook.LOADER}")
 
     def _with_search_paths(self, name: str, paths: "dict[int, bytes]") -> "bytearray | None":
@@ -204,19 +216,45 @@ class Move:
             absolute = replaced(path, self._old, self._new)
             fitting = relative if len(relative) <= len(path) else absolute
             if len(fitting) > len(path) or (self.portable and fitting == path):
-                self.stuck.append(name)
+                self._stuck.append(name)
                 continue
             content = content or bytearray(_read(f"{self.root}/{name}"))
             content[place : place + len(path)] = fitting.ljust(len(path), b"\0")
         return content
 
+    def _local_sources(self) -> "dict[bytes, tuple[bytes, bytes]]":
+        """Return the lock's paths that lead out of the installation, each with where it led and where it now leads."""
+        sources = {}
+        for lock in self._matching(_LOCK):
+            for _, path in _OUTSIDE.findall(_read(f"{self.root}/{lock}")):
+                sources[path] = (os.path.normpath(self._old + b"/" + path), os.path.normpath(self._new + b"/" + path))
+        return sources
+
+    def _lock(self, original: bytes) -> "bytes | None":
+        """Let the lock lead to the sources that have stayed where they were."""
+
+        def moved(match: "re.Match[bytes]") -> bytes:
+            before = self._sources[match[2]][0]
+            path = os.path.relpath(before, self._new) if os.path.exists(before) else match[2]
+            return match[1] + path + match[1]
+
+        text = _OUTSIDE.sub(moved, original)
+        return None if text == original else text
+
     def _text(self, name: str, original: bytes) -> "bytes | None":
-        if self._old not in original and self._old_current not in original:
-            return None
         text = original
+        if self._old in text or self._old_current in text:
+            text = self._with_new_root(name, text)
+        if name.startswith("env/lib/"):
+            for before, now in self._moved_along:
+                whole_path = rb"(?:(?<![^\s'\"])|(?<=file://))" + re.escape(before) + rb"(?![^\s'\"/])"
+                text = now.join(re.split(whole_path, text))
+        return None if text == original else text
+
+    def _with_new_root(self, name: str, text: bytes) -> bytes:
         path = f"{self.root}/{name}"
-        if os.path.exists(f"{path}.real"):
-            text = glibc_hook.renewed_wrapper(text, path, f"{self.root}/glibc")
+        if os.path.exists(f"{path}.real") and glibc_hook.LOADER.encode() in text:  # a wrapper of mlkiln 0.2
+            return glibc_hook.wrapper(path, f"{self.root}/glibc", _NO_SYSTEMS_GLIBC)
         if text.startswith(b"#!"):
             olds = [self._old, self._old_current]
             text = with_program_moved(text, olds, self._new, self._way_up(name), portable=self.portable)
@@ -229,7 +267,7 @@ class Move:
             text = re.sub(rb"(?m)^" + re.escape(self._new), self._way_up(name), text)
         if name == SETTINGS:
             text = _HOME.sub(rb"packed-home = \1/python/bin" if self.portable else rb"home = \1/python/bin", text)
-        return None if text == original else text
+        return text
 
 
 def _read(path: str) -> bytes:
@@ -237,8 +275,20 @@ def _read(path: str) -> bytes:
         return file.read()
 
 
+def rewrite(path: str, content: "bytes | bytearray") -> None:
+    """Replace a file by one with its mode, group and time. A later time would count as an edit of the environment."""
+    with _replacing(path) as draft:
+        with open(draft, "wb") as file:
+            file.write(content)
+        before = os.stat(path)
+        with contextlib.suppress(OSError):  # a group that the user is not in
+            os.chown(draft, -1, before.st_gid)
+        os.chmod(draft, before.st_mode)
+        os.utime(draft, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+
 @contextlib.contextmanager
-def replacing(path: str) -> "Iterator[str]":
+def _replacing(path: str) -> "Iterator[str]":
     """Yield a name to write to, and rename it to `path`. So nothing is ever written through a hard link."""
     draft = os.path.join(os.path.dirname(path), _DRAFT)
     with contextlib.suppress(FileNotFoundError):

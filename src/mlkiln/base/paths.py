@@ -44,7 +44,13 @@ class Home:
         return self.indexes / "answers"
 
     @property
+    def store(self) -> Path:
+        """Return the folder of the files that environments share, and of their bytecode."""
+        return self.root / "store"
+
+    @property
     def uv_cache(self) -> Path:
+        """Return where mlkiln 0.2 kept unpacked wheels."""
         return self.prefixes / "uv-cache"
 
     @property

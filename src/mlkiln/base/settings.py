@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BeforeValidator
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from mlkiln.base.credentials import public_url
 from mlkiln.base.documents import read_document
@@ -50,6 +50,8 @@ class SiteSettings(Model):
     proxy: str | None = None  # the proxy for all downloads
     no_proxy: tuple[str, ...] = ()  # hosts, domains and networks that are reached directly
     ca_bundle: Path | None = None  # the site's own certificate authorities
+    home_limit_gb: Annotated[float, Field(ge=0, allow_inf_nan=False)] = 30  # for what MLKILN_HOME can drop; 0 for none
+    keep_downloads: bool = False  # never drop a download
 
     def rewritten(self, url: str) -> str:
         """Apply the longest of the `rewrites` that matches. The login of the original is not handed to its stand-in."""

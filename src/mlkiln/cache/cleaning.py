@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from mlkiln.base.exclusive import Busy, exclusive, unused
 from mlkiln.base.files import remove
 from mlkiln.base.paths import Home
 from mlkiln.building.tree import Tree
+from mlkiln.fetch.store import STORE_MARK
 
 # For each kind: the folders that hold it, and the names that mlkiln gives in them.
 KINDS = {
@@ -19,32 +21,35 @@ KINDS = {
     "downloads": {"downloads": r"[0-9a-f]{16}", "indexes": r"conda|apt-[\w.-]+"},
     "ccache": {"ccache": r"[0-9a-f]"},
 }
+_WITH_DOWNLOADS = {"store": {".": "store"}}  # it stands in for the downloads of large packages
 
 
 @dataclass
 class Item:
     kind: str
     path: Path
-    size: int
+    size: int  # what removing it frees
     state: str = "kept"  # or "removed", or "in use"
+    shared: int = 0  # further bytes, which environments hold too
 
 
 def survey(home: Home) -> list[Item]:
     """List the folders that mlkiln made, with their sizes."""
-    counted_inodes: set[int] = set()
     items = []
-    for kind in KINDS:
-        for path in _folders_of(kind, home):
-            items.append(Item(kind, path, _size(path, counted_inodes)))
+    for kind in KINDS | _WITH_DOWNLOADS:
+        for path in folders_of(kind, home):
+            items.append(measured(kind, path))
     return items
 
 
-def _folders_of(kind: str, home: Home) -> Iterator[Path]:
-    for parent, pattern in KINDS[kind].items():
+def folders_of(kind: str, home: Home) -> Iterator[Path]:
+    for parent, pattern in (KINDS | _WITH_DOWNLOADS)[kind].items():
         for path in sorted((home.root / parent).glob("*")):
             if not re.fullmatch(pattern, path.name) or not path.is_dir() or path.is_symlink():
                 continue
             if kind == "builds" and not (path / "records").is_dir():  # it is only named like a build tree
+                continue
+            if kind == "store" and not (path / STORE_MARK).is_file():
                 continue
             yield path
 
@@ -57,6 +62,8 @@ def clean(home: Home, kinds: Collection[str]) -> list[Item]:
     items = survey(home)
     if not kinds or not items:
         return items
+    if "downloads" in kinds:
+        kinds = [*kinds, *_WITH_DOWNLOADS]
     trees = [item for item in items if item.kind == "builds"]
     for tree in trees:
         _clean_tree(tree, home, discard="builds" in kinds)
@@ -92,17 +99,21 @@ def _clean_shared(items: list[Item], home: Home, *, any_tree_in_use: bool) -> No
                 item.state = "in use"
 
 
-def _size(folder: Path, counted_inodes: set[int]) -> int:
-    """Return the bytes that a folder's files take on disk. A file with several hard links counts once."""
-    size = 0
+def measured(kind: str, folder: Path) -> Item:
+    """Count the bytes on disk that removing a folder frees, and those of files that have other hard links."""
+    item = Item(kind, folder, 0)
+    links: Counter[int] = Counter()
     for parent, _, names in os.walk(folder):
         for name in names:
             try:
                 status = os.lstat(os.path.join(parent, name))
             except FileNotFoundError:  # a running build may delete files meanwhile
                 continue
-            if status.st_ino not in counted_inodes:
-                size += status.st_blocks * 512
-            if status.st_nlink > 1:
-                counted_inodes.add(status.st_ino)
-    return size
+            size = status.st_blocks * 512
+            links[status.st_ino] += 1
+            if links[status.st_ino] == 1:
+                item.shared += size
+            if links[status.st_ino] == status.st_nlink:
+                item.shared -= size
+                item.size += size
+    return item

@@ -19,11 +19,11 @@ from mlkiln.fetch.supplier import Supplier
 from mlkiln.frameworks.dependency import Dependency
 from mlkiln.frameworks.library import load_frameworks
 from mlkiln.frameworks.model import Framework
+from mlkiln.inspection.dependency import read_dependency
 from mlkiln.inspection.model import Facts
 from mlkiln.lock.environment import Environment, EnvironmentLock
 from mlkiln.lock.solve import make_lock
 from mlkiln.options import ToolchainOptions
-from mlkiln.package.against import fetched_dependency
 
 log = logging.getLogger(__name__)
 
@@ -31,7 +31,8 @@ _SYSROOT = "sysroot_linux-64"
 
 
 def make_environment_lock(plan: EnvironmentPlan, toolchain: ToolchainOptions, supplier: Supplier) -> EnvironmentLock:
-    artifacts = supplier.obtain([member.artifact for member in plan.members])
+    wheels = {member.artifact.file for member in plan.members if member.is_wheel}
+    artifacts = supplier.obtain([member.artifact for member in plan.members], for_the_store=wheels)
     members = []
     for member, artifact in zip(plan.members, artifacts, strict=True):
         members.append(member.model_copy(update={"artifact": artifact}))
@@ -51,7 +52,7 @@ def make_environment_lock(plan: EnvironmentPlan, toolchain: ToolchainOptions, su
         libraries[name] = supplier.solve_conda(specs, plan.glibc)
 
     def describe(framework: Framework, wheel: Artifact) -> Dependency:
-        return fetched_dependency(framework, wheel, supplier)
+        return read_dependency(framework, wheel, supplier.borrow, supplier.home)
 
     builds = plan_builds(plan, toolchain, supplier, describe)
     for position, member in enumerate(members):

@@ -83,4 +83,4 @@ def _opened(wheel: Artifact, supplier: Supplier) -> Iterator[Specs]:
 
 
 def _read_opened(wheel: Artifact, supplier: Supplier) -> list[str]:
-    return opened_libraries(supplier.get(wheel))
+    return opened_libraries(supplier.borrow(wheel))

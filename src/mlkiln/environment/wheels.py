@@ -94,7 +94,7 @@ def refusal_of_wheels(reasons: Iterable[str]) -> NoSolution:
 
 
 def _read(wheel: Artifact, supplier: Supplier) -> Facts | None:
-    subject = read_wheel(supplier.get(wheel))
+    subject = read_wheel(supplier.borrow(wheel))
     if not subject.binaries:  # the wheels of ninja and ruff hold only a program
         return None
     return gather_facts(subject)

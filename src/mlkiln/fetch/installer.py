@@ -4,26 +4,33 @@ Toolchains, installations and test suites all come through here. Only the check 
 meeting the user's own installer is its point.
 """
 
-import logging
 import os
 import shutil
 import tempfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from mlkiln.base import process
-from mlkiln.base.distributions import installed_in
+from mlkiln.base.artifact import Artifact
+from mlkiln.base.distributions import Distribution, installed_in
 from mlkiln.base.errors import BadInput, StepFailed
-from mlkiln.base.files import link, write_text
+from mlkiln.base.files import file_digest, link, write_text
 from mlkiln.base.paths import Home
 from mlkiln.base.requirements import name_and_version
+from mlkiln.base.sharing import LEDGER, Stamp, add_to_ledger
 from mlkiln.fetch import utf8_hook
+from mlkiln.fetch.bytecode import Bytecode
+from mlkiln.fetch.store import Store, each_at_once
+from mlkiln.fetch.stored_wheels import ReadyWheel, installed_name, ready_wheel
+from mlkiln.fetch.supplier import Supplier
 from mlkiln.fetch.uv import run_uv_offline
 
-log = logging.getLogger(__name__)
-
 CHECK_THE_DISK = "Check the free space and quota there."
+
+_Source = tuple[str, Callable[[], Path]]  # a wheel's sha256, and what gives its file
 
 
 def link_wheels(folder: Path, wheels: Iterable[Path]) -> None:
@@ -83,25 +90,26 @@ class Installer:
 
     def install(self, wheels: Sequence[Path]) -> None:
         """Install exactly these wheels."""
-        if not wheels:
-            return
-        with self._scratch() as folder:
-            self._install([_without_a_hash_sign(wheel, Path(folder)) for wheel in wheels])
+        if self.for_people:
+            self._install_through_the_store([(file_digest(wheel), wheel.absolute) for wheel in wheels])
+        else:
+            self._install(wheels)
 
-    def _install(self, wheels: Sequence[Path]) -> None:
-        if not self.for_people:
-            self._install_once("--no-deps", *wheels)
-            return
-        self._install_through_the_cache("--no-deps", *wheels)
-        if not self._has_all_files_of(wheels):  # a purge of scratch space has thinned out uv's unpacked copies
-            log.warning("Files are missing from the cache of unpacked wheels, so it is emptied.")
-            run_uv_offline("empty the cache", "cache", "clean", cache=self.home.uv_cache, env={})
-            self._install_through_the_cache("--no-deps", "--reinstall", *wheels)
+    def install_locked(self, wheels: Sequence[Artifact], supplier: Supplier) -> None:
+        """Install exactly these wheels. Those that the store has are not fetched."""
+        sources: list[_Source] = []
+        for wheel in wheels:
+            # A local file may have changed since it was locked, and the store goes by what it is.
+            digest = file_digest(wheel.path) if wheel.path else wheel.digest
+            sources.append((digest, partial(supplier.borrow, wheel)))
+        self._install_through_the_store(sources)
 
     def uninstall(self, names: Sequence[str]) -> None:
-        if names:
+        if not names:
+            return
+        with self._scratch() as cache:
             arguments = ["pip", "uninstall", f"--python={self.python}", *names]
-            run_uv_offline(f"change {self.environment}", *arguments, cache=self.home.uv_cache, env={})
+            run_uv_offline(f"change {self.environment}", *arguments, cache=Path(cache), env={})
 
     def install_needed(self, requirements: Sequence[str], wheels: Iterable[Path]) -> None:
         """Install those of the wheels that the requirements need."""
@@ -109,23 +117,73 @@ class Installer:
             return
         with self._scratch() as index:
             link_wheels(Path(index), wheels)
-            self._install_once(f"--find-links={index}", *requirements)
+            self._run([f"--find-links={index}", *requirements], compiles=self.for_people)
 
-    def _install_through_the_cache(self, *args: str | Path) -> None:
-        # With hard links, an edit of a file in one environment would change it in all, and in the next.
-        self._run(args, cache=self.home.uv_cache, link_mode="copy")
+    def _install_through_the_store(self, sources: Sequence[_Source]) -> None:
+        """No file that is there is written to, as it may be a hard link into another version of the installation."""
+        if not sources:
+            return
+        store = Store(self.home)
+        can_link = store.serves(self.environment)
 
-    def _install_once(self, *args: str | Path) -> None:
-        """Install through a cache that is deleted afterwards, so that no second copy stays on the disk."""
-        with self._scratch() as cache:
-            self._run(args, cache=Path(cache), link_mode="hardlink")
+        def ready(source: _Source) -> ReadyWheel:
+            digest, fetch = source
+            return ready_wheel(digest, fetch, store, can_link=can_link)
 
-    def _run(self, args: Sequence[str | Path], *, cache: Path, link_mode: str) -> None:
-        flags = ["--no-index", f"--python={self.python}", f"--link-mode={link_mode}"]
-        if self.for_people and not self._is_python_36:  # uv's script for that needs 3.7
+        wheels = each_at_once(ready, sources)
+        if installed_in(self.site):
+            self._make_room_for(wheels)
+
+        bytecode = Bytecode(self.site, store)
+        entries = {wheel.digest: bytecode.find(wheel.digest) for wheel in wheels}
+        # These come first, so that uv finds their bytecode when it compiles the others'.
+        self._install_ready([wheel for wheel in wheels if entries[wheel.digest]], compiles=False)
+        for entry in filter(None, entries.values()):
+            bytecode.restore(entry)
+        new = [wheel for wheel in wheels if not entries[wheel.digest]]
+        self._install_ready(new, compiles=True)
+        for wheel in new:
+            bytecode.keep(wheel.digest, wheel.installed_names())
+
+    def _make_room_for(self, wheels: Sequence[ReadyWheel]) -> None:
+        """Remove other packages' files of the same names. Where uv cannot link, it may write into them."""
+        site = self.site
+        installed = installed_in(site)
+        for wheel in wheels:
+            if name_and_version(wheel.file.name)[0] in installed:
+                continue  # uv removes that release first, or finds nothing to do
+            for name in wheel.installed_names():
+                with suppress(OSError):
+                    os.unlink(f"{site}/{name}")
+
+    def _install_ready(self, wheels: Sequence[ReadyWheel], *, compiles: bool) -> None:
+        self._install([wheel.file for wheel in wheels], compiles=compiles)
+        site = self.site
+        installed = installed_in(site)
+        for wheel in wheels:
+            links = wheel.place_files(lambda member: Path(os.path.normpath(site / installed_name(member))))
+            if links:
+                _note_links(installed[name_and_version(wheel.file.name)[0]], links)
+
+    def _install(self, wheels: Sequence[Path], *, compiles: bool = False) -> None:
+        if not wheels:
+            return
+        with self._scratch() as folder:
+            self._run(
+                ["--no-deps", *(_without_a_hash_sign(wheel, Path(folder)) for wheel in wheels)], compiles=compiles
+            )
+
+    def _run(self, args: Sequence[str | Path], *, compiles: bool) -> None:
+        """Install through a cache that is deleted afterwards, so that no second copy stays, and nothing is shared."""
+        flags = ["--no-index", f"--python={self.python}", "--link-mode=hardlink"]
+        if compiles and not self._is_python_36:  # uv's script for that needs 3.7
             flags.append("--compile-bytecode")
-        run_uv_offline(f"install into {self.environment}", "pip", "install", *flags, *args, cache=cache, env={})
-        if self.for_people and self._is_python_36:
+        env = {"PYC_INVALIDATION_MODE": "TIMESTAMP"}  # whatever SOURCE_DATE_EPOCH says
+        # The cache lies where its files can be linked, so that none is written twice.
+        with tempfile.TemporaryDirectory(dir=self.environment, prefix=".uv-") as cache:
+            purpose = f"install into {self.environment}"
+            run_uv_offline(purpose, "pip", "install", *flags, *args, cache=Path(cache), env=env)
+        if compiles and self._is_python_36:
             # Its status says nothing: many wheels hold some file that is not for this Python.
             process.capture([str(self.python), "-I", "-m", "compileall", "-qq", str(self.site)], env={})
 
@@ -133,14 +191,9 @@ class Installer:
         self.home.indexes.mkdir(parents=True, exist_ok=True)
         return tempfile.TemporaryDirectory(dir=self.home.indexes)
 
-    def _has_all_files_of(self, wheels: Sequence[Path]) -> bool:
-        site = self.site
-        installed = installed_in(site)
-        for wheel in wheels:
-            distribution = installed.get(name_and_version(wheel.name)[0])
-            if distribution is None or not distribution.files():
-                return False
-            for file in distribution.files():
-                if not file.endswith(".pyc") and not os.path.lexists(f"{site}/{file}"):
-                    return False
-        return True
+
+def _note_links(distribution: Distribution, links: Mapping[Path, Stamp]) -> None:
+    """The ledger is in RECORD, so that it goes when the package does."""
+    add_to_ledger(distribution.info, links)
+    record = distribution.text("RECORD").splitlines()
+    write_text(distribution.info / "RECORD", "\n".join([*record, f"{distribution.info.name}/{LEDGER},,"]) + "\n")

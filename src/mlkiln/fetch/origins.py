@@ -23,8 +23,8 @@ class Origins:
         self._site = site
         self._home = home
 
-    def bring(self, artifact: Artifact, destination: Path) -> None:
-        """Download the file to `destination`, and verify its checksum.
+    def bring(self, artifact: Artifact, destination: Path) -> bool:
+        """Download the file to `destination`, and verify its checksum. Return whether a server has it as a file.
 
         After a failure, `destination` may hold the start of the file, to resume from.
         """
@@ -36,13 +36,13 @@ class Origins:
         if artifact.kind == "git":
             git.archive_commit(artifact.url, artifact.commit, destination, self._site)
             _verify(artifact, destination, "the checkout")
-            return
+            return False
         problems: list[Unavailable] = []
         try:
             for url in self._urls(artifact):
                 try:
                     self._download(artifact, url, destination)
-                    return
+                    return url.startswith(("http:", "https:"))
                 except Unavailable as error:
                     problems.append(error)
         except Unavailable as error:  # from looking up the URLs

@@ -6,7 +6,7 @@ import os
 import shutil
 import tempfile
 import uuid
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -21,6 +21,8 @@ from mlkiln.base.files import file_digest, remove, replacing, starts_with, value
 from mlkiln.base.paths import Home
 from mlkiln.base.resolution import Conflict, Metadata, Provided, Query
 from mlkiln.base.settings import load_settings
+from mlkiln.fetch.download_notes import DownloadNotes
+from mlkiln.fetch.store import Store
 from mlkiln.fetch.tool_settings import pip_settings
 from mlkiln.options import Options, SupplyOptions, converted
 
@@ -55,7 +57,12 @@ class Supplier:
     def ensure(self, artifacts: Iterable[Artifact]) -> None:
         """Obtain those that are absent. All that cannot be had are named in one error."""
         missing = MissingInputs()
-        absent = [artifact for artifact in artifacts if not self.has(artifact)]
+        absent = []
+        for artifact in artifacts:
+            if not self.has(artifact):
+                absent.append(artifact)
+            elif artifact.path is None:
+                self._notes(artifact).note_use(of_the_file_itself=True)
         if len(absent) > 1 and not self.offline:
             log.info("Fetching %d files", len(absent))
         for artifact in absent:
@@ -63,14 +70,20 @@ class Supplier:
                 self.get(artifact)
         missing.raise_if_any()
 
-    def obtain(self, artifacts: Sequence[Artifact]) -> list[Artifact]:
-        """Obtain several at once, and return them with their checksums, which some may have lacked."""
+    def obtain(self, artifacts: Sequence[Artifact], *, for_the_store: Collection[str] = ()) -> list[Artifact]:
+        """Obtain several at once, and return them with their checksums, which some may have lacked.
+
+        `for_the_store` names the files that are only to be installed, for which the store's entries do as well.
+        """
         missing = MissingInputs()
 
         def obtain_one(artifact: Artifact) -> Artifact:
             with missing.noted():
                 artifact = self.pin_file(artifact, fresh=True)
-                self.get(artifact)
+                if artifact.file not in for_the_store:
+                    self.get(artifact)
+                elif artifact.path is None and not Store(self.home).holds(artifact.digest):
+                    self.borrow(artifact)
             return artifact
 
         with ThreadPoolExecutor(_DOWNLOADS_AT_ONCE) as pool:
@@ -109,18 +122,32 @@ class Supplier:
         return [Path(folder) for folder in (self.mirror, load_settings().mirror) if folder]
 
     def get(self, artifact: Artifact) -> Path:
-        """Return the file, with its checksum verified in this run. A damaged copy is replaced."""
+        """Return the file, with its checksum verified. A damaged copy is replaced."""
+        return self._file(artifact, is_needed_itself=True)
+
+    def borrow(self, artifact: Artifact) -> Path:
+        """Return the file as `get` does, for a purpose that will not need it again once the store has the package."""
+        return self._file(artifact, is_needed_itself=False)
+
+    def _notes(self, artifact: Artifact) -> DownloadNotes:
+        return DownloadNotes((self.home.downloads / stored_name(artifact)).parent)
+
+    def _file(self, artifact: Artifact, *, is_needed_itself: bool) -> Path:
         if artifact.path:
             return artifact.path
+        notes = self._notes(artifact)
         path = self.home.downloads / stored_name(artifact)
-        if path not in self._verified and not _is_intact(path, artifact):
+        is_verified = path in self._verified and path.exists()
+        if not is_verified and not notes.has_digest(artifact.file, artifact.digest):
             # The lock lies beside the files, so that several homes can link to one folder of downloads.
             with exclusive(Home(self.home.downloads), artifact.digest[:16]):
-                if not _is_intact(path, artifact):  # another process may have fetched it meanwhile
+                if not notes.has_digest(artifact.file, artifact.digest):  # another process may have fetched it
                     if path.exists():
                         log.warning("The kept copy of %s is damaged, and will be replaced.", artifact.file)
                     remove(path)
                     self._obtain(artifact, path)
+                    notes.note_digest(artifact.file, artifact.digest)
+        notes.note_use(of_the_file_itself=is_needed_itself)
         self._verified.add(path)
         return path
 
@@ -198,8 +225,11 @@ class Supplier:
         def download() -> list[Artifact]:
             with tempfile.TemporaryDirectory(dir=self.home.indexes) as folder:
                 file = Path(folder, "file")
-                self._origins.bring(artifact, file)
-                return [self._keep(artifact, file)]
+                is_a_server = self._origins.bring(artifact, file)
+                pinned = self._keep(artifact, file)
+            # A file that no index lists may have changed by the time that a lock asks for it.
+            self._notes(pinned).note_origin(is_a_server=is_a_server and artifact.kind == "pypi")
+            return [pinned]
 
         if artifact.sha256:
             return artifact
@@ -323,6 +353,7 @@ class Supplier:
         for copy in self.copies(artifact):
             try:
                 _copy_verified(artifact, copy, path)
+                self._notes(artifact).note_origin(is_a_server=False)
                 return
             except Unavailable as error:
                 problems.append(error.message)
@@ -353,21 +384,15 @@ class Supplier:
         log.log(level, "Downloading %s", artifact.file)
         path.parent.mkdir(parents=True, exist_ok=True)
         partial = path.with_name(f"{path.name}.partial")
-        self._origins.bring(artifact, partial)
+        is_a_server = self._origins.bring(artifact, partial)
         partial.rename(path)
+        self._notes(artifact).note_origin(is_a_server=is_a_server)
 
 
 def supplier_for(options: Options) -> Supplier:
     """Return the supplier for a command, by those of the flags --mirror, --offline and --refresh that it has."""
     flags = converted(options, SupplyOptions)
     return Supplier(Home.from_environment(), flags.mirror, flags.offline, flags.refresh)
-
-
-def _is_intact(path: Path, artifact: Artifact) -> bool:
-    try:
-        return file_digest(path) == artifact.sha256
-    except (FileNotFoundError, IsADirectoryError):
-        return False
 
 
 def _copy_verified(artifact: Artifact, copy: Path, path: Path) -> None:

@@ -7,6 +7,7 @@ from mlkiln.base import process
 from mlkiln.base.distributions import Distribution
 from mlkiln.base.errors import StepFailed
 from mlkiln.base.files import copy_file, link
+from mlkiln.base.sharing import unshare
 from mlkiln.binary.elf import is_elf, read_binary
 from mlkiln.fetch.installer import CHECK_THE_DISK
 from mlkiln.fetch.supplier import Supplier
@@ -53,6 +54,7 @@ def install_libraries(root: Path, distribution: Distribution, lock: EnvironmentL
 
 def patch_elf(path: Path, flags: list[str], lock: EnvironmentLock, supplier: Supplier) -> None:
     patchelf = install_conda("patchelf", lock.packages["patchelf"], supplier) / "bin/patchelf"
+    unshare(path)
     answer = process.capture([patchelf, *flags, path], env={})
     if answer.status:
         raise StepFailed(f"Cannot change which libraries {path} loads:\n{answer.output}", CHECK_THE_DISK)

@@ -10,11 +10,11 @@ from mlkiln.fetch.installer import Installer
 from mlkiln.fetch.supplier import Supplier
 
 
-def unpack_conda(packages: Sequence[Artifact], folder: Path, supplier: Supplier) -> None:
-    """Install conda's packages into a folder of an installation."""
-    from mlkiln.fetch import conda  # not for `verify`, since rattler does not import on a node with no certificates
+def unpack_conda(packages: Sequence[Artifact], folder: Path, supplier: Supplier, unused: Sequence[str] = ()) -> None:
+    """Install conda's packages into a folder of an installation. The caller removes what matches `unused`."""
+    from mlkiln.fetch import stored_conda  # not for `verify`: rattler does not import on a node with no certificates
 
-    conda.install([supplier.get(package) for package in packages], folder)
+    stored_conda.install(packages, folder, supplier, unused)
 
 
 def install_python(root: Path, packages: Sequence[Artifact], supplier: Supplier) -> Installer:

@@ -8,13 +8,17 @@ import tempfile
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from mlkiln.base.artifact import Artifact
 from mlkiln.base.distributions import Distribution, installed_in, site_packages
 from mlkiln.base.errors import StepFailed
 from mlkiln.base.files import link, walk, write_text
+from mlkiln.base.sharing import add_to_ledger
 from mlkiln.base.versions import at_least
 from mlkiln.binary.contents import Contents
 from mlkiln.binary.elf import Binary, is_elf, is_of_nvidia, read_elf
 from mlkiln.fetch.archives import unpack
+from mlkiln.fetch.store import Store
+from mlkiln.fetch.stored_wheels import ready_wheel
 from mlkiln.fetch.supplier import Supplier
 from mlkiln.frameworks.library import framework_of
 from mlkiln.frameworks.model import Framework
@@ -68,7 +72,7 @@ def _fill(folder: Path, runtime: Runtime, installed: Mapping[str, Distribution],
         unpack_conda(packages, folder, supplier)
     for wheel in runtime.files:
         if wheel.kind != "conda":
-            _unpack_wheel(supplier.get(wheel), folder)
+            _unpack_wheel(wheel, folder, supplier)
     for name in runtime.members:
         distribution = installed[name]
         for file in distribution.files():
@@ -77,15 +81,22 @@ def _fill(folder: Path, runtime: Runtime, installed: Mapping[str, Distribution],
                 _link_relatively(folder / match[1], distribution.info.parent / file)
 
 
-def _unpack_wheel(wheel: Path, folder: Path) -> None:
+def _unpack_wheel(artifact: Artifact, folder: Path, supplier: Supplier) -> None:
+    store = Store(supplier.home)
+    wheel = ready_wheel(artifact.digest, lambda: supplier.borrow(artifact), store, can_link=store.serves(folder.parent))
+    shared = {}
     with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-        unpack(wheel, Path(scratch))
+        unpack(wheel.file, Path(scratch))
+        links = wheel.place_files(Path(scratch).joinpath)
         for file in list(walk(Path(scratch))):
             match = _OF_THE_TOOLKIT.fullmatch(str(file.relative_to(scratch)))
             if match:
                 place = folder / match[1]
                 place.parent.mkdir(parents=True, exist_ok=True)
                 file.replace(place)
+                if file in links:
+                    shared[place] = links[file]
+    add_to_ledger(folder, shared)
 
 
 def _require_glibc(folder: Path, name: str, lock: EnvironmentLock) -> None:

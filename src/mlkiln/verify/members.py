@@ -1,4 +1,4 @@
-"""Finds the members of an environment's lock that are no longer installed, or only in part."""
+"""Finds the members of an environment's lock that are no longer installed, or only in part, or were overwritten."""
 
 import os
 import re
@@ -7,6 +7,7 @@ from pathlib import Path
 
 from mlkiln.base.distributions import Distribution
 from mlkiln.base.invocation import invocation
+from mlkiln.base.sharing import LEDGER, changed_files
 from mlkiln.lock.environment import ENVIRONMENT_LOCK, EnvironmentLock, LockedPackage
 from mlkiln.verify.modules import NOT_THE_PACKAGE, is_library
 from mlkiln.verify.results import CheckResult
@@ -25,7 +26,20 @@ def missing_members(root: Path, lock: EnvironmentLock, installed: Mapping[str, D
         if problem:
             message = f"{member.name} {member.version} belongs to the environment, but {problem}.\n{fix}"
             results.append(CheckResult(name=f"has-{member.name}", status="failed", message=message))
-    return results
+    return [*results, *_changed_shared_files(root, installed, fix)]
+
+
+def _changed_shared_files(root: Path, installed: Mapping[str, Distribution], fix: str) -> list[CheckResult]:
+    ledgers = [*root.glob(f"*/{LEDGER}"), *root.glob(f"*/*/{LEDGER}")]
+    ledgers += [distribution.info / LEDGER for distribution in installed.values()]
+    changed: list[str] = []
+    for ledger in ledgers:
+        changed += map(str, changed_files(ledger))
+    if not changed:
+        return []
+    heading = "These files are shared with other environments, and were written to, here or in one of those:"
+    message = "\n  ".join([heading, *sorted(changed)])
+    return [CheckResult(name="shared-files", status="failed", message=f"{message}\n{fix}")]
 
 
 def _may_have_another_name(member: LockedPackage) -> bool:

@@ -18,6 +18,7 @@ from mlkiln.install.added_packages import carry_over
 from mlkiln.install.compilers import install_compilers
 from mlkiln.install.conda_libraries import connect_conda_packages
 from mlkiln.install.failed import FailedChecks, members_to_exchange
+from mlkiln.install.inputs import obtain_inputs
 from mlkiln.install.lessons import real_name, require_all_requirements
 from mlkiln.install.mpi import connect_mpi
 from mlkiln.install.native import install_driver_stub, install_libraries, install_programs
@@ -81,7 +82,7 @@ def _install(
     toolchain: ToolchainOptions,
     failed: FailedChecks | None,
 ) -> InstalledEnvironment:
-    supplier.obtain(lock.artifacts)
+    obtain_inputs(lock, supplier)
     exchange = members_to_exchange(failed.lock, lock) if failed and failed.root.exists() else None
     resumed = failed.root if failed and exchange else None
     supplier.home.indexes.mkdir(parents=True, exist_ok=True)
@@ -129,7 +130,7 @@ def _exchange_wheels(
         log.info("Installing %s", ", ".join(f"{member.name} {member.version}" for member in added))
     installer = Installer(root / "env", supplier.home, for_people=True)
     installer.uninstall([*gone, *(member.name for member in added if member.name in _WITH_PYTHON)])
-    installer.install([supplier.get(member.artifact) for member in added if member.is_wheel])
+    installer.install_locked([member.artifact for member in added if member.is_wheel], supplier)
     installer.add_pip(root / "python")
     connect_conda_packages(root, lock, supplier)
     return installer
@@ -168,7 +169,7 @@ def _install_wheels(root: Path, lock: EnvironmentLock, supplier: Supplier) -> In
         install_programs(root, lock, supplier)
     if "stubs" in lock.packages:
         install_driver_stub(root, lock, supplier)
-    installer.install([supplier.get(member.artifact) for member in lock.members if member.is_wheel])
+    installer.install_locked([member.artifact for member in lock.members if member.is_wheel], supplier)
     for member in lock.members:
         path = member.artifact.path
         if member.is_wheel and path and file_digest(path) != member.artifact.sha256:

@@ -1,5 +1,6 @@
 """Real environments of small packages, and in the slow tests of real ones."""
 
+import os
 import shutil
 import stat
 import subprocess
@@ -52,11 +53,29 @@ def test_a_failed_install_leaves_the_earlier_one_and_a_later_keeps_added_package
     assert (failed.status, "No module named 'undeclared'" in failed.error) == (1, True)
     assert list(tmp_path.glob("env/versions/v*")) == [(tmp_path / "env/current").resolve()]
 
-    for unpacked in kiln.home.glob("prefixes/uv-cache/archive*/*/good/__init__.py"):
-        unpacked.unlink()  # as a purge of scratch space does
+    min(kiln.home.glob("store/bytecode-*/bytecode.zst")).unlink()  # as a purge of scratch space does
     assert output(install("good\nother").data["python"], "import good, mine, other; print(good.version)") == "1.0"
     assert kiln.ok("verify", "--prefix=env").data["verified"]
     assert kiln("verify", "--prefix=env", "--require-gpu").status == 1
+
+
+def test_verify_names_a_shared_file_that_was_overwritten_and_install_mends_it(kiln, index, write, tmp_path):
+    weights = b"\0" + os.urandom(5 << 20)
+    index.wheel("heavy", "1.0", files={"heavy/__init__.py": "", "heavy/weights.bin": weights})
+    install = ("install", "--requirements", write("heavy", "list.txt"), *CPU_ONLY)
+    kiln.ok(*install, "--prefix=env")
+    (file,) = tmp_path.glob("env/current/env/lib/*/site-packages/heavy/weights.bin")
+    (stored,) = [path for path in kiln.home.glob("store/*/*") if path.samefile(file)]
+    stored.chmod(0o644)
+    stored.write_bytes(bytes(len(weights)))
+
+    checks = {check["name"]: check for check in kiln("verify", "--prefix=env").data["checks"]}
+    assert (checks["shared-files"]["status"], str(file.resolve()) in checks["shared-files"]["message"]) == (
+        "failed",
+        True,
+    )
+    kiln.ok(*install, "--prefix=env")
+    assert file.read_bytes() == weights
 
 
 def test_a_wheel_for_linux_that_holds_no_library(kiln, index, write):

@@ -21,6 +21,7 @@ from mlkiln.install.compilers import install_compilers
 from mlkiln.install.conda_libraries import connect_conda_packages
 from mlkiln.install.exchange import Exchange, exchange_for, link_version
 from mlkiln.install.failed import FailedChecks
+from mlkiln.install.inputs import obtain_inputs
 from mlkiln.install.lessons import real_name, require_all_requirements
 from mlkiln.install.mpi import connect_mpi
 from mlkiln.install.native import install_driver_stub, install_libraries, install_programs
@@ -110,7 +111,7 @@ def _install(
             installer = _exchange_wheels(root, exchange, lock, supplier)
             lock, built = _install_sources(lock, exchange.added, installer, builder, wheelhouse)
         else:
-            supplier.obtain(lock.artifacts)
+            obtain_inputs(lock, supplier)
             log.info("Installing Python %s and %d packages", lock.python, len(lock.members))
             installer = _install_wheels(root, lock, supplier)
             lock, built = _install_sources(lock, lock.members, installer, builder, wheelhouse)
@@ -157,7 +158,6 @@ def _from_the_current_version(
 
 
 def _exchange_wheels(root: Path, exchange: Exchange, lock: EnvironmentLock, supplier: Supplier) -> Installer:
-    supplier.obtain([*(member.artifact for member in exchange.added), *lock.packages.get("build", ())])
     if exchange.added:
         log.info("Installing %s", ", ".join(f"{member.name} {member.version}" for member in exchange.added))
     if exchange.root != root:
@@ -165,7 +165,7 @@ def _exchange_wheels(root: Path, exchange: Exchange, lock: EnvironmentLock, supp
         remove(root / _CHECKS)
     installer = Installer(root / "env", supplier.home, for_people=True)
     installer.uninstall(sorted(exchange.names.intersection(installed_in(installer.site))))
-    installer.install([supplier.get(member.artifact) for member in exchange.added if member.is_wheel])
+    installer.install_locked([member.artifact for member in exchange.added if member.is_wheel], supplier)
     installer.add_pip(root / "python")
     connect_conda_packages(root, lock, supplier)
     return installer
@@ -202,7 +202,7 @@ def _install_wheels(root: Path, lock: EnvironmentLock, supplier: Supplier) -> In
         install_programs(root, lock, supplier)
     if "stubs" in lock.packages:
         install_driver_stub(root, lock, supplier)
-    installer.install([supplier.get(member.artifact) for member in lock.members if member.is_wheel])
+    installer.install_locked([member.artifact for member in lock.members if member.is_wheel], supplier)
     for member in lock.members:
         path = member.artifact.path
         if member.is_wheel and path and file_digest(path) != member.artifact.sha256:

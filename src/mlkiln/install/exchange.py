@@ -9,6 +9,8 @@ from mlkiln.base.distributions import installed_in, site_packages
 from mlkiln.install.relocation import relocate
 from mlkiln.lock.environment import EnvironmentLock, LockedPackage
 
+_CHANGED_IN_PLACE = (".pth", "pip.conf")  # by setuptools and by pip
+
 
 @dataclass(frozen=True)
 class Exchange:
@@ -54,6 +56,8 @@ def link_version(source: Path, root: Path) -> None:
             elif entry.is_dir():
                 os.mkdir(place)
                 pending.append((entry.path, place))
+            elif entry.name.endswith(_CHANGED_IN_PLACE):
+                shutil.copy2(entry.path, place)
             else:
                 _link_or_copy(entry.path, place)
     relocate(root, source)

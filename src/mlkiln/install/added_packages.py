@@ -123,7 +123,7 @@ def _warn_of_what_it_loses(package: Package, relocation: Relocation) -> None:
     new_root = relocation.new_environment.parent
     is_compiled = any(file.suffix == ".so" for file in package.files)
     if (old_root / "libraries" / package.name).exists():
-        log.warning("%s loads libraries from %s. Add it to the list before you delete that.", package, old_root)
+        log.warning("%s needs libraries that only %s has. Add it to the list.", package, old_root)
     if is_compiled and (old_root / "glibc").exists() and not (new_root / "glibc").exists():
         log.warning("%s may need the private glibc that the installation had. If so, add it to the list.", package)
 

@@ -72,7 +72,7 @@ def install_compilers(root: Path, lock: EnvironmentLock, supplier: Supplier) -> 
 
 def _install_trimmed(packages: Sequence[Artifact], prefix: Path, root: Path, supplier: Supplier) -> None:
     prefix.parent.mkdir(exist_ok=True)
-    unpack_conda(packages, prefix, supplier)
+    unpack_conda(packages, prefix, supplier, load_compiler_data().unused)
     for pattern in load_compiler_data().unused:
         for path in list(prefix.glob(pattern)):
             remove(path)

@@ -1,6 +1,7 @@
 """Adds what an environment takes from conda-forge besides Python: programs, libraries and a stub of the driver."""
 
 import logging
+import os
 from pathlib import Path
 
 from mlkiln.base import process
@@ -48,7 +49,7 @@ def install_libraries(root: Path, distribution: Distribution, lock: EnvironmentL
             continue
         binary = read_binary(path)
         if supplied.intersection(binary.needed):
-            rpath = ":".join([*binary.rpath, str(folder / "lib")])
+            rpath = ":".join([*binary.rpath, f"$ORIGIN/{os.path.relpath(folder / 'lib', path.parent)}"])
             patch_elf(path, ["--force-rpath", "--set-rpath", rpath], lock, supplier)
 
 

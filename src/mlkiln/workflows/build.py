@@ -10,8 +10,10 @@ from mlkiln.audit.official import advice_not_to_build, offer_for_plan
 from mlkiln.base.errors import BadInput, MissingInputs, StepFailed, did_you_mean
 from mlkiln.base.exclusive import using
 from mlkiln.base.invocation import invocation
+from mlkiln.base.paths import Home
 from mlkiln.building import preflight
 from mlkiln.building.tree import STAGES
+from mlkiln.cache.limit import tidied_afterwards
 from mlkiln.fetch.supplier import Supplier, supplier_for
 from mlkiln.fetch.toolchain import licenses
 from mlkiln.lock.model import Lock
@@ -35,9 +37,10 @@ log = logging.getLogger(__name__)
 
 def build(options: BuildOptions, *, shares: int | None = None) -> BuildResult:
     """A wheel that fails a check is returned as unverified. A step that fails raises StepFailed."""
-    if not is_open_to_hints(options):
-        return _attempt(options, shares, ())
-    return with_retries(partial(_attempt, options, shares), stored_hints(options.hints))
+    with tidied_afterwards(Home.from_environment(), offline=options.offline):
+        if not is_open_to_hints(options):
+            return _attempt(options, shares, ())
+        return with_retries(partial(_attempt, options, shares), stored_hints(options.hints))
 
 
 def is_open_to_hints(options: BuildOptions) -> bool:

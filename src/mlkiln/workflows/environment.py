@@ -10,6 +10,7 @@ from mlkiln.base.errors import BadInput, MlkilnError, StepFailed
 from mlkiln.base.exclusive import using
 from mlkiln.base.files import write_named
 from mlkiln.building.preflight import check_home
+from mlkiln.cache.limit import tidied_afterwards
 from mlkiln.cache.wheelhouse import Wheelhouse
 from mlkiln.environment.builds import long_builds, plan_builds, with_routes
 from mlkiln.environment.compilers import with_compilers_planned
@@ -81,6 +82,13 @@ def install_list(options: InstallCommandOptions, prefix: Path) -> tuple[Installe
     """Install what --requirements, --project or --lock names. Return the result, and the plan's warnings."""
     supplier = supplier_for(options)
     check_home(supplier.home)
+    with tidied_afterwards(supplier.home, offline=supplier.offline):
+        return _install_list(options, prefix, supplier)
+
+
+def _install_list(
+    options: InstallCommandOptions, prefix: Path, supplier: Supplier
+) -> tuple[InstalledEnvironment, tuple[str, ...]]:
     if options.lock:
         for name in _NOT_WITH_A_LOCK:
             if getattr(options, name):

@@ -4,6 +4,7 @@ import hashlib
 import logging
 import os
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from mlkiln.base.exclusive import exclusive
@@ -30,6 +31,8 @@ def ensure_prefix(home: Home, prefix: Path, install: Callable[[Path], None]) -> 
     It is installed in place, because conda packages and virtual environments record their own path.
     """
     if is_whole(prefix):
+        with suppress(OSError):
+            os.utime(prefix)  # for the limit of the home
         return prefix
     with exclusive(home, prefix.name):
         if not is_whole(prefix):

@@ -27,6 +27,7 @@ from mlkiln.options import (
     BuildOptions,
     EnvironmentLockOptions,
     EnvironmentOptions,
+    ExportOptions,
     InstallCommandOptions,
     Options,
     PlanOptions,
@@ -180,6 +181,7 @@ def _api() -> str:
         (api.lock_environment, _names(EnvironmentLockOptions)),
         (api.install_environment, _names(InstallCommandOptions, but="build")),
         (api.verify_environment, ["require_gpu"]),
+        (api.export_environment, _names(ExportOptions)),
     ]
     for function, options in functions:
         first = next(iter(inspect.signature(function).parameters))

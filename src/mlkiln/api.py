@@ -15,6 +15,7 @@ from mlkiln.options import (
     BuildOptions,
     EnvironmentLockOptions,
     EnvironmentOptions,
+    ExportOptions,
     InstallCommandOptions,
     PlanOptions,
     VerifyOptions,
@@ -29,6 +30,7 @@ __all__ = [
     "BadInput",
     "Build",
     "Environment",
+    "Export",
     "Installation",
     "MlkilnError",
     "NoSolution",
@@ -40,6 +42,7 @@ __all__ = [
     "Verification",
     "audit",
     "build",
+    "export_environment",
     "install_environment",
     "lock_environment",
     "plan",
@@ -128,6 +131,14 @@ class Verification:
     verified: bool
     checks: Mapping[str, _Status]
     failures: Mapping[str, str]  # the message of each check that failed
+
+
+@dataclass(frozen=True, kw_only=True)
+class Export:
+    out: Path
+    format: Literal["pylock", "requirements", "packed"]
+    packages: Mapping[str, str]  # the release of each that a list names
+    not_held: tuple[str, ...]  # what a list cannot hold, as sentences
 
 
 def plan(recipe: _Path = "", **options: Any) -> Plan:
@@ -229,6 +240,14 @@ def verify_environment(prefix: _Path, **options: Any) -> Verification:
         checks={check.name: check.status for check in checks.results},
         failures={check.name: check.message for check in checks.failed},
     )
+
+
+def export_environment(prefix: _Path, **options: Any) -> Export:
+    """Write an installation to `out`, whose name says the format."""
+    from mlkiln.workflows.export import export_installation
+
+    done = export_installation(parse_options(ExportOptions, options | {"prefix": prefix}))
+    return Export(out=done.out, format=done.format, packages=done.packages, not_held=tuple(done.not_held))
 
 
 def _refuse_options(options: Mapping[str, Any], names: Iterable[str]) -> None:

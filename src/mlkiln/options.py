@@ -234,6 +234,27 @@ class ShellOptions(InstallOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
+class VersionsOptions(Options):
+    prefix: Path | None = option(None, "The folder of an installation.", "DIR")
+    use: str | None = option(None, "Make this version the current one.", "ID")
+    remove: Sequence[str] = option((), "Remove this version, or with `old` all that nothing uses.", "ID")
+    force: bool = option(False, "With --remove: go ahead where it cannot be told whether a job still runs.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class KernelOptions(Options):
+    prefix: Path | None = option(None, "The folder of an installation.", "DIR")
+    name: str | None = option(None, "The kernel's name. Default: that of the folder.", "NAME")
+    remove: bool = option(False, "Remove the installation's kernels, or the one of --name.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExportOptions(MirrorOptions):
+    prefix: Path | None = option(None, "The folder of an installation.", "DIR")
+    out: Path | None = option(None, "pylock.toml, pylock.NAME.toml, NAME.txt, NAME.sqsh or NAME.tar.zst.", "FILE")
+
+
+@dataclass(frozen=True, kw_only=True)
 class RunOptions(SupplyOptions, ToolchainOptions):
     against: Path | None = option(None, "The environment to match and to run in. Default: the active one.", "DIR")
     with_: Sequence[str] = option((), "Lend a library too, such as cublas, curand or cudnn.", "FEATURE")

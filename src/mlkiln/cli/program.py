@@ -15,7 +15,7 @@ from click.shell_completion import CompletionItem, get_completion_class, shell_c
 from mlkiln import __version__
 from mlkiln.base.errors import BadInput, did_you_mean
 from mlkiln.base.invocation import set_invocation
-from mlkiln.cli import building, diagnosing, using
+from mlkiln.cli import building, diagnosing, living, using
 from mlkiln.cli.command import Command, split_at_dashes
 from mlkiln.cli.output import Output, present
 from mlkiln.options import CompletionOptions, flag_of
@@ -43,6 +43,7 @@ def completion(options: CompletionOptions) -> Output:
 COMMANDS: Commands = {
     "Building": building.COMMANDS,
     "Using a build": using.COMMANDS,
+    "Living in an environment": living.COMMANDS,
     "Finding out why something fails": diagnosing.COMMANDS,
     "Setting up": [*using.HOUSEKEEPING, Command(completion, positional="shell")],
 }

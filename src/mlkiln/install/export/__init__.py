@@ -1,0 +1,1 @@
+"""Writes what an installation holds in the formats of pip and uv."""

@@ -33,6 +33,9 @@ def watch_jobs(root: Path) -> None:
         marks.chmod(readable | stat.S_IWGRP | stat.S_ISVTX)  # each of the group may add and remove their own
         _lock_of(root).touch()
         _lock_of(root).chmod(readable & 0o644)
+    for lock in marks.parent.glob("*.lock"):
+        if not root.with_name(lock.stem).exists():  # such as a failed attempt's
+            forget_jobs(root.with_name(lock.stem))
     for site in root.glob("env/lib/python*/site-packages"):
         files = {"_mlkiln_jobs.py": Path(jobs_hook.__file__).read_text()}
         files["_mlkiln_jobs.pth"] = "import _mlkiln_jobs; _mlkiln_jobs.start()\n"

@@ -14,13 +14,13 @@ from mlkiln.install.contents import current_version
 from mlkiln.install.export.formats import pylock_text, requirements_text
 from mlkiln.install.export.inventory import take_inventory
 from mlkiln.install.export.places import with_places
+from mlkiln.install.packing import PACKED_ENDINGS, pack
 from mlkiln.options import ExportOptions
 
 log = logging.getLogger(__name__)
 
 Format = Literal["pylock", "requirements", "packed"]
 
-_PACKED = (".sqsh", ".squashfs", ".sqfs", ".tar.zst")
 _NAMES = (
     "Name it pylock.toml or pylock.NAME.toml for a lock, NAME.txt for a requirements file, "
     "NAME.sqsh for a squashfs image, or NAME.tar.zst for an archive."
@@ -45,8 +45,6 @@ def export_installation(options: ExportOptions) -> Exported:
         raise BadInput(f"--out {out} is a folder.", "Name a file.")
     supplier = supplier_for(options)
     if kind == "packed":
-        from mlkiln.install.packing import pack
-
         pack(root.parents[1], out, supplier)
         return Exported(out, kind, {}, [])
     if kind == "pylock":
@@ -64,6 +62,6 @@ def _format_of(out: Path) -> Format:
         return "pylock"
     if out.suffix == ".txt":
         return "requirements"
-    if out.name.endswith(_PACKED):
+    if out.name.endswith(PACKED_ENDINGS):
         return "packed"
     raise BadInput(f"The name {out.name} says no format that `export` writes.", _NAMES)

@@ -22,6 +22,7 @@ from mlkiln.base.paths import Home
 from mlkiln.base.source_folder import INSTALLATION_MARK
 from mlkiln.install.activation import activation_script, lua_modulefile, tcl_modulefile
 from mlkiln.install.additions import Additions, additions_to
+from mlkiln.install.jobs import watch_jobs
 from mlkiln.lock.environment import ENVIRONMENT_LOCK, read_environment_lock
 from mlkiln.lock.model import LOCK
 from mlkiln.lock.replay import read_lock
@@ -111,6 +112,7 @@ def new_version(
 
 def _finish(installation: Installation, python: str) -> None:
     write_text(site_packages(installation.environment, python) / "_mlkiln.pth", _STAY_WITH_THIS_VERSION)
+    watch_jobs(installation.root)
     installation.root.chmod(stat.S_IMODE(installation.prefix.stat().st_mode))  # mkdtemp's is private
     _share(installation.root)
 

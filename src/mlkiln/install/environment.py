@@ -22,6 +22,7 @@ from mlkiln.install.lessons import real_name, require_all_requirements
 from mlkiln.install.mpi import connect_mpi
 from mlkiln.install.native import install_driver_stub, install_libraries, install_programs
 from mlkiln.install.origin import record_origin
+from mlkiln.install.pip_guard import guard_pip
 from mlkiln.install.prefix import Installation, new_version
 from mlkiln.install.private_glibc import install_private_glibc
 from mlkiln.install.python import install_python
@@ -106,6 +107,7 @@ def _install(
             if lock.member(name) or name in _WITH_PYTHON:
                 record_origin(distribution, lock.member(name))
         lock = _with_installed_versions(lock, installer.site)
+        guard_pip(root, lock)
         write_text(root / ENVIRONMENT_LOCK, lock.text_in(root))
 
         started = time.monotonic()

@@ -53,7 +53,9 @@ def versions(options: VersionsOptions) -> Output:
     if options.remove:
         removal = remove_versions(prefix, list(options.remove), force=options.force)
         lines += [f"{name} is kept: {why}" for name, why in removal.kept.items()]
-        lines.append(f"Removed {', '.join(removal.freed) or 'nothing'}, and freed {_size(sum(removal.freed.values()))}.")
+        lines.append(
+            f"Removed {', '.join(removal.freed) or 'nothing'}, and freed {_size(sum(removal.freed.values()))}."
+        )
     if lines:
         lines.append("")
     listed = list_versions(prefix)

@@ -35,7 +35,7 @@ def guard_pip(root: Path, lock: EnvironmentLock) -> None:
             releases[name] = str(Version(distribution.version))
         except InvalidVersion:
             continue  # no constraint can name it
-    lines = {}
+    lines: dict[str, str] = {}
     for constraint in pip_constraints(lock, releases):
         why = " ".join(constraint.why.split()).encode("ascii", "replace").decode()  # an old pip reads by the locale
         lines.setdefault(constraint.requirement, f"{constraint.requirement}  # {why}")

@@ -1,4 +1,4 @@
-"""Gives `pip install` the constraints of the environment that it runs in. It imports nothing of mlkiln, and runs on 3.6.
+"""Gives `pip install` the constraints of its environment. It imports nothing of mlkiln, and runs on 3.6.
 
 pip.conf cannot do that: its `constraint` takes a path that is absolute and has no space, hides the user's own, and
 gives way to PIP_CONSTRAINT. So the file is added to the options that pip has parsed, as one more -c would be.

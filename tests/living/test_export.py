@@ -5,6 +5,8 @@ import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
+from urllib.parse import unquote
 
 import pytest
 from support.index import Index
@@ -17,7 +19,8 @@ from mlkiln import api
 from mlkiln.lock.environment import LockedPackage
 
 NAMES = ["pylock.toml", "requirements.txt"]
-CU118 = "/files/torch-2.4.1%2Bcu118-py3-none-any.whl"
+TAG = "py3-none-linux_x86_64"
+CU118 = f"/files/torch-2.4.1%2Bcu118-{TAG}.whl"
 
 
 def install_with(tool, file, folder):
@@ -42,11 +45,13 @@ def member(server, name, version, path=None, **artifact):
 @pytest.fixture
 def lived_in(index, server, write, tmp_path):
     """It has a variant from another index and a locked release, and the user has added one and removed one."""
-    Index(server, "/whl/cu118").wheel("torch", "2.4.1+cu118", "good")
+    Index(server, "/own/whl/cu118").wheel("torch", "2.4.1+cu118", "good", tag=TAG)
     for name, version in (("torch", "2.4.1"), ("good", "1.0"), ("good", "2.0"), ("mine", "1.0"), ("gone", "1.0")):
         index.wheel(name, version)
     index.wheel("mine", "2.0")
-    torch = member(server, "torch", "2.4.1+cu118", CU118, kind="url", url=server.url + CU118)
+    torch = member(
+        server, "torch", "2.4.1+cu118", CU118, kind="url", file=unquote(Path(CU118).name), url=server.url + CU118
+    )
     lock = lock_for(torch, member(server, "good", "1.0"), member(server, "gone", "1.0"), conda_modules=["graph-tool"])
     root = make_version(tmp_path / "env", "v1", lock, "torch-2.4.1+cu118", "good-1.0", "mine-1.0")
     write("Tag: py3-none-any\n", root / SITE / "mine-1.0.dist-info/WHEEL")
@@ -65,13 +70,13 @@ def test_pip_and_uv_install_it(lived_in, name, tmp_path):
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_a_variant_that_the_user_added_is_found_on_its_own_index(lived_in, server, write, monkeypatch, name):
-    settings = write(f"format: 1\nrewrites:\n  https://download.pytorch.org/: {server.url}/\n")
-    monkeypatch.setenv("MLKILN_SETTINGS", str(settings))
+def test_a_variant_that_the_user_added_is_found_on_its_own_index(lived_in, server, write, tmp_path, name):
+    file = Path(CU118).name
+    server.add("/own/whl/cu118/torch/", f'<a href="../{file}#sha256={"0" * 64}">torch</a>'.encode())
     root = make_version(lived_in, "v2", lock_for(), "torch-2.4.1+cu118")
-    write("Tag: py3-none-any\n", root / SITE / "torch-2.4.1+cu118.dist-info/WHEEL")
-    exported = api.export_environment(lived_in, out=settings.with_name(name))
-    assert f"https://download.pytorch.org{CU118}" in exported.out.read_text()  # and not this site's stand-in
+    write(f"Tag: {TAG}\n", root / SITE / "torch-2.4.1+cu118.dist-info/WHEEL")
+    exported = api.export_environment(lived_in, out=tmp_path / name)
+    assert f"https://download.pytorch.org/whl/cu118/{file}" in exported.out.read_text()  # and not this site's stand-in
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -127,9 +132,9 @@ def test_mlkiln_reads_a_variant_back(lived_in, mlkiln, name):
 
 @pytest.mark.slow
 @pytest.mark.toolchain
-def test_the_round_trip_of_a_real_installation(kiln, server, monkeypatch, write, tmp_path):
-    subprocess.run([sys.executable, "-m", "pip", "download", "-qd", tmp_path, "setuptools", "wheel"], check=True)
-    index = Index(server).use(monkeypatch)
+def test_the_round_trip_of_a_real_installation(kiln, request, write, tmp_path):
+    subprocess.run([sys.executable, "-m", "pip", "download", "-qd", tmp_path, "setuptools<81", "wheel"], check=True)
+    index = request.getfixturevalue("index")  # only now, since it hides the real one
     for wheel in tmp_path.glob("*.whl"):
         index.add(wheel.name.partition("-")[0], wheel.name, wheel.read_bytes())
     setup = "from setuptools import setup\nsetup(name='{0}', version='1.0', py_modules=['{0}'])"
@@ -147,6 +152,9 @@ def test_the_round_trip_of_a_real_installation(kiln, server, monkeypatch, write,
     frozen = run_pip(root, "freeze", "--all").stdout
     assert {"good==1.0", "source==1.0", "mine==1.0"} <= set(frozen.split())
     assert str(kiln.home) not in frozen
+
+    kiln.ok("export", "--prefix=env", "--out=env.tar.zst")
+    assert (tmp_path / "env.tar.zst").read_bytes().startswith(b"\x28\xb5\x2f\xfd")  # zstd's magic number, RFC 8878
 
     expected = {f"{name}-1.0" for name in ("good", "mine", "source", "cloned", "paper", "hobby")}
     for name in NAMES:

@@ -34,9 +34,11 @@ def prefix(tmp_path, monkeypatch):
 def job(python, **options):
     argv = [python, "-c", "print(flush=True); input()"]
     with subprocess.Popen(argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE, **options) as child:
-        assert child.stdout.readline() == b"\n"
-        yield child
-        child.kill()
+        try:
+            assert child.stdout.readline() == b"\n"
+            yield child
+        finally:
+            child.kill()
 
 
 def ids(prefix):
@@ -153,7 +155,8 @@ def test_builds_and_a_second_user(kiln, tmp_path):
         with job(prefix / "current/env/bin/python", user=NOBODY, group=NOBODY, extra_groups=[], cwd=folder):
             install("2")
             assert list(prefix.glob("jobs/*/*")) == []
-            assert "another node or user" in kiln("versions", "--prefix", prefix, "--remove", first.name).error
+            assert jobs._is_locked(prefix / f"jobs/{first.name}.lock")  # root sees the process too, as others cannot
+            assert "It is used by" in kiln("versions", "--prefix", prefix, "--remove", first.name).error
         assert "A module" in kiln.ok("versions", "--prefix", prefix, "--remove=old").data["kept"][first.name]
         kiln.ok("versions", "--prefix", prefix, "--remove", first.name)
         assert sorted(path.name for path in prefix.glob("modulefiles/tiny/*")) == ["2", "2.lua"]

@@ -28,11 +28,13 @@ def watch_jobs(root: Path) -> None:
     marks = _marks_of(root)
     marks.mkdir(parents=True, exist_ok=True)
     readable = stat.S_IMODE(root.parents[1].stat().st_mode) & 0o2755 | 0o750
-    with suppress(PermissionError):  # another member of the group has made them
+    with suppress(PermissionError):  # another user has made them, or this one is not in the folder's group
         marks.parent.chmod(stat.S_IMODE(root.parent.stat().st_mode) | 0o750)
         marks.chmod(readable | stat.S_IWGRP | stat.S_ISVTX)  # each of the group may add and remove their own
         _lock_of(root).touch()
         _lock_of(root).chmod(readable & 0o644)
+        for path in (marks.parent, marks, _lock_of(root)):
+            os.chown(path, -1, root.parents[1].stat().st_gid)
     for lock in marks.parent.glob("*.lock"):
         if not root.with_name(lock.stem).exists():  # such as a failed attempt's
             forget_jobs(root.with_name(lock.stem))

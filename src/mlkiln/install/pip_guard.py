@@ -8,7 +8,7 @@ from packaging.version import InvalidVersion, Version
 
 from mlkiln.base.distributions import installed_in, site_packages
 from mlkiln.base.files import write_text
-from mlkiln.base.versions import at_least, cuda_tag, release_of, within
+from mlkiln.base.versions import at_least, cuda_tag, newest, release_of, within
 from mlkiln.catalog.run_time import holds_nvidias_libraries
 from mlkiln.environment.constraints import Constraint
 from mlkiln.frameworks.builds import companions_cuda, end_of, pypi_builds
@@ -116,7 +116,7 @@ def _on_absent_builds(framework: Framework, present: list[str], lock: Environmen
             if name not in present:
                 yield Constraint(name + _NO_RELEASE, f"It would overwrite the files of {present[0]}.")
         return
-    glibc = lock.private_glibc or lock.glibc
+    glibc = newest(lock.glibc, lock.private_glibc, lock.target.glibc)
     target = lock.target.model_copy(update={"python": lock.python})
     running = [build for build in running_gpu_builds(framework, target, glibc) if at_least(glibc, build.glibc)]
     machine = f"SM {', '.join(target.sms)}, driver {target.driver or 'unknown'}, glibc {glibc} and Python {lock.python}"

@@ -17,6 +17,7 @@ from mlkiln.base.paths import Home
 from mlkiln.install.contents import packages_of, python_of
 from mlkiln.install.jobs import Jobs, Use, forget_jobs, is_watched, watch_jobs
 from mlkiln.install.prefix import FAILED, Installation, put_in_use
+from mlkiln.install.relocation import repair_if_moved
 from mlkiln.lock.environment import ENVIRONMENT_LOCK
 from mlkiln.lock.model import LOCK
 
@@ -80,6 +81,7 @@ def use_version(prefix: Path, name: str) -> None:
             raise BadInput(f"{name} failed its checks, so it is not put in use.", f"To try it: . {root / 'activate'}")
         if state == "unfinished":
             raise BadInput(f"The install of {name} was cut short.", "Choose another version.")
+        repair_if_moved(prefix)
         watch_jobs(root)
         put_in_use(Installation(prefix, root))
 

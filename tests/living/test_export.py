@@ -19,7 +19,7 @@ from mlkiln import api
 from mlkiln.lock.environment import LockedPackage
 
 NAMES = ["pylock.toml", "requirements.txt"]
-TAG = "py3-none-linux_x86_64"
+TAG = "cp{0}-cp{0}-linux_x86_64".format(PYTHON.replace(".", ""))
 CU118 = f"/files/torch-2.4.1%2Bcu118-{TAG}.whl"
 
 
@@ -27,7 +27,8 @@ def install_with(tool, file, folder):
     """Return the releases that the tool puts into an empty environment."""
     root = make_version(folder / tool, "v1", lock_for())
     if tool == "pip":
-        done = run_pip(root, "install", "-r", file)
+        advised = file.read_text().split("`")[3].split()  # the command in its first line
+        done = run_pip(root, *(file if word == "FILE" else word for word in advised[1:]))
     else:
         index = os.environ["PIP_INDEX_URL"]
         argv = [find_uv_bin(), "pip", "install", "--no-cache", f"--python={root}/env/bin/python", f"-i={index}"]

@@ -5,6 +5,7 @@ import subprocess
 import pytest
 from packaging.requirements import Requirement
 from support.installations import SITE, lock_for, make_version, releases_in, run_pip
+from support.packages import sha256
 from support.projects import CPU_ONLY
 from uv import find_uv_bin
 
@@ -92,6 +93,8 @@ def test_other_ways_to_install(index, server, write, tmp_path, monkeypatch):
     python = root / "env/bin/python"
     assert run_pip(root, "install", "-U", "torch").returncode == 0
     assert run_pip(root, "--python", python, "install", "torch==2.6.0").returncode == 1
+    hashed = write(f"torch==2.0.1 --hash=sha256:{sha256(server.files['/files/torch-2.0.1-py3-none-any.whl'])}", "h.txt")
+    assert run_pip(root, "install", "--force-reinstall", "-r", hashed).returncode == 0
     uv = [find_uv_bin(), "pip", "install", "--no-cache", f"--python={python}", f"--index-url={server.url}/simple"]
     subprocess.run([*uv, "-U", "torch", "-c", root / "constraints.txt"], check=True)
     assert releases_in(root / SITE) == ["torch-2.0.1"]

@@ -28,6 +28,7 @@ def export(options: ExportOptions) -> Output:
     if exported.not_held:
         lines = [f"Wrote {exported.out}, with {len(exported.packages)} of Python's packages. It does not hold:"]
         lines += [f"  {sentence}" for sentence in exported.not_held]
+        lines.append("Its first line says how to install it.")
         lines.append("An image or an archive, such as --out env.sqsh, holds the whole installation.")
     return Output(asdict(exported) | {"out": str(exported.out)}, "\n".join(lines))
 

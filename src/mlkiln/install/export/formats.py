@@ -35,7 +35,10 @@ def pylock_text(inventory: Inventory, folder: Path) -> str:
     lock.validate()
     top = dict(lock.to_dict())
     packages = top.pop("packages") if lock.packages else []
-    lines = [*_heading(inventory, "`pip install -r FILE` or `uv pip install -r FILE`"), *_pairs(top)]
+    pip = "pip install -r FILE"
+    if any(entry.kind in ("vcs", "directory") for entry in inventory.entries):
+        pip += " --no-require-hashes"  # or it refuses those, which have none. It still checks the others'.
+    lines = [*_heading(inventory, f"`{pip}` or `uv pip install -r FILE`"), *_pairs(top)]
     for package in packages:
         lines += ["", "[[packages]]", *_pairs(package)]
     return "\n".join(lines) + "\n"
@@ -90,7 +93,8 @@ def _package(entry: Entry, folder: Path) -> Package:
 
 
 def _path_from(folder: Path, place: Path) -> str:
-    return os.path.join(".", os.path.relpath(place, folder))
+    path = os.path.relpath(place, folder)
+    return path if path.startswith("../") else f"./{path}"
 
 
 def _pairs(table: Mapping[str, Any]) -> list[str]:

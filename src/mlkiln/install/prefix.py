@@ -22,6 +22,7 @@ from mlkiln.base.paths import Home
 from mlkiln.base.source_folder import INSTALLATION_MARK
 from mlkiln.install.activation import REPAIR, activation_script, modulefiles, why_unusable
 from mlkiln.install.additions import Additions, additions_to
+from mlkiln.install.jobs import watch_jobs
 from mlkiln.install.moving.version import entries_in
 from mlkiln.install.relocation import repair_if_moved
 from mlkiln.install.repair_program import repair_program
@@ -119,6 +120,7 @@ def new_version(
 
 def _finish(installation: Installation, python: str) -> None:
     write_text(site_packages(installation.environment, python) / "_mlkiln.pth", _STAY_WITH_THIS_VERSION)
+    watch_jobs(installation.root)
     installation.root.chmod(stat.S_IMODE(installation.prefix.stat().st_mode))  # mkdtemp's is private
     _share(installation.root, installation.group)
 

@@ -11,6 +11,10 @@ from support.repositories import repository
 
 from mlkiln import api
 from mlkiln.base.errors import BadInput, NoSolution
+from mlkiln.fetch.supplier import supplier_for
+from mlkiln.options import EnvironmentOptions, parse_options
+from mlkiln.plan.hints import Hint
+from mlkiln.workflows.planner import open_planner
 
 TARGET = {"glibc": "2.17", "python": "3.11"}
 V100 = {"arch": "V100", "driver": "535.104.05", "glibc": "2.17"}
@@ -197,6 +201,18 @@ def test_an_extension_in_a_sub_folder_is_compiled_if_the_code_imports_it(plan):
     planned = plan({"main.py": "import knn_c", **extension("knn"), **extension("spare")})
     assert {name: each.route for name, each in planned.packages.items() if name != "setuptools"} == {"knn": "built"}
     assert "ops/spare: this extension is not compiled" in said(planned)
+
+
+def test_a_learnt_limit_bears_on_the_python(index, write, tmp_path):
+    index.wheel("jit", "0.49", tag="cp38-cp38-manylinux1_x86_64")
+    index.sdist(
+        "jit", "0.49", {"setup.py": "from setuptools import *\nsetup(ext_modules=[Extension('j', ['j.c'])])", "j.c": ""}
+    )
+    index.wheel("jit", "0.60")
+    limit = Hint(kind="imports-with", package="jit", version="0.60", requirements=("jit<=0.49",))
+    options = parse_options(EnvironmentOptions, {"requirements": write("jit", "list.txt"), "glibc": "2.17"})
+    with open_planner(options, supplier_for(options)) as planner:
+        assert planner.plan([limit]).plan.python == "3.8"
 
 
 def run(python, code):

@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 
 SILENT_SECONDS = 2.0
 
-_LONGEST_GAP_IN_A_LOG = 15.0  # seconds; a log would drown in a line every two
+_GAP_IN_A_LOG = 10.0  # seconds; a log would drown in a line every two
 
 
 class Heartbeat:
@@ -67,7 +67,7 @@ class Heartbeat:
                 self._due = seconds + 1
             else:
                 _write(f"{line}\n")
-                self._due = seconds + min(seconds, _LONGEST_GAP_IN_A_LOG)
+                self._due = seconds + _GAP_IN_A_LOG
 
 
 def _write(text: str) -> None:

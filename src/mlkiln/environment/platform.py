@@ -106,6 +106,7 @@ def rank_pythons(request: Request, lines: Sequence[NamedRequirement], index: Pac
     pythons = _allowed_pythons(request)
     if request.target.python:
         return pythons
+    lines = [*lines, *(line for line in request.spec.constraints if line.line.is_mlkilns and line not in lines)]
     frameworks = {framework.package for framework in with_own_index()}
     lines_without_wheel = dict.fromkeys(pythons, 0)
     for builds in gpu_builds_of_lines(request):

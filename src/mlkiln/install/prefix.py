@@ -6,6 +6,7 @@ path, and it is never changed or removed, so a running job keeps what it started
 
 import logging
 import os
+import shlex
 import stat
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -191,11 +192,14 @@ def _write_module(installation: Installation) -> None:
 
 
 def _name_the_unused(prefix: Path) -> None:
-    """List the versions that no module names. Only the user can know that no job on any node still runs from one."""
+    """List the versions that no module names."""
     modules = "".join(path.read_text(errors="replace") for path in prefix.glob("modulefiles/*/*.lua"))
     unused = sorted(str(path) for path in prefix.glob("versions/v*") if f"/{path.name}/" not in modules)
     if unused:
-        log.info("No module leads to these any more. Delete them once their jobs have ended: %s", ", ".join(unused))
+        command = invocation(f"versions --prefix {shlex.quote(str(prefix))} --remove old")
+        log.info(
+            "No module leads to these any more. `%s` removes those that no job uses: %s", command, ", ".join(unused)
+        )
 
 
 def _share(folder: Path, group: int) -> None:

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property, partial
 
 from packaging.version import Version
 
@@ -41,6 +41,7 @@ class Repair:
         self._probe = Probe(failure.root, failure.lock, index, supplier)
         self._site = site_packages(failure.root / "env", failure.lock.python)
         self._installed = installed_in(self._site)
+        self._holder_of = cache(partial(holder_of, installed=self._installed))
 
     def proposals(self, dispensable: dict[str, tuple[str, ...]]) -> Iterator[Iterator[list[Hint]]]:
         """For each different fault, yield its remedies. They are worked out only as they are asked for."""
@@ -82,7 +83,7 @@ class Repair:
         if fault.library and conda_for_library(fault.library) and (asker := asker or member):
             yield [_hint("needs-library", asker, fault.library)]
         top = top_of(fault.module)
-        if asker is None or not top or holder_of(top, self._installed):
+        if asker is None or not top or self._holder_of(top):
             return
         requirement = package_with(top)
         if self._lock.as_of:
@@ -130,12 +131,28 @@ class Repair:
         releases = releases_to_search(newer.name, self._request, self._index, Claim.LISTED)
         for days in _RELEASED_TOGETHER:
             release = newest_by(days_after(self._day_of(older), days), releases)
+            release = release and self._first_with_the_projects_imports(newer, release, releases)
             if release and release.version < Version(Version(newer.version).public):
                 evidence = (
                     f"{newer.name} {newer.version} fails beside {older.name} {older.version}, "
-                    f"and {release.version} is of the same time as that. {fault.error}"
+                    f"and {release.version} is nearer to the time of that. {fault.error}"
                 )
                 yield [_hint("works-with", newer, f"{newer.name}<={release.version}", evidence)]
+
+    def _first_with_the_projects_imports(
+        self, member: LockedPackage, start: Release, releases: list[Release]
+    ) -> Release | None:
+        names = self._lock.project.names if self._lock.project else ()
+        imports = [name for name in names if name.is_imported and self._holder_of(top_of(name.dotted)) == member.name]
+
+        def has_all(release: Release) -> bool:
+            return not any(self._probe.shown(release, name) is False for name in imports)
+
+        if has_all(start):
+            return start
+        later = [release for release in releases if release.version > start.version]
+        nearest = nearest_release(later, start.version, has_all)
+        return nearest.release if nearest else None
 
     def _do_without(self, fault: Fault, used: UsedName, member: LockedPackage) -> Iterator[list[Hint]]:
         """Give up an attribute that may never be reached, or a name that is misspelt in the project itself."""
@@ -159,7 +176,7 @@ class Repair:
 
     def _holder(self, fault: Fault) -> LockedPackage | None:
         """Return the member that lacks the name, if an index has other releases of it."""
-        member = self._lock.member(holder_of(top_of(fault.module), self._installed) or "") if fault.module else None
+        member = self._lock.member(self._holder_of(top_of(fault.module)) or "") if fault.module else None
         return member if member and not member.is_direct else None
 
     def _members_in(self, fault: Fault) -> list[LockedPackage]:

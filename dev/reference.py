@@ -53,7 +53,7 @@ def pages() -> dict[Path, str]:
         "suite": _keys(Suite),
         "profile": _keys(Profile),
         "lock": _keys(Lock, expand=("plan",)),
-        "environment_lock": _keys(EnvironmentLock, expand=("members", "project", "frameworks", "runtimes")),
+        "environment_lock": _keys(EnvironmentLock, expand=("members", "project", "asked", "frameworks", "runtimes")),
         "hint": _keys(Hint),
         "framework": _keys(
             Framework,

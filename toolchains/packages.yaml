@@ -194,9 +194,15 @@ packages:
     env: {FORCE_CUDA: "1", MMCV_WITH_OPS: "1"}
 
   - name: mmcv
-    versions: "<2"
-    source: "setup.py of the sdist 1.7.2, which compiles nothing without MMCV_WITH_OPS"
+    versions: ">=1.4,<2"
+    source: "setup.py of the sdists 1.4.6 and 1.7.2, which compile nothing without MMCV_WITH_OPS"
     is_pure: true
+    uses_cuda: false
+    device_code: false
+
+  - name: mmcv
+    versions: "<1.4"
+    source: "setup.py of the sdist 0.2.14, which compiles only C++"
     uses_cuda: false
     device_code: false
 

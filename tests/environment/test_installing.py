@@ -51,7 +51,7 @@ def test_a_failed_install_leaves_the_earlier_one_and_a_later_keeps_added_package
     subprocess.run([first["python"], "-m", "pip", "install", "-q", "mine"], check=True)
     failed = install("good\nbroken")
     assert (failed.status, "No module named 'undeclared'" in failed.error) == (1, True)
-    assert list(tmp_path.glob("env/versions/v*")) == [(tmp_path / "env/current").resolve()]
+    assert set(tmp_path.glob("env/versions/v*")) == {(tmp_path / "env" / name).resolve() for name in ("current", "failed")}
 
     min(kiln.home.glob("store/bytecode-*/bytecode.zst")).unlink()  # as a purge of scratch space does
     assert output(install("good\nother").data["python"], "import good, mine, other; print(good.version)") == "1.0"

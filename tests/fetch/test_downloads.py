@@ -26,7 +26,8 @@ def big(web):
 
 
 def kept(supplier):
-    return [path.name for path in supplier.home.downloads.rglob("*") if path.is_file() and path.parent.name != "locks"]
+    files = [path for path in supplier.home.downloads.rglob("*") if path.is_file() and path.parent.name != "locks"]
+    return [path.name for path in files if path.name not in (".fetched", ".needed")]
 
 
 def ranges(server):

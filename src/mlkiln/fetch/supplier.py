@@ -145,6 +145,7 @@ class Supplier:
                     if path.exists():
                         log.warning("The kept copy of %s is damaged, and will be replaced.", artifact.file)
                     remove(path)
+                    notes.note_origin(is_a_server=False)
                     self._obtain(artifact, path)
                     notes.note_digest(artifact.file, artifact.digest)
         notes.note_use(of_the_file_itself=is_needed_itself)
@@ -353,7 +354,6 @@ class Supplier:
         for copy in self.copies(artifact):
             try:
                 _copy_verified(artifact, copy, path)
-                self._notes(artifact).note_origin(is_a_server=False)
                 return
             except Unavailable as error:
                 problems.append(error.message)

@@ -51,7 +51,9 @@ def test_a_failed_install_leaves_the_earlier_one_and_a_later_keeps_added_package
     subprocess.run([first["python"], "-m", "pip", "install", "-q", "mine"], check=True)
     failed = install("good\nbroken")
     assert (failed.status, "No module named 'undeclared'" in failed.error) == (1, True)
-    assert set(tmp_path.glob("env/versions/v*")) == {(tmp_path / "env" / name).resolve() for name in ("current", "failed")}
+    assert set(tmp_path.glob("env/versions/v*")) == {
+        (tmp_path / "env" / name).resolve() for name in ("current", "failed")
+    }
 
     min(kiln.home.glob("store/bytecode-*/bytecode.zst")).unlink()  # as a purge of scratch space does
     assert output(install("good\nother").data["python"], "import good, mine, other; print(good.version)") == "1.0"
@@ -59,6 +61,7 @@ def test_a_failed_install_leaves_the_earlier_one_and_a_later_keeps_added_package
     assert kiln("verify", "--prefix=env", "--require-gpu").status == 1
 
 
+@pytest.mark.slow
 def test_verify_names_a_shared_file_that_was_overwritten_and_install_mends_it(kiln, index, write, tmp_path):
     weights = b"\0" + os.urandom(5 << 20)
     index.wheel("heavy", "1.0", files={"heavy/__init__.py": "", "heavy/weights.bin": weights})

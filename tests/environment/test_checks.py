@@ -137,7 +137,7 @@ def test_an_import_may_need_the_users_home_but_never_gets_their_pythonpath(insta
         True,
     )
     assert results["imports-broken"].missing_module == "undeclared"
-    assert [member.name for member, _ in installation.checks.failed_imports] == ["broken"]
+    assert [use.package for use, _ in installation.checks.failed_uses] == ["broken"]
 
 
 def test_offline_no_attempt_reaches_a_server(installation, server, monkeypatch):

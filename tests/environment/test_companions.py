@@ -11,7 +11,7 @@ from support.table_index import TableIndex
 from mlkiln.base.errors import NoSolution
 from mlkiln.environment.formats import read_list
 from mlkiln.environment.import_checks import ImportChecks, checks_in, read_checks
-from mlkiln.environment.platform import resolve_environment
+from mlkiln.environment.platform import resolve_list
 from mlkiln.environment.request import Request
 from mlkiln.machine.model import Gpu, Target
 
@@ -81,7 +81,7 @@ def solve(index, write):
     def solve(lines):
         target = Target(gpus=(Gpu(sm="7.0"),), driver="550.54.15", glibc="2.28", python="3.11")
         spec = read_list(write(lines.replace(" ", "\n"), "requirements.txt"))
-        return resolve_environment(Request(spec=spec, target=target, glibc="2.28"), index)
+        return resolve_list(Request(spec=spec, target=target, glibc="2.28"), index)
 
     return solve
 

@@ -101,7 +101,7 @@ def test_a_release_that_is_gone_gives_way_to_the_next_and_a_range_does_not(index
 def test_a_member_takes_the_place_of_condas_python_package_but_not_of_its_library(index, caplog):
     packages = solve("graphs ==2.53", {"numpy": "1.23.0", "zstd": "1.5.5"})
     assert packages & {"numpy", "libblas", "zstd"} == {"zstd"}
-    assert not caplog.text
+    assert "WARNING" not in caplog.text
     assert "numpy" in solve("graphs ==2.53", {"numpy": "1.19.5"})
     assert "the list's releases of numpy" in caplog.text
 

@@ -10,7 +10,7 @@ from mlkiln.base.errors import NoSolution
 from mlkiln.environment.formats import read_list
 from mlkiln.environment.gpu_use import as_the_wheels_show, framework_uses
 from mlkiln.environment.members import Members
-from mlkiln.environment.platform import resolve_environment
+from mlkiln.environment.platform import resolve_list
 from mlkiln.environment.request import Request
 from mlkiln.environment.run_time import lists_warnings
 from mlkiln.inspection.model import Facts
@@ -105,7 +105,7 @@ def plan(index, write):
         target = Target(gpus=(Gpu(sm=sm),) if sm else (), driver=driver, glibc=glibc)
         spec = read_list(write(lines.replace("|", "\n"), name))
         request = Request(spec=spec, target=target, glibc=glibc, mirrors={"pytorch": "https://mirror.invalid/whl"})
-        return Planned(resolve_environment(request, index))
+        return Planned(resolve_list(request, index))
 
     return plan
 

@@ -8,7 +8,7 @@ from support.table_index import TableIndex
 
 from mlkiln.base.errors import NoSolution, Unavailable
 from mlkiln.environment.formats import read_list
-from mlkiln.environment.platform import resolve_environment
+from mlkiln.environment.platform import resolve_list
 from mlkiln.environment.request import Request
 from mlkiln.machine.model import Gpu, Target
 from mlkiln.plan.hints import Hint
@@ -44,7 +44,7 @@ def solve(index, write):
         target = Target(gpus=(Gpu(sm=machine[0]),), driver=machine[1], glibc="2.17", python=python)
         spec = read_list(write(lines.replace(" ", "\n"), "requirements.txt"))
         request = Request(spec=spec, target=target, glibc="2.17", mirrors={"pytorch": MIRROR}, hints=hints)
-        return resolve_environment(request, index)
+        return resolve_list(request, index)
 
     return solve
 

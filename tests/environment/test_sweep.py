@@ -8,7 +8,7 @@ from support.table_index import TableIndex
 
 from mlkiln.base.errors import NoSolution, Unavailable
 from mlkiln.environment.formats import read_list
-from mlkiln.environment.platform import resolve_environment
+from mlkiln.environment.platform import resolve_list
 from mlkiln.environment.request import Request
 from mlkiln.machine.model import Gpu, Target
 
@@ -58,9 +58,7 @@ def solve(write):
     def solve(index, card=60, driver="550.54.15", glibc=28, lines=FAMILY):
         target = Target(gpus=(Gpu(sm=f"{card / 10}"),), driver=driver, glibc=f"2.{glibc}", python="3.11")
         spec = read_list(write("\n".join(lines), "requirements.txt"))
-        return resolve_environment(
-            Request(spec=spec, target=target, glibc=target.glibc, mirrors={"pytorch": MIRROR}), index
-        )
+        return resolve_list(Request(spec=spec, target=target, glibc=target.glibc, mirrors={"pytorch": MIRROR}), index)
 
     return solve
 

@@ -119,6 +119,7 @@ class _Attempts:
         self._adds_to = planner.spec.files[0].parent if planner.locked else None
         self._said: set[str] = set()
         self._failed: FailedChecks | None = None
+        self._has_ended_in_checks = False  # of the last attempt
 
     def run(self, hints: Sequence[Hint]) -> tuple[InstalledEnvironment, tuple[str, ...]]:
         try:
@@ -126,11 +127,12 @@ class _Attempts:
         except MlkilnError as error:
             if self._failed is None or not self._failed.root.exists():
                 raise
-            if error.message != self._failed.message:
+            if not self._has_ended_in_checks:
                 self._failed.suggestions.append(f"An attempt to mend that failed too: {error.message}")
             raise self._failed from None
 
     def _attempt(self, hints: Sequence[Hint]) -> tuple[InstalledEnvironment, tuple[str, ...]]:
+        self._has_ended_in_checks = False
         planned = self._planner.plan(hints)
         plan, supplier, options = planned.plan, planned.supplier, self._options
         for warning in plan.warnings:
@@ -145,6 +147,7 @@ class _Attempts:
                 installed = _install(lock, self._prefix, options, supplier, self._failed, self._adds_to)
         except FailedChecks as failure:
             self._failed = failure
+            self._has_ended_in_checks = True
             raise InstructiveFailure(failure, self._mending(failure, planned, hints)) from None
         if not self._planner.locked:
             keep_for_offline_use(lock, supplier.home)

@@ -38,6 +38,9 @@ def _own_home(tmp_path, monkeypatch):
     monkeypatch.setenv("MLKILN_HOME", str(tmp_path / "home"))
     for name in ("MLKILN_RECIPES", "MLKILN_SETTINGS", "GITHUB_ACTIONS", "GITHUB_STEP_SUMMARY", "GITLAB_CI"):
         monkeypatch.delenv(name, raising=False)
+    # These last for a process, which is one command for a user and hundreds here.
+    monkeypatch.setattr("mlkiln.base.invocation._prefix", "mlkiln ")
+    monkeypatch.setattr("mlkiln.base.variables._hidden", {})
     yield
     logging.getLogger("mlkiln").handlers.clear()
 

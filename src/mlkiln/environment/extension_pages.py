@@ -20,7 +20,7 @@ from mlkiln.environment.platform import resolve_environment, resolve_list
 from mlkiln.environment.projects.solving import resolve_project
 from mlkiln.environment.projects.yielding import solve_yielding
 from mlkiln.environment.request import Request
-from mlkiln.environment.resolver import Solution
+from mlkiln.environment.solution import Solution
 from mlkiln.environment.spec import IndexOption, Line
 from mlkiln.environment.true_glibc import hints_to_compile
 from mlkiln.frameworks.builds import build_of

@@ -12,6 +12,8 @@ from pathlib import Path, PurePosixPath
 
 from packaging.version import InvalidVersion, Version
 
+from mlkiln.base.syntax import parse_python
+
 _SIGNS: dict[type[ast.cmpop], str] = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "=="}
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "=="}
 _UNGUARDED_IMPORT = re.compile(rb"^(?:from|import) (\w+\.\w+)", re.MULTILINE)
@@ -41,13 +43,12 @@ def checks_in(files: Mapping[str, bytes], file: str) -> ImportChecks:
     if not places:
         return ImportChecks()
     place = min(places, key=len)
-    try:
-        statements = ast.parse(files[place]).body
-    except (SyntaxError, ValueError):
+    tree = parse_python(files[place])
+    if tree is None:
         return ImportChecks()
     values: dict[str, _Value] = {}
     clauses: dict[str, list[tuple[str, Version]]] = {}
-    for statement in statements:
+    for statement in tree.body:
         _note_assignments(statement, values)
         if isinstance(statement, ast.Assert):
             for module, sign, bound in _comparisons(statement.test, values):

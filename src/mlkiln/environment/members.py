@@ -13,7 +13,7 @@ from mlkiln.environment.families import listed_releases
 from mlkiln.environment.hashes import with_checked_hashes
 from mlkiln.environment.index import SourcePackage
 from mlkiln.environment.request import Request
-from mlkiln.environment.resolver import Solution
+from mlkiln.environment.solution import Solution
 from mlkiln.environment.spec import Claim, Hashes, may_match
 from mlkiln.environment.true_glibc import hints_to_compile, lacks_glibc
 from mlkiln.fetch.download import local_path

@@ -24,8 +24,9 @@ from mlkiln.environment.projects.outcome import dispensable_lines, use_of_projec
 from mlkiln.environment.projects.solving import with_its_day
 from mlkiln.environment.reading import make_request
 from mlkiln.environment.request import Request
-from mlkiln.environment.resolver import Solution, source_of
+from mlkiln.environment.resolver import source_of
 from mlkiln.environment.run_time import lists_warnings
+from mlkiln.environment.solution import Solution
 from mlkiln.environment.spec import CudaLines, EnvironmentSpec
 from mlkiln.environment.true_glibc import glibc_hints, with_sources_for_unfit_wheels
 from mlkiln.environment.wheels import refusal_of_wheels

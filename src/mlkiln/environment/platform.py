@@ -30,7 +30,8 @@ from mlkiln.environment.limits import with_learnt_limits
 from mlkiln.environment.missing import refuse_missing_packages
 from mlkiln.environment.one_build import variant_in_words, variant_of
 from mlkiln.environment.request import Request
-from mlkiln.environment.resolver import Solution, Unsolvable, solve
+from mlkiln.environment.resolver import solve
+from mlkiln.environment.solution import Solution, Unsolvable
 from mlkiln.environment.spec import NamedRequirement
 from mlkiln.environment.true_glibc import lacks_glibc
 from mlkiln.frameworks.builds import build_of

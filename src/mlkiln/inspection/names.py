@@ -2,11 +2,11 @@
 
 import ast
 import re
-import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from mlkiln.base.names import ReleaseFiles
+from mlkiln.base.syntax import parse_python
 
 _MOST_FILES = 12  # that are read for one name, along a chain of `from ... import *`
 _WAYS_TO_BIND = ("globals", "exec")
@@ -107,10 +107,8 @@ class Names:
             return None
         parsed = _Module(is_dynamic=all(path.endswith(".pyi") for path in paths))
         for path in paths:
-            try:
-                with warnings.catch_warnings(action="ignore"):
-                    tree = ast.parse(self._files.read(path))
-            except (SyntaxError, ValueError, RecursionError):
+            tree = parse_python(self._files.read(path))
+            if tree is None:
                 return None
             _note(tree, path.split("/")[:-1], parsed)
         return parsed

@@ -1,10 +1,10 @@
 """What can be read from a setup.py without running it."""
 
 import ast
-import warnings
 from functools import cached_property
 from typing import Any
 
+from mlkiln.base.syntax import parse_python
 from mlkiln.project.setup_lists import ListReader, StatedList, entries_of
 
 
@@ -12,11 +12,8 @@ class SetupScript:
     """The text of a setup.py. One that is not valid Python says nothing."""
 
     def __init__(self, text: str) -> None:
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                self._nodes = list(ast.walk(ast.parse(text)))
-        except (SyntaxError, ValueError, RecursionError, MemoryError):
-            self._nodes = []
+        tree = parse_python(text)
+        self._nodes = list(ast.walk(tree)) if tree else []
 
     @property
     def is_valid(self) -> bool:

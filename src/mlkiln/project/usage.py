@@ -3,13 +3,14 @@
 import ast
 import json
 import re
-import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import webencodings
+
+from mlkiln.base.syntax import parse_python
 
 LARGEST_SCRIPT = 2_000_000  # bytes; a larger one is data
 LARGEST_NOTEBOOK = 50_000_000  # it holds its pictures
@@ -74,14 +75,12 @@ def _code_of_notebook(text: str) -> str:
 
 def _parse(text: str) -> tuple[ast.Module, int]:
     """Return the tree, and the minor version of the oldest Python that reads it. Else only its imports, and 0."""
-    with warnings.catch_warnings(action="ignore"):
-        for minor in (_OLDEST_GRAMMAR, 7, 8, 9, 10, 11):
-            with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
-                return ast.parse(text, feature_version=(3, minor)), minor
-    lines = []
-    for line in text.splitlines():
-        lines.append(_as_an_import(line))
-    return ast.parse("\n".join(lines)), 0
+    for minor in (_OLDEST_GRAMMAR, 7, 8, 9, 10, 11):
+        tree = parse_python(text, minor)
+        if tree:
+            return tree, minor
+    imports = parse_python("\n".join(map(_as_an_import, text.splitlines())))
+    return imports or ast.Module([], []), 0
 
 
 def _as_an_import(line: str) -> str:
@@ -89,11 +88,7 @@ def _as_an_import(line: str) -> str:
     if match is None:
         return ""
     statement = f"if _: {match[2]}" if match[1] else match[2]
-    try:
-        ast.parse(statement)
-    except (SyntaxError, ValueError):
-        return ""
-    return statement
+    return statement if parse_python(statement) else ""
 
 
 def _programs_in(tree: ast.Module) -> set[str]:

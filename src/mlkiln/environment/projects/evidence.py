@@ -12,7 +12,7 @@ from mlkiln.environment.index import PackageIndex
 from mlkiln.environment.nearest import file_to_read, nearest_release, shows
 from mlkiln.environment.projects.placing import by_top, may_hold
 from mlkiln.environment.request import Request
-from mlkiln.environment.resolver import Solution
+from mlkiln.environment.solution import Solution
 from mlkiln.environment.spec import Claim
 from mlkiln.frameworks.library import framework_of
 from mlkiln.inspection.names import Names

@@ -9,7 +9,7 @@ from mlkiln.catalog.pythons import load_python_data
 from mlkiln.environment.index import PackageIndex
 from mlkiln.environment.projects.evidence import providers_of
 from mlkiln.environment.projects.placing import by_top, may_hold
-from mlkiln.environment.resolver import Solution
+from mlkiln.environment.solution import Solution
 from mlkiln.environment.spec import Claim
 from mlkiln.lock.environment import ProjectUse
 from mlkiln.plan.hints import Hint, InstructiveFailure

@@ -17,7 +17,8 @@ from mlkiln.environment.projects.placing import with_the_imports
 from mlkiln.environment.projects.pruning import fitted_to, without_what_no_index_has, without_what_was_given_up
 from mlkiln.environment.projects.yielding import solve_yielding
 from mlkiln.environment.request import Request
-from mlkiln.environment.resolver import Solution, Unsolvable, refuse_contradictions
+from mlkiln.environment.resolver import refuse_contradictions
+from mlkiln.environment.solution import Solution, Unsolvable
 
 log = logging.getLogger(__name__)
 

@@ -10,7 +10,8 @@ from mlkiln.environment.history import history_of, newest_by
 from mlkiln.environment.index import PackageIndex
 from mlkiln.environment.platform import solve_on_any_glibc
 from mlkiln.environment.request import DirectPackage, Request
-from mlkiln.environment.resolver import Solution, Unsolvable, refuse_contradictions
+from mlkiln.environment.resolver import refuse_contradictions
+from mlkiln.environment.solution import Solution, Unsolvable
 from mlkiln.environment.spec import Claim, NamedRequirement
 from mlkiln.frameworks.library import framework_of
 

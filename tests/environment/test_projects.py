@@ -229,10 +229,14 @@ def test_a_project_is_mended_by_evidence_and_the_second_install_does_not_search(
     index.wheel("zoo", "1.0", "base", files={"zoo.py": "from base.six import inf\nimport yaml"}, day="2020-01-15")
     index.wheel("pyyaml", "5.0", files={"yaml.py": ""}, day="2019-01-01")
     index.wheel("broken", "1.0", files={"broken.py": "raise SystemExit(1)"}, day="2019-01-01")
-    index.sdist("unbuildable", "1.0", {"setup.py": "from setuptools import setup\n1 / 0\nsetup(name='unbuildable')"})
+    for name in ("unbuildable", "likewise"):
+        build = "[build-system]\nrequires = []\nbuild-backend = 'own'\nbackend-path = ['.']\n"
+        index.sdist(
+            name, "1.0", {"pyproject.toml": f"{build}[project]\nname = '{name}'\nversion = '1.0'", "own.py": "1 / 0"}
+        )
     files = {
         "main.py": "import zoo, arrays\ndef f():\n    return arrays.float, arrays.flaot",
-        "requirements.txt": "zoo==1.0\narrays\nbroken==1.0\nunbuildable==1.0",
+        "requirements.txt": "zoo==1.0\narrays\nbroken==1.0\nunbuildable==1.0\nlikewise==1.0",
         "old/demo.py": "import broken",
     }
     command = ("install", "--project", repository(tmp_path / "paper", files, "2020-12-01"), "--prefix=env", *CPU_ONLY)
@@ -252,6 +256,8 @@ def test_a_project_is_mended_by_evidence_and_the_second_install_does_not_search(
     assert evidence["base<=1.1"] == "zoo 1.0 uses base.six, and base 1.1 is the last release that has it."
     assert "main.py:3" in evidence["arrays.flaot"]
     assert len(list((tmp_path / "env/versions").glob("v*"))) == 1
+    assert done.stderr.count("Installing Python 3.11 and 7 packages\n") == 1  # both sources fail in one attempt
+    assert "Installing Python 3.11 and 6 packages" not in done.stderr
     assert not os.path.lexists(tmp_path / "env/failed")
 
     again = kiln.ok(*command)

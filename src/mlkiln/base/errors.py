@@ -19,6 +19,7 @@ class MlkilnError(Exception):
         self.suggestions = [without_credentials(text) for text in suggestions if text]
         self.details = details or {}  # further keys of the JSON error object
         self.packages: Sequence[str] = ()  # the members of an environment without which it would not have happened
+        self.others: Sequence[MlkilnError] = ()  # the failures of further members, in the same attempt
 
     def caused_by(self, *packages: str) -> Self:
         self.packages = packages

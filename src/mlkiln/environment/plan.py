@@ -136,7 +136,7 @@ def _plan_of(solution: Solution, index: PackageIndex, members: Members, warnings
     try:
         plan = _plan_of_a_list(solution, index, members, warnings)
     except MlkilnError as error:
-        raise without_the_culprits(error, dispensable) from None
+        raise without_the_culprits(error, dispensable, solution.request.hints) from None
     use, further = use_of_project(solution, index)
     said = map(solution.request.spec.project.shortened, (*plan.warnings, *further))
     return plan.model_copy(update={"project": use, "dispensable": dispensable, "warnings": tuple(dict.fromkeys(said))})

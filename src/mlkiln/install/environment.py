@@ -10,7 +10,7 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 from mlkiln.base.distributions import installed_in
-from mlkiln.base.errors import BadInput, blaming
+from mlkiln.base.errors import BadInput, MlkilnError
 from mlkiln.base.files import file_digest, remove, write_text
 from mlkiln.cache.wheelhouse import Wheelhouse
 from mlkiln.fetch.installer import Installer
@@ -225,16 +225,24 @@ def _install_sources(
     members = {member.name: member for member in lock.members}
     hints = list(lock.hints)
     built = []
+    failures: list[MlkilnError] = []
     sources = [member for member in wanted if not member.is_wheel]
     for member in sorted(sources, key=lambda member: not member.is_pure):  # the quick ones fail first
+        if failures and not member.is_pure:
+            break
         wheel = None
         if not member.is_editable:
             wheel = wheelhouse.find(member, member.build.plan if member.build else None, lock.target, lock.python)
         if wheel:
             members[member.name] = member.from_the_wheelhouse()
         else:
-            with blaming(member.name):
+            try:
                 wheel = builder.wheel_of(member)
+            except MlkilnError as failure:
+                failures.append(failure.caused_by(member.name))
+                if lock.project is None:  # else all are tried, as each that fails would cost an attempt
+                    break
+                continue
             if not member.is_editable:
                 built.append((member, wheel))
         renaming = real_name(wheel, member, lock)
@@ -242,6 +250,9 @@ def _install_sources(
             hints.append(renaming)
             members[member.name] = members[member.name].model_copy(update={"name": renaming.subject})
         installer.install([wheel])
+    if failures:
+        failures[0].others = failures[1:]
+        raise failures[0]
     return lock.model_copy(update={"members": tuple(members.values()), "hints": tuple(hints)}), built
 
 

@@ -190,7 +190,7 @@ def _sparing(planned: Planned) -> Iterator[None]:
     try:
         yield
     except MlkilnError as error:
-        raise without_the_culprits(error, planned.plan.dispensable) from None
+        raise without_the_culprits(error, planned.plan.dispensable, planned.hints) from None
 
 
 def verify_environment(options: VerifyOptions) -> tuple[Path, EnvironmentChecks]:

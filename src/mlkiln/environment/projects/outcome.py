@@ -84,13 +84,25 @@ def dispensable_lines(solution: Solution) -> dict[str, tuple[str, ...]]:
     return lines
 
 
-def without_the_culprits(error: MlkilnError, dispensable: dict[str, tuple[str, ...]]) -> MlkilnError:
-    """Return the error with hints to leave out what has caused it, if the entry scripts can do without that."""
-    why = " ".join(" ".join(error.message.splitlines()[:2]).split()).rstrip(":.")
-    hints = hints_to_leave_out(error.packages, why, dispensable)
-    if not hints or isinstance(error, InstructiveFailure):
-        return error
-    return InstructiveFailure(StepFailed(error.message, *error.suggestions), hints)
+def without_the_culprits(
+    error: MlkilnError, dispensable: dict[str, tuple[str, ...]], known: Sequence[Hint]
+) -> MlkilnError:
+    """Return the error with hints to leave out what has caused it, if that is all that is left to try."""
+    hints: list[Hint] = []
+    for failure in (error, *error.others):
+        taught = failure.hints if isinstance(failure, InstructiveFailure) else ()
+        first, *rest = failure.message.strip().splitlines()
+        why = " ".join([first, *map(str.strip, rest[-1:])]).rstrip(":.")
+        news = [hint for hint in taught if not hint.is_among(known)]
+        news = news or hints_to_leave_out(failure.packages, why, dispensable)
+        if not news:
+            return failure
+        hints += news
+    if isinstance(error, InstructiveFailure):
+        hints += error.hints
+    return InstructiveFailure(
+        StepFailed(error.message, *error.suggestions, details=error.details), list(dict.fromkeys(hints))
+    )
 
 
 def hints_to_leave_out(packages: Sequence[str], why: str, dispensable: dict[str, tuple[str, ...]]) -> list[Hint]:

@@ -18,6 +18,7 @@ from mlkiln.explain.tracebacks import faults_in
 from mlkiln.fetch.release_files import files_at
 from mlkiln.fetch.releases import project_files
 from mlkiln.fetch.site import Site
+from mlkiln.fetch.uv_report import failure_in
 from mlkiln.inspection.names import Names
 from mlkiln.project.entries import read_code
 from mlkiln.project.tree import ProjectTree
@@ -223,3 +224,11 @@ def test_each_package_of_the_table_has_its_module():
             if not any(module in files_at(link, site).modules for link in samples):
                 wrong.append((module, requirement))
     assert wrong == []
+
+
+def test_the_packages_of_a_conflict_are_told_from_their_versions():
+    report = (
+        "error: No solution found when resolving dependencies:\n"
+        "  Because scikit-image[data]>=0.14 depends on py2neo==0.13.* and you require numpy{os_name == 'a'}<1.2"
+    )
+    assert set(failure_in(report).names) == {"scikit-image", "py2neo", "numpy"}

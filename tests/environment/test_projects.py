@@ -228,6 +228,13 @@ def test_a_project_is_mended_by_evidence_and_the_second_install_does_not_search(
         index.wheel("arrays", f"1.{minor}", files={"arrays.py": lazy.format(["float"] * (minor < 3))}, day="2020-01-01")
     index.wheel("zoo", "1.0", "base", files={"zoo.py": "from base.six import inf\nimport yaml"}, day="2020-01-15")
     index.wheel("pyyaml", "5.0", files={"yaml.py": ""}, day="2019-01-01")
+    for version, day in (
+        ("1.0.0", "2020-01-01"),
+        ("1.0.1", "2021-01-01"),
+        ("1.0.2", "2021-02-01"),
+        ("2.0", "2022-01-01"),
+    ):
+        index.wheel("faulty", version, files={"faulty.py": "1 / 0" * (version == "1.0.0")}, day=day)
     index.wheel("broken", "1.0", files={"broken.py": "raise SystemExit(1)"}, day="2019-01-01")
     for name in ("unbuildable", "likewise"):
         build = "[build-system]\nrequires = []\nbuild-backend = 'own'\nbackend-path = ['.']\n"
@@ -235,7 +242,7 @@ def test_a_project_is_mended_by_evidence_and_the_second_install_does_not_search(
             name, "1.0", {"pyproject.toml": f"{build}[project]\nname = '{name}'\nversion = '1.0'", "own.py": "1 / 0"}
         )
     files = {
-        "main.py": "import zoo, arrays\ndef f():\n    return arrays.float, arrays.flaot",
+        "main.py": "import zoo, arrays, faulty\ndef f():\n    return arrays.float, arrays.flaot",
         "requirements.txt": "zoo==1.0\narrays\nbroken==1.0\nunbuildable==1.0\nlikewise==1.0",
         "old/demo.py": "import broken",
     }
@@ -249,6 +256,7 @@ def test_a_project_is_mended_by_evidence_and_the_second_install_does_not_search(
         "arrays": "1.2",
         "pyyaml": "5.0",
         "broken": "1.0",
+        "faulty": "1.0.2",
         "setuptools": "40.0",
     }
     assert run(done.data["python"], "import zoo, arrays; print(zoo.inf + arrays.float)") == "2"
@@ -256,8 +264,8 @@ def test_a_project_is_mended_by_evidence_and_the_second_install_does_not_search(
     assert evidence["base<=1.1"] == "zoo 1.0 uses base.six, and base 1.1 is the last release that has it."
     assert "main.py:3" in evidence["arrays.flaot"]
     assert len(list((tmp_path / "env/versions").glob("v*"))) == 1
-    assert done.stderr.count("Installing Python 3.11 and 7 packages\n") == 1  # both sources fail in one attempt
-    assert "Installing Python 3.11 and 6 packages" not in done.stderr
+    assert done.stderr.count("Installing Python 3.11 and 8 packages\n") == 1  # both sources fail in one attempt
+    assert "Installing Python 3.11 and 7 packages" not in done.stderr
     assert not os.path.lexists(tmp_path / "env/failed")
 
     again = kiln.ok(*command)

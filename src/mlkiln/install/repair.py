@@ -29,6 +29,7 @@ from mlkiln.verify.modules import holder_of
 
 log = logging.getLogger(__name__)
 
+_MOST_LATER_RELEASES = 2
 _RELEASED_TOGETHER = (90, 0)  # days after a release for which others are taken to go with it, and then more strictly
 
 
@@ -71,6 +72,8 @@ class Repair:
         if kind == "imports-with" and self._lock.project:
             for fault in chain:
                 yield from self._take_release_with_the_name(fault, kind, Claim.FIXED)
+        if member and self._lock.as_of and not (chain and chain[0].module):
+            yield from self._take_a_later_release(chain, member)
         if used and member:
             yield from self._do_without(chain[0], used, member)
         older = member and older_dependencies(member, self._lock, self._installed)
@@ -138,6 +141,19 @@ class Repair:
                     f"and {release.version} is nearer to the time of that. {fault.error}"
                 )
                 yield [_hint("works-with", newer, f"{newer.name}<={release.version}", evidence)]
+
+    def _take_a_later_release(self, chain: list[Fault], member: LockedPackage) -> Iterator[list[Hint]]:
+        """A release may be broken in itself, or on a newer system. Its makers will then have mended it soon."""
+        failing = next(iter(self._members_in(chain[0])[::-1]), member) if chain else member
+        tries = [hint for hint in self._lock.hints if hint.is_a_limit and hint.package == failing.name]
+        if failing.is_direct or len(tries) >= _MOST_LATER_RELEASES:
+            return
+        releases = releases_to_search(failing.name, self._request, self._index, Claim.LISTED)
+        later = [release.version for release in releases if release.version > Version(failing.version)]
+        if later:
+            last_patch = max(version for version in later if version.release[:2] == later[0].release[:2])
+            evidence = f"{failing.name} {failing.version} fails by itself. {chain[0].error if chain else ''}".strip()
+            yield [_hint("works-with", failing, f"{failing.name}>={last_patch}", evidence)]
 
     def _first_with_the_projects_imports(
         self, member: LockedPackage, start: Release, releases: list[Release]

@@ -19,7 +19,8 @@ _PRERELEASE = re.compile(r"a|b|rc|dev[1-9]")  # it writes ==1.* as >=1.dev0, <2.
 # A name before its versions, or one of which any version is meant.
 _NAME = r"([a-z0-9](?:[a-z0-9-]*[a-z0-9])?)"  # it prints them normalised
 _NAMED_IN_A_CONFLICT = re.compile(
-    rf"(?<!\S){_NAME}(?:\[.*?\])?(?:\{{.*?\}})?(?:[<>=!~]=?\d|\*| was not found)|(?:versions of|requires?|depends on) {_NAME}"
+    rf"(?<!\S){_NAME}(?:\[.*?\])?(?:\{{.*?\}})?(?:[<>=!~]=?\d|\*| was not found)"
+    rf"|(?:versions of|requires?|depends on) {_NAME}"
 )
 _FROM_ANY_PRERELEASE = re.compile(r">=[\d.]+dev0(, <[\d.]+)?")
 

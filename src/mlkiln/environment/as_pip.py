@@ -41,7 +41,15 @@ def pins_of_yanked_releases(edges: Iterable[Edge], packages: Mapping[str, Resolv
     """List the pins for which uv passed over a release. pip takes a yanked release that any package pins."""
     unmet = [edge for edge in edges if edge.pin and _is_of_a_newer_release(edge, packages)]
     yanked = []
-    for edge, links in zip(unmet, index.pages_of([edge.name for edge in unmet]), strict=True):
+    names = sorted({edge.name for edge in unmet})
+    pages = dict(zip(names, index.pages_of(names), strict=True))
+    suspects = {
+        name: {Version(name_and_version(each.file)[1]) for each in pages[name] if each.is_yanked} for name in names
+    }
+    for edge in unmet:
+        if Version(edge.pin) not in suspects[edge.name]:
+            continue
+        links = pages[edge.name]
         files = [link for link in links if Version(name_and_version(link.file)[1]) == Version(edge.pin)]
         if files and all(link.is_yanked for link in files):
             yanked.append(edge)

@@ -220,7 +220,7 @@ def test_each_package_of_the_table_has_its_module():
     for module in (*data.of_the_same_name, *data.of_another_name):
         for package, requirement in zip(names_of_packages_with(module), packages_with(module), strict=True):
             releases = history_of(project_files(package, site))
-            samples = filter(None, map(file_to_read, (releases[-1], releases[len(releases) // 2])))
+            samples = filter(None, map(file_to_read, reversed(releases)))
             if not any(module in files_at(link, site).modules for link in samples):
                 wrong.append((module, requirement))
     assert wrong == []

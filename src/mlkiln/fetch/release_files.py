@@ -21,7 +21,7 @@ _AT_ONCE = 1 << 17  # bytes
 _LARGEST_SOURCE = 30_000_000  # a tar file has no directory, so it is fetched whole
 _CODE = (".py", ".pyi", ".pyx")
 _INSTALLED_AT_THE_TOP = re.compile(r"^[^/]+\.data/(purelib|platlib)/")
-_FOLDERS_OF_PACKAGES = re.compile(r"^(src|lib|python)/")
+_FOLDERS_OF_PACKAGES = re.compile(r"^(src|lib|python|py)/")
 _DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, EOFError)
 
 

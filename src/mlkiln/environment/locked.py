@@ -19,6 +19,7 @@ from mlkiln.environment.spec import (
     NamedRequirement,
 )
 from mlkiln.lock.environment import Asked, Environment, EnvironmentLock, LockedPackage
+from mlkiln.plan.hints import hinted_requirements
 
 E = TypeVar("E", bound=Environment)
 
@@ -84,7 +85,7 @@ def with_what_stays(locked: Environment, plan: E, spec: EnvironmentSpec) -> E:
         members.append(member)
     project = locked.project
     if project:
-        given_up = [hint.requirements[0] for hint in plan.hints if hint.kind == "does-without"]
+        given_up = hinted_requirements(plan.hints, "does-without")
         names = tuple(name for name in project.names if not any(map(name.starts_with, given_up)))
         project = project.model_copy(update={"added": tuple(sorted({*project.added, *added})), "names": names})
     return plan.model_copy(

@@ -12,7 +12,7 @@ from mlkiln.environment.projects.placing import by_top, may_hold
 from mlkiln.environment.solution import Solution
 from mlkiln.environment.spec import Claim
 from mlkiln.lock.environment import ProjectUse
-from mlkiln.plan.hints import Hint, InstructiveFailure
+from mlkiln.plan.hints import Hint, InstructiveFailure, hinted_requirements
 
 _MOST_NAMED = 12
 
@@ -30,7 +30,7 @@ def use_of_project(solution: Solution, index: PackageIndex) -> tuple[ProjectUse,
     stopped = {script for top in unplaced for script in code.scripts_needing.get(top.partition(".")[0], ())}
     # The rest is worth having if some script runs with it. Else the checks say that it does not do.
     is_excused = not project.has_given_entries and not stopped.issuperset(code.entries)
-    given_up = [hint.requirements[0] for hint in request.hints if hint.kind == "does-without"]
+    given_up = hinted_requirements(request.hints, "does-without")
     names = []
     for top, used in needed.items():
         if not (is_excused and top in unplaced):

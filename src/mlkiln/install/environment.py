@@ -167,9 +167,7 @@ def _exchange_wheels(root: Path, exchange: Exchange, lock: EnvironmentLock, supp
         remove(root / _CHECKS)
     installer = Installer(root / "env", supplier.home, for_people=True)
     installer.uninstall(sorted(exchange.names.intersection(installed_in(installer.site))))
-    installer.install_locked([member.artifact for member in exchange.added if member.is_wheel], supplier)
-    installer.add_pip(root / "python")
-    connect_conda_packages(root, lock, supplier)
+    _install_members(root, exchange.added, lock, installer, supplier)
     return installer
 
 
@@ -204,14 +202,21 @@ def _install_wheels(root: Path, lock: EnvironmentLock, supplier: Supplier) -> In
         install_programs(root, lock, supplier)
     if "stubs" in lock.packages:
         install_driver_stub(root, lock, supplier)
-    installer.install_locked([member.artifact for member in lock.members if member.is_wheel], supplier)
-    for member in lock.members:
+    _install_members(root, lock.members, lock, installer, supplier)
+    return installer
+
+
+def _install_members(
+    root: Path, members: Sequence[LockedPackage], lock: EnvironmentLock, installer: Installer, supplier: Supplier
+) -> None:
+    """Install those that come as wheels."""
+    installer.install_locked([member.artifact for member in members if member.is_wheel], supplier)
+    for member in members:
         path = member.artifact.path
         if member.is_wheel and path and file_digest(path) != member.artifact.sha256:
             raise BadInput(f"{path} was changed while it was being installed.", "Run the command again.")
     installer.add_pip(root / "python")
     connect_conda_packages(root, lock, supplier)
-    return installer
 
 
 def _install_sources(

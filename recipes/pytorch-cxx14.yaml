@@ -49,6 +49,16 @@ conditional:
     env: {USE_BREAKPAD: "0"}  # it does not compile with later glibc headers: pytorch/pytorch#70297
   - when: version is within('>=1.6') and glibc is within('<2.27')
     cmake: {TP_ENABLE_SHM: "OFF"}  # TensorPipe's shared-memory transport has failed on CentOS 7's kernel
+  - when: version is within('1.13')
+    env: {USE_PRECOMPILED_HEADERS: "1"}
+    # FindAVX.cmake would run its probes, and so choose the kernels by the builder's CPU. These are their answers for the
+    # target. A level, such as x86_64_v2, stands for every later CPU too. The AVX-512 kernels need GCC 9.
+    cmake:
+      CXX_HAS_AVX2_1: "OFF"
+      CXX_HAS_AVX2_2: "{{ (cpu.name.startswith('x86_64') or 'avx2' in cpu.features) | on_off }}"
+      CXX_HAS_AVX512_1: "OFF"
+      CXX_HAS_AVX512_2: >-
+        {{ ((cpu.name.startswith('x86_64') or 'avx512bw' in cpu.features) and gcc is within('>=9')) | on_off }}
   - when: version is within('1.13') and cuda and sms[-1] is within('<7.5')
     env: {USE_FLASH_ATTENTION: "0"}  # its kernels run only on 7.5 and later
 

@@ -37,6 +37,14 @@ inputs:
   cache:
     description: false leaves GitHub's cache alone, for a runner that keeps its own MLKILN_HOME.
     default: "true"
+  wheelhouse:
+    description: A folder to take the wheel from and to publish it to, or a URL to take it from.
+  trust:
+    description: A public key whose wheels may be taken from there.
+  signing-key:
+    description: The text of a private key, from a secret. It signs what is published, after the build has ended.
+  timeout:
+    description: When to stop the build, such as 5h, so that its cache is still saved. On GitHub's runners, 330m.
   program:
     description: An installed mlkiln to run. By default the action sets up its own.
 
@@ -90,7 +98,7 @@ runs:
 
     - id: restore
       if: inputs.cache == 'true'
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@v5
       with:
         path: ${{ steps.key.outputs.paths }}
         key: ${{ steps.key.outputs.key }}
@@ -103,16 +111,37 @@ runs:
         MLKILN_HOME: ${{ steps.key.outputs.home }}
         FLAGS: ${{ steps.key.outputs.flags }}
         OUT: ${{ inputs.out }}
+        WHEELHOUSE: ${{ inputs.wheelhouse }}
+        TRUST: ${{ inputs.trust }}
+        TIMEOUT: ${{ inputs.timeout }}
         PROGRAM: ${{ inputs.program }}
       run: |
         flags=()
         while IFS= read -r -d '' flag; do flags+=("$flag"); done <"$FLAGS"
-        "${PROGRAM:-$GITHUB_ACTION_PATH/invoke}" build "${flags[@]}" "--out=$OUT" </dev/null
+        flags+=(${WHEELHOUSE:+"--wheelhouse=$WHEELHOUSE"} ${TRUST:+"--trust=$TRUST"})
+        # GitHub ends a job on its own runners after six hours, and leaves it five minutes.
+        if [ "${RUNNER_ENVIRONMENT:-}" = github-hosted ]; then TIMEOUT=${TIMEOUT:-330m}; fi
+        timeout --foreground -- "${TIMEOUT:-0}" "${PROGRAM:-$GITHUB_ACTION_PATH/invoke}" build "${flags[@]}" "--out=$OUT" </dev/null
         for wheel in "$OUT"/*.whl; do echo "wheel=${wheel//$'\n'/}"; done >>"$GITHUB_OUTPUT"
+
+    # A step of its own, so that the key is nowhere while the project's code runs.
+    - id: sign
+      name: Sign
+      shell: bash
+      env:
+        MLKILN_HOME: ${{ steps.key.outputs.home }}
+        WHEELHOUSE: ${{ inputs.wheelhouse }}
+        SIGNING_KEY: ${{ inputs.signing-key }}
+        PROGRAM: ${{ inputs.program }}
+      run: |
+        if [ -n "$SIGNING_KEY" ]; then
+          printf '%s\n' "$SIGNING_KEY" |
+            "${PROGRAM:-$GITHUB_ACTION_PATH/invoke}" sign "--wheelhouse=$WHEELHOUSE" --key=/dev/stdin
+        fi
 
     # An entry can never be replaced, so what an unfinished build compiled is kept under a longer key.
     - if: always() && inputs.cache == 'true' && steps.key.outcome == 'success' && steps.restore.outputs.cache-hit != 'true'
-      uses: actions/cache/save@v4
+      uses: actions/cache/save@v5
       with:
         path: ${{ steps.key.outputs.paths }}
         key: ${{ steps.key.outputs.key }}${{ steps.build.outcome != 'success' && format('-unfinished-{0}-{1}', github.run_id, github.run_attempt) || '' }}

@@ -28,6 +28,7 @@ from mlkiln.pipeline.stages import run_stages
 from mlkiln.plan.model import Plan
 from mlkiln.report.jobs import compiles
 from mlkiln.workflows.build import fetched
+from mlkiln.workflows.wanted import what_is_wanted
 
 K = TypeVar("K")
 T = TypeVar("T")
@@ -74,7 +75,9 @@ class ReadyTree:
 @contextmanager
 def ready_tree(options: BuildOptions, change: Callable[[Plan], Plan] | None = None) -> Iterator[ReadyTree]:
     """Configured, with its headers generated, in the MLKILN_HOME of the moment. A changed plan's tree is not kept."""
-    with fetched(options, (), compiles_here=True) as (lock, supplier):
+    wanted = what_is_wanted(options)
+    supplier = wanted.supplier
+    with fetched(wanted, compiles_here=True) as lock:
         lock = lock.model_copy(update={"plan": change(lock.plan)}) if change else lock
         tree, drives = Tree.of(lock, supplier.home), backend(lock.plan.backend)
         with exclusive(tree.home, tree.root.name) as descriptor:

@@ -20,7 +20,7 @@ jobs:
           - {name: p100-centos7, arch: P100, driver: "550.54.15", glibc: "2.17"}
           - {name: a100-rocky8, arch: A100, driver: "535.104.05", glibc: "2.28"}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
         with:
           submodules: true
       - uses: ./vendor/mlkiln
@@ -31,7 +31,7 @@ jobs:
           glibc: ${{ matrix.glibc }}
           python: "3.11"
       - if: always()
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v6
         with:
           name: ${{ matrix.name }}
           path: dist/mlkiln

@@ -21,6 +21,8 @@ spec:
     with: {default: ""}
     without: {default: ""}
     accept-licenses: {default: "false", options: ["false", "true"]}
+    wheelhouse: {default: "", description: "A folder to take the wheel from and to publish it to, or a URL to take it from."}
+    trust: {default: "", description: A public key whose wheels may be taken from there.}
 ---
 # Inputs reach the shell as variables only, so none of their text is run.
 ".mlkiln-$[[ inputs.name ]]":
@@ -46,6 +48,8 @@ spec:
     MLKILN_IN_WITH: "$[[ inputs.with ]]"
     MLKILN_IN_WITHOUT: "$[[ inputs.without ]]"
     MLKILN_IN_ACCEPT_LICENSES: "$[[ inputs.accept-licenses ]]"
+    MLKILN_IN_WHEELHOUSE: "$[[ inputs.wheelhouse ]]"
+    MLKILN_IN_TRUST: "$[[ inputs.trust ]]"
   before_script:
     - |
       if [ -n "${MLKILN_IN_PACKAGE:-}" ]; then
@@ -85,7 +89,14 @@ spec:
       paths: [.mlkiln/ccache, .mlkiln/history]
       when: always
   script:
-    - run_mlkiln build "--out=dist/$MLKILN_IN_NAME"
+    - >-
+      run_mlkiln build "--out=dist/$MLKILN_IN_NAME"
+      ${MLKILN_IN_WHEELHOUSE:+"--wheelhouse=$MLKILN_IN_WHEELHOUSE"} ${MLKILN_IN_TRUST:+"--trust=$MLKILN_IN_TRUST"}
+    - |
+      # A variable of the type File, which holds a private key.
+      if [ -n "${MLKILN_SIGNING_KEY_FILE:-}" ] && [ -d "$MLKILN_IN_WHEELHOUSE" ]; then
+        mlkiln sign "--wheelhouse=$MLKILN_IN_WHEELHOUSE" "--key=$MLKILN_SIGNING_KEY_FILE"
+      fi
   artifacts:
     when: always
     paths: ["dist/$[[ inputs.name ]]", mlkiln-summary.md]

@@ -119,6 +119,9 @@ conditional:
       USE_NVTX: "OFF"
     confirm:
       defines: {MXNET_USE_CUDA: true}
+  - when: cuda and cuda.version is within('<10.2')
+    # From 3.31, CMake's FindOpenMP would try `nvcc -fopenmp`, which nvcc passes on to GCC only from 10.2.
+    cmake: {OpenMP_CUDA_FLAGS: -Xcompiler=-fopenmp, OpenMP_CUDA_LIB_NAMES: gomp}
   - when: features.cuda and features.cpp_package
     env:
       # The build loads libmxnet.so to write op.h, perhaps on a node with no driver. Python's own RPATH

@@ -21,7 +21,6 @@ accepts: {cuda: ">=11.0"}  # 10.2 has no CUB of its own, and Debian removed PyTo
 
 features:
   cudnn: {default: false}
-  shortcuts: {default: true, summary: Compiles files in groups.}
 
 sources:
   main:
@@ -105,7 +104,6 @@ prepare:
 
 patches:
   - file: pytorch/flatbuffers-2.0.0.patch
-  - {file: pytorch/include-guards-1.13.patch, when: features.shortcuts}
   - file: pytorch/no-rpc-without-tensorpipe.patch
   - file: pytorch/protobuf-3.21.patch
   - file: pytorch/sleef-3.9.patch
@@ -126,19 +124,5 @@ cmake:  # PyTorch 1.13 turns these off by the names that they had before SLEEF 3
   SLEEF_BUILD_GNUABI_LIBS: "OFF"
   SLEEF_BUILD_TESTS: "OFF"
   SLEEF_ENABLE_TLFLOAT: "OFF"  # it is cloned in mid-build
-
-conditional:
-  - when: features.shortcuts
-    groups:
-      files: ["aten/*", "c10/*", "caffe2/*", "functorch/*", "torch/*", "third_party/gloo/*", "third_party/onnx/*"]
-      size: 16
-      cuda_size: 8
-      alone:
-        # Its group would move it ahead of the file that defines its operators, which reorders their overloads.
-        - aten/src/ATen/native/quantized/qlinear_unpack.cpp
-      # The order of an operator's overloads is that in which they are defined.
-      in_order: [RegisterOperators, TORCH_LIBRARY, TORCH_LIBRARY_FRAGMENT]
-      # They only stop the compile when a header is included that the file should do without.
-      harmless_macros: [TORCH_ASSERT_NO_OPERATORS, TORCH_ASSERT_ONLY_METHOD_OPERATORS]
 
 estimate: {download_gb: 0.2}

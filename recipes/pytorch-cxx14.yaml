@@ -17,6 +17,7 @@ patches:
   - {file: pytorch/complex-dot-through-cblas.patch, when: "version is within('1.13')"}
   - {file: pytorch/no-compiler-path-1.13.patch, when: "version is within('1.13')"}
   - {file: pytorch/relative-kernel-includes.patch, when: "version is within('1.13')"}
+  - {file: pytorch/include-guards-1.13.patch, when: "version is within('1.13.1') and features.shortcuts"}
 
 needs:
   pypi: {wheel: "<0.46"}  # setup.py needs wheel's own bdist_wheel
@@ -49,8 +50,19 @@ conditional:
     env: {USE_BREAKPAD: "0"}  # it does not compile with later glibc headers: pytorch/pytorch#70297
   - when: version is within('>=1.6') and glibc is within('<2.27')
     cmake: {TP_ENABLE_SHM: "OFF"}  # TensorPipe's shared-memory transport has failed on CentOS 7's kernel
-  - when: version is within('1.13')
+  - when: version is within('1.13') and features.shortcuts
     env: {USE_PRECOMPILED_HEADERS: "1"}
+    groups:
+      files: ["aten/*", "c10/*", "caffe2/*", "functorch/*", "torch/*", "third_party/gloo/*", "third_party/onnx/*"]
+      size: 16
+      cuda_size: 8
+      alone:
+        # Its group would move it ahead of the file that defines its operators, which reorders their overloads.
+        - aten/src/ATen/native/quantized/qlinear_unpack.cpp
+      # The order of an operator's overloads is that in which they are defined.
+      in_order: [RegisterOperators, TORCH_LIBRARY, TORCH_LIBRARY_FRAGMENT]
+      # They only stop the compile when a header is included that the file should do without.
+      harmless_macros: [TORCH_ASSERT_NO_OPERATORS, TORCH_ASSERT_ONLY_METHOD_OPERATORS]
     # FindAVX.cmake would run its probes, and so choose the kernels by the builder's CPU. These are their answers for the
     # target. A level, such as x86_64_v2, stands for every later CPU too. The AVX-512 kernels need GCC 9.
     cmake:

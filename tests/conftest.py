@@ -9,7 +9,7 @@ from support.libraries import libtorch, objects, plain, workshop  # noqa: F401 -
 from support.server import Server
 
 from mlkiln.base.errors import BadInput
-from mlkiln.base.files import link
+from mlkiln.base.files import link, remove
 
 
 def pytest_addoption(parser):
@@ -69,7 +69,8 @@ def mlkiln(tmp_path):
 
 @pytest.fixture
 def kiln(tmp_path, cache):
-    """The command line, with the MLKILN_HOME that the toolchain tests share."""
+    """The command line, with the MLKILN_HOME that the toolchain tests share. They share no wheelhouse."""
+    remove(cache / "home/wheelhouse")
     return Cli(cwd=tmp_path, home=cache / "home")
 
 

@@ -15,11 +15,11 @@ jobs:
       - run: |
           apt-get update -qq
           apt-get install -y -qq --no-install-recommends ca-certificates curl g++ git openssl procps python3 python3-venv
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
       - run: .ci/run
       # The result and the duration of each test.
       - if: always()
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v6
         with:
           name: tests
           path: dist/tests.xml

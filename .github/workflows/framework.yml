@@ -1,4 +1,5 @@
 # One build for CentOS 7, in up to three stretches: a hosted runner ends a job after six hours.
+# What it carries between them takes several GB, which is over the artifact limit of a private repository's free plan.
 name: framework
 
 on:
@@ -25,12 +26,13 @@ jobs:
       ARCH: ${{ inputs.arch }}
       DRIVER: ${{ inputs.driver }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
       - name: Make room
         run: |
           sudo rm -rf /usr/local/lib/android /usr/share/dotnet /opt/ghc
           sudo install -d -o "$USER" /mnt/kiln
-      - uses: actions/download-artifact@v4
+          df -h /mnt/kiln  # only 14 GB is promised; mlkiln stops at once if there is less than the plan needs
+      - uses: actions/download-artifact@v7
         with:
           pattern: carried-${{ inputs.recipe }}  # a pattern may match nothing, as in the first stretch
           merge-multiple: true
@@ -38,7 +40,7 @@ jobs:
       - run: >-
           .ci/stretch 310m /mnt/kiln/carried --recipe "$RECIPE" --arch "$ARCH" --driver "$DRIVER" --glibc 2.17
           --cuda-provider runfile --accept-licenses --out out
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: carried-${{ inputs.recipe }}
           path: /mnt/kiln/carried
@@ -47,7 +49,7 @@ jobs:
           retention-days: 2
       # The lock, the logs and the report.
       - if: always()
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v6
         with:
           name: report-${{ inputs.recipe }}-${{ matrix.stretch }}
           path: |
@@ -59,7 +61,7 @@ jobs:
     needs: stretch
     runs-on: ubuntu-24.04
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
         with:
           name: carried-${{ inputs.recipe }}
       - run: test -e finished

@@ -29,7 +29,7 @@ jobs:
       - run: |
           apt-get update -qq
           apt-get install -y -qq --no-install-recommends ca-certificates curl g++ git openssl procps python3 python3-venv
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
         with:
           fetch-depth: 0  # the tests of stored data check out earlier releases
       - run: .ci/slow "$PART"

@@ -88,7 +88,21 @@ class PlanOptions(HintOptions, ToolchainOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
-class EnvironmentOptions(HintOptions, ToolchainOptions):
+class WheelhouseOptions(Options):
+    """Wheels that were built before"""
+
+    wheelhouse: str | None = option(None, "Where they are kept and found. Default: in MLKILN_HOME.", "DIR_OR_URL")
+    trust: Sequence[str] = option((), "Also take wheels that this public key has signed.", "KEY")
+
+
+@dataclass(frozen=True, kw_only=True)
+class SignOptions(Options):
+    wheelhouse: str | None = option(None, "Its folder. Default: that of the settings, or in MLKILN_HOME.", "DIR")
+    key: Path | None = option(None, "The private key. Default: yours, which is made if you have none.", "FILE")
+
+
+@dataclass(frozen=True, kw_only=True)
+class EnvironmentOptions(WheelhouseOptions, HintOptions, ToolchainOptions):
     """A whole environment"""
 
     requirements: Path | None = option(
@@ -98,7 +112,6 @@ class EnvironmentOptions(HintOptions, ToolchainOptions):
     entry: Sequence[str] = option((), "A script of the project that must run. Default: those of its README.", "SCRIPT")
     add: Sequence[str] = option((), "A further package, or another release. Alone, it adds to --prefix.", "REQUIREMENT")
     as_of: str | None = option(None, "Take free requirements as of this day. Default: a project's, or today.", "DATE")
-    wheelhouse: Path | None = option(None, "Where built wheels are kept and found. Default: in MLKILN_HOME.", "DIR")
     torch_index: str | None = option(None, "A mirror of PyTorch's own index, or of one variant of it.", "URL")
 
 
@@ -123,7 +136,7 @@ class SupplyOptions(MirrorOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
-class BuildOptions(SupplyOptions, PlanOptions):
+class BuildOptions(WheelhouseOptions, SupplyOptions, PlanOptions):
     """How to build"""
 
     out: Path | None = option(None, "The output folder. Default: dist/RECIPE.", "DIR")
@@ -131,7 +144,8 @@ class BuildOptions(SupplyOptions, PlanOptions):
     jobs: int | None = option(None, "At most this many compilers at once. Default: what cores and memory allow.", "N")
     until: str | None = option(None, "Stop after this stage.", "fetch|toolchain|source|configure|compile|package")
     no_cache: bool = option(False, "Do not use the compiler cache.")
-    rebuild: bool = option(False, "Start from an empty build tree.")
+    rebuild: bool = option(False, "Start from an empty build tree, and take nothing from the wheelhouse.")
+    from_source: bool = option(False, "Take nothing from the wheelhouse, and go on with the build tree.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -285,6 +299,17 @@ def flag_of(name: str) -> str:
     return "--" + name.rstrip("_").replace("_", "-")
 
 
+def target_flags(options: TargetOptions) -> list[str]:
+    """Return the flags that describe the target, as the user gave them."""
+    words = []
+    for each in fields(TargetOptions):
+        value = getattr(options, each.name)
+        if value:
+            text = ";".join(value) if isinstance(value, list | tuple) else str(value)
+            words += [flag_of(each.name), text]
+    return words
+
+
 def is_repeatable(each: Field[Any]) -> bool:
     return typing.get_origin(each.type) is Sequence
 
@@ -320,9 +345,9 @@ def _parsed(each: Field[Any], given: Any) -> Any:
 
 def _one_value(each: Field[Any], value: Any) -> Any:
     kinds = typing.get_args(each.type) or (each.type,)
+    if value == "" and (Path in kinds or each.name == "wheelhouse"):  # as a path, it would be the current folder
+        raise BadInput(f"{flag_of(each.name)} is empty.", "If it comes from a variable, check that this is set.")
     if Path in kinds:
-        if value == "":  # as a path, it would be the current folder
-            raise BadInput(f"{flag_of(each.name)} is empty.", "If it comes from a variable, check that this is set.")
         path = Path(os.path.expanduser(value))
         try:
             path.stat()
@@ -334,8 +359,8 @@ def _one_value(each: Field[Any], value: Any) -> Any:
         if not (str(value).isdecimal() and int(value) > 0):
             raise BadInput(f"{flag_of(each.name)} takes a whole number above 0, not {value!r}.", "Give one like 4.")
         return int(value)
-    if each.name in ("package", "project") and isinstance(value, os.PathLike):
-        return os.path.abspath(value)
+    if each.name in ("package", "project", "wheelhouse") and isinstance(value, os.PathLike):
+        return os.path.abspath(os.path.expanduser(value))
     if str in kinds and not isinstance(value, str):
         raise TypeError(f"{each.name} takes text, not {value!r}: as a number, 3.10 would be 3.1")
     return value

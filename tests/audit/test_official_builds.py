@@ -26,7 +26,6 @@ def offer(recipe="pytorch", **flags):
         ({"arch": "V100", "cuda": "10.0"}, "pip install torch==1.2.0"),
         ({"recipe": "pytorch-2.1.0", "arch": "V100"}, "pip install torch==2.1.0 'numpy<2'"),
         ({"recipe": "pytorch-2.6", "arch": "K80"}, f"pip install torch==2.3.1+cu118 --index-url {INDEX}/cu118"),
-        ({"recipe": "mxnet-cu102", "arch": "P100"}, "pip install mxnet-cu102==1.9.1 'numpy<1.24'"),
         (
             {"recipe": "pytorch-2.6", "arch": "K40", "without": ["cudnn"]},
             "CONDA_OVERRIDE_CUDA=11.8 conda create -n torch -c conda-forge 'pytorch=2.3.1=cuda118*' python=3.11",

@@ -105,5 +105,14 @@ def test_plan_offers_the_official_wheel_and_names_its_defect(mlkiln):
 
 def test_plan_offers_no_wheel_that_lacks_a_wanted_feature(mlkiln):
     plan = ("plan", "--recipe", "mxnet-cu102", "--arch", "P100", "--driver", "440.33.01", "--glibc", "2.17")
-    assert mlkiln.ok(*plan).data["official"]["pip"] == "pip install mxnet-cu102==1.9.1 'numpy<1.24'"
+    assert mlkiln.ok(*plan).data["official"]["pip"] == (
+        "echo 'mxnet-cu102==1.9.1.*' >mxnet-cu102-1.9.1.txt && mlkiln install --requirements mxnet-cu102-1.9.1.txt "
+        "--prefix mxnet-cu102-1.9.1 --arch P100 --driver 440.33.01 --glibc 2.17"
+    )
     assert mlkiln.ok(*plan, "--with", "cpp-package").data["official"] is None
+
+
+def test_a_build_that_cannot_get_its_inputs_names_the_environment_that_needs_none(mlkiln):
+    answer = mlkiln("build", "--recipe", "mxnet-cu102", "--arch", "P100", "--glibc", "2.17", "--offline")
+    assert (answer.status, "pip install" in answer.error) == (4, False)
+    assert "mlkiln install --requirements mxnet-cu102-1.9.1.txt" in answer.data["error"]["suggestions"][-1]

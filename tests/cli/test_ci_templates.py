@@ -14,6 +14,7 @@ from mlkiln.base.paths import Home
 from mlkiln.fetch import conda
 from mlkiln.fetch.supplier import Supplier
 from mlkiln.fetch.toolchain.prefixes import ensure_prefix
+from mlkiln.wheelhouse.signing import SigningKey
 
 ACTION = yaml.safe_load((CHECKOUT / "action.yml").read_text())
 TEMPLATE_SPEC, TEMPLATE = (CHECKOUT / "ci-templates/gitlab.yml").read_text().split("\n---\n")
@@ -54,6 +55,7 @@ def run_action(workspace, inputs, action=CHECKOUT):
         log += done.stdout
         if done.returncode:
             break
+        files["GITHUB_OUTPUT"].touch()
         written = re.findall(r"(?ms)^(\w+)(?:=([^\n]*)|<<END\n(.*?)\nEND)$", files["GITHUB_OUTPUT"].read_text())
         values |= {f"steps.{step['id']}.outputs.{name}": line or lines for name, line, lines in written}
     outputs = {name: filled(spec["value"]) for name, spec in ACTION["outputs"].items()}
@@ -86,14 +88,27 @@ def run_template(project, inputs, variables):
 
 
 @pytest.fixture
+def key(tmp_path):
+    SigningKey.create(tmp_path / "key")
+    return tmp_path / "key"
+
+
+def assert_published(wheelhouse, key):
+    (name,) = (wheelhouse / "index.txt").read_text().split()
+    assert key.with_suffix(".pub").read_text().split()[1] in (wheelhouse / name / "entry.sig").read_text()
+
+
+@pytest.fixture
 def on_path(from_wheel, outside):
     return {"PATH": f"{from_wheel}:{os.environ['PATH']}", "MLKILN_HOME": os.environ["MLKILN_HOME"]}
 
 
 @pytest.mark.toolchain
-def test_the_action_builds_a_teams_recipe_with_mlkiln_from_a_wheel(team, from_wheel, outside):
-    job = run_action(team, TEAM_BUILD | {"program": from_wheel / "mlkiln", "out": HOSTILE})
+def test_the_action_builds_a_teams_recipe_with_mlkiln_from_a_wheel(team, from_wheel, outside, key):
+    publishing = {"wheelhouse": f"{HOSTILE}-lab", "signing-key": key.read_text().strip(), "timeout": "10m"}
+    job = run_action(team, TEAM_BUILD | publishing | {"program": from_wheel / "mlkiln", "out": HOSTILE})
     assert job.status == 0, job.log
+    assert_published(team / f"{HOSTILE}-lab", key)
     assert job.outputs["wheel"].startswith(f"{HOSTILE}/hello_cuda-1.0.0+cu124")
     assert (team / job.outputs["wheel"]).is_file()
     assert not (team / "ran").exists()
@@ -108,9 +123,11 @@ def test_the_action_builds_a_teams_recipe_with_mlkiln_from_a_wheel(team, from_wh
 
 
 @pytest.mark.toolchain
-def test_the_template_builds_a_teams_recipe(team, on_path):
-    job = run_template(team, TEAM_BUILD | {"name": "p100"}, on_path)
+def test_the_template_builds_a_teams_recipe(team, on_path, key):
+    variables = on_path | {"MLKILN_SIGNING_KEY_FILE": str(key)}
+    job = run_template(team, TEAM_BUILD | {"name": "p100", "wheelhouse": "the lab"}, variables)
     assert job.status == 0, job.log
+    assert_published(team / "the lab", key)
     assert job.log.count("section_start:") == job.log.count("section_end:") > 0
     assert job.outputs["MLKILN_CACHE_KEY"].startswith(job.outputs["MLKILN_CACHE_PREFIX"] + "-")
     assert len(list(team.glob("dist/p100/*.whl"))) == 1

@@ -14,11 +14,14 @@ from support.index import Index
 from support.projects import CPU_ONLY
 
 from mlkiln.base.errors import BadInput
-from mlkiln.cache.wheelhouse import Wheelhouse
+from mlkiln.base.paths import Home
+from mlkiln.fetch.supplier import Supplier
 from mlkiln.lock.environment import read_environment_lock, replay_environment_lock
 from mlkiln.lock.replay import read_lock
-from mlkiln.options import TargetOptions
+from mlkiln.options import TargetOptions, WheelhouseOptions
 from mlkiln.report.manifest import read_manifest
+from mlkiln.wheelhouse.house import Wheelhouse
+from mlkiln.wheelhouse.members import wheel_for
 
 STORED = Path(__file__).parent / "release-2"
 COMMIT = "609cc34"
@@ -69,10 +72,12 @@ def test_a_lock_for_a_p100_fits_the_cards_that_run_its_code(arch, fits):
 def test_its_wheelhouse_serves_its_lock(tmp_path):
     paper = shutil.copytree(STORED / "paper", tmp_path / "paper")
     lock = replay_environment_lock(paper / "environment.lock", TargetOptions())
+    folder = shutil.copytree(STORED / "wheelhouse", tmp_path / "wheelhouse")
+    subprocess.run(["chmod", "-R", "go-w", folder], check=True)  # as that release wrote it, whatever git's umask
+    wheelhouse = Wheelhouse(WheelhouseOptions(wheelhouse=str(folder)), Supplier(Home(tmp_path / "home")))
     for name in ("tidy", "quick"):
-        member = lock.member(name)
-        found = Wheelhouse(STORED / "wheelhouse").find(member, member.build and member.build.plan, lock.target, "3.11")
-        assert found == next(STORED.glob(f"wheelhouse/*/{name}-1.0-*.whl"))
+        found = wheel_for(lock.member(name), lock, wheelhouse, tmp_path)
+        assert found.read_bytes() == next(STORED.glob(f"wheelhouse/*/{name}-1.0-*.whl")).read_bytes()
 
 
 @pytest.mark.toolchain

@@ -16,7 +16,7 @@ from mlkiln.frameworks.select import Candidate, Preferences, rank_builds
 from mlkiln.machine.model import Target
 from mlkiln.machine.system import PRIVATE_GLIBC
 from mlkiln.machine.verdict import in_words
-from mlkiln.options import PlanOptions, as_list
+from mlkiln.options import PlanOptions, TargetOptions, as_list, target_flags
 from mlkiln.plan.model import Plan
 
 _GPU_FEATURES = ("cuda", "cudnn", "nccl")
@@ -43,11 +43,11 @@ def offer_for_plan(plan: Plan, options: PlanOptions) -> Offer | None:
         pins = [options.cuda, *re.findall(r"-(cu\d+)$", plan.recipe)]
         toolkits = [parse_cuda(pin, load_catalog()) for pin in pins if pin]
     wish = Wish(features=features, release=plan.version, cuda=all_of(*toolkits))
-    return find_offer(plan.framework.name, plan.target, wish)
+    return find_offer(plan.framework.name, plan.target, wish, options)
 
 
-def find_offer(family: str, target: Target, wish: Wish) -> Offer | None:
-    """Return the wished release if it runs, else the newest that does."""
+def find_offer(family: str, target: Target, wish: Wish, flags: TargetOptions) -> Offer | None:
+    """Return the wished release if it runs, else the newest that does. `flags` have described the target."""
     framework = load_frameworks()[family]
     best = _best(framework, target, wish)
     if best is None:
@@ -64,8 +64,6 @@ def find_offer(family: str, target: Target, wish: Wish) -> Offer | None:
         caveats.append(f"It is for Python {in_words(build.python)}.")
     caveats += [unknown.message for unknown in best.verdict.unknowns]
     caveats += best.verdict.notes
-    if build.needs:
-        caveats.append(build.needs)
     if not best.has_cudnn:
         caveats.append(framework.without_cudnn)
     pins = []
@@ -80,7 +78,11 @@ def find_offer(family: str, target: Target, wish: Wish) -> Offer | None:
         caveats.append(f"`{install}` runs {newer.name} {newer.version} there, on a glibc of its own.")
 
     requirement, command = _how_to_install(build, framework, pins)
-    return Offer(requirement, build.cuda, command, tuple(caveats), build.version, build.source)
+    if build.needs:
+        command = _as_an_environment(build, python if has_that_python else None, flags)
+        caveats.append(f"{build.needs} pip does not bring them, and this command does.")
+    is_for_pip = build.source != "conda" and not build.needs
+    return Offer(requirement, build.cuda, command, tuple(caveats), build.version, build.source, is_for_pip)
 
 
 def advice_not_to_build(offer: Offer) -> str:
@@ -139,6 +141,15 @@ def _newer_on_a_private_glibc(
     if best is None or at_least(offered.version, best.build.version) or at_least(target.glibc or "0", best.build.glibc):
         return None
     return best.build
+
+
+def _as_an_environment(build: OfficialBuild, python: str | None, flags: TargetOptions) -> str:
+    """The list is named after the release, so that it replaces no file of the user's."""
+    name = f"{build.name}-{build.version}"
+    # The row of a release also stands for its .post0, which may be the only one on the index.
+    write = f"echo {shlex.quote(f'{build.name}=={build.version}.*')} >{name}.txt"
+    words = ["install", "--requirements", f"{name}.txt", "--prefix", name]
+    return f"{write} && {invocation(shlex.join(words + target_flags(replace(flags, python=python))))}"
 
 
 def _how_to_install(build: OfficialBuild, framework: Framework, pins: list[str]) -> tuple[str, str]:

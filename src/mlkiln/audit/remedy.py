@@ -1,6 +1,5 @@
 """Gives each problem a command to paste: pip for an official wheel that fixes it, or else a build that would."""
 
-import dataclasses
 import re
 import shlex
 from dataclasses import dataclass, field, replace
@@ -26,7 +25,7 @@ from mlkiln.inspection.subject import Subject
 from mlkiln.machine.detect import detect_builder
 from mlkiln.machine.model import Builder, Gpu, Target
 from mlkiln.machine.needs import Problem
-from mlkiln.options import PlanOptions, TargetOptions, flag_of
+from mlkiln.options import PlanOptions, TargetOptions, target_flags
 from mlkiln.plan.model import Plan
 from mlkiln.plan.planner import plan_recipe
 from mlkiln.recipe.library import LoadedRecipe, family_members, load_recipe, recipe_files
@@ -123,12 +122,12 @@ class Remedies:
         if not self._recipes:
             return self._advice_without_a_recipe()
         recipe = self.facts.framework or self._recipes[0].name
-        command = invocation(shlex.join(["plan", "--recipe", recipe, *self._target_flags()]))
+        command = invocation(shlex.join(["plan", "--recipe", recipe, *target_flags(self.options)]))
         return f"No official wheel and no recipe fixes it on this target. For the reasons: {command}"
 
     def _advice_to_install(self, framework: Framework) -> str:
         """pip alone would leave such a framework without its libraries, so the advice is an environment."""
-        words = ["install", "--requirements", "FILE", "--prefix", "DIR", *self._target_flags()]
+        words = ["install", "--requirements", "FILE", "--prefix", "DIR", *target_flags(self.options)]
         command = invocation(shlex.join(words))
         if not self.target.sms:
             return f"List `{framework.package}` in a file, and have a release chosen that fits: {command}"
@@ -158,7 +157,7 @@ class Remedies:
         words = ["build", "--package", pin]
         if self.extended and release_of(self.extended.version):
             words += ["--against", str(Path(self.extended.path).parent)]
-        command = invocation(shlex.join(words + self._target_flags()))
+        command = invocation(shlex.join(words + target_flags(self.options)))
         self.build = self.build or command
         if self.facts.extends:
             return f"Build it: {command}"
@@ -177,8 +176,8 @@ class Remedies:
         is_for_one_python = self.facts.python[:1].isdigit()  # and not for a range, such as >=3.8
         python = self.facts.python if is_for_one_python else None
         wish = Wish(features=features, release=release, python=python, since=oldest_release)
-        offer = find_offer(self.facts.framework, self.target, wish)
-        if offer is None or self.subject.installed is None or offer.source == "conda":
+        offer = find_offer(self.facts.framework, self.target, wish, self.options)
+        if offer is None or self.subject.installed is None or not offer.is_for_pip:
             return offer
         # pip takes 2.6.0+cpu for 2.6.0, and would put mxnet-cu102 on top of mxnet.
         name, _, version = offer.requirement.partition("==")
@@ -221,7 +220,7 @@ class Remedies:
         return detect_builder(load_catalog())
 
     def _build_command(self, loaded: LoadedRecipe, features: frozenset[str]) -> str:
-        words = ["build", "--recipe", loaded.name, *self._target_flags()]
+        words = ["build", "--recipe", loaded.name, *target_flags(self.options)]
         with_, without = _features_to_switch(loaded, features)
         for feature in with_:
             words += ["--with", feature]
@@ -233,16 +232,6 @@ class Remedies:
 
     def _lacks_a_card(self, features: frozenset[str]) -> bool:
         return "cuda" in features and not self.target.gpus
-
-    def _target_flags(self) -> list[str]:
-        """Return the flags that describe the target, as the user gave them."""
-        words = []
-        for option in dataclasses.fields(TargetOptions):
-            value = getattr(self.options, option.name)
-            if value:
-                text = ";".join(value) if isinstance(value, list | tuple) else str(value)
-                words += [flag_of(option.name), text]
-        return words
 
 
 def _nearest_first(newest_first: list[LoadedRecipe], release: str | None) -> list[LoadedRecipe]:

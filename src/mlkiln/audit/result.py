@@ -20,10 +20,11 @@ class Offer:
 
     requirement: str
     cuda: str | None
-    pip: str  # the command that installs it, which for conda-forge's is conda's
+    pip: str  # the command that installs it: pip's, conda's, or mlkiln's where pip would leave out libraries
     caveats: tuple[str, ...]
     release: str
     source: str
+    is_for_pip: bool  # whether it goes into the active environment, and not into a new one
 
 
 @dataclass(frozen=True, kw_only=True)

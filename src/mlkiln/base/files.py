@@ -41,6 +41,16 @@ def copy_file(source: Path, destination: Path) -> None:
     destination.chmod(0o755 if source.stat().st_mode & stat.S_IXUSR else 0o644)
 
 
+def link_or_copy(source: Path, destination: Path) -> None:
+    """Give a file that is never changed a second name."""
+    destination.parent.mkdir(parents=True, exist_ok=True)
+    destination.unlink(missing_ok=True)
+    try:
+        os.link(source, destination)
+    except OSError:
+        copy_file(source, destination)
+
+
 def remove(path: Path) -> None:
     if path.is_dir() and not path.is_symlink():
         shutil.rmtree(path)

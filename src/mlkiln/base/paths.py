@@ -62,6 +62,10 @@ class Home:
         return self.root / "builds"
 
     @property
+    def wheelhouse(self) -> Path:
+        return self.root / "wheelhouse"
+
+    @property
     def ccache(self) -> Path:
         return self.root / "ccache"
 

@@ -36,6 +36,16 @@ def _as_list(value: Any) -> Any:
     return value or ()
 
 
+def public_key(text: str) -> str:
+    """Return a line of OpenSSH's without its comment."""
+    match = re.fullmatch(r"\s*ssh-ed25519\s+([A-Za-z0-9+/]{68})(\s.*)?", text, re.DOTALL)
+    if match is None:
+        raise ValueError("expected a public key as `sign` prints it: ssh-ed25519, a space and 68 characters")
+    return f"ssh-ed25519 {match[1]}"
+
+
+PublicKey = Annotated[str, AfterValidator(public_key)]
+PublicKeys = Annotated[tuple[PublicKey, ...], BeforeValidator(_as_list)]
 Location = Annotated[str, AfterValidator(_location)]
 Locations = Annotated[tuple[Location, ...], BeforeValidator(_as_list)]
 
@@ -52,6 +62,9 @@ class SiteSettings(Model):
     ca_bundle: Path | None = None  # the site's own certificate authorities
     home_limit_gb: Annotated[float, Field(ge=0, allow_inf_nan=False)] = 30  # for what MLKILN_HOME can drop; 0 for none
     keep_downloads: bool = False  # never drop a download
+    wheelhouse: str | None = None  # a folder or a URL, in place of the one in MLKILN_HOME
+    trusted_keys: PublicKeys = ()  # whose signature lets a wheel from a URL or another user be used
+    signing_key: Path | None = None  # your private key; by default `signing-key` beside your settings
 
     def rewritten(self, url: str) -> str:
         """Apply the longest of the `rewrites` that matches. The login of the original is not handed to its stand-in."""
@@ -78,6 +91,10 @@ def user_file() -> Path:
     return config_home() / "mlkiln/settings.yaml"
 
 
+def signing_key_file(settings: SiteSettings) -> Path:
+    return settings.signing_key or user_file().with_name("signing-key")
+
+
 def debian_mirror_advice() -> str:
     return (
         f"Write this line in {user_file()}, with a host from Debian's list of mirrors or your site's own: "
@@ -89,12 +106,13 @@ def load_settings() -> SiteSettings:
     """Read the site's file, the user's, and then those of MLKILN_SETTINGS. A later one wins, key by key."""
     values: dict[str, Any] = {}
     rewrites: dict[str, str] = {}
+    keys: list[str] = []
     for path in _settings_files():
         of_this_file = _read(path)
         values.update(of_this_file)
         rewrites.update(of_this_file.get("rewrites", {}))
-        values["rewrites"] = rewrites  # those of all files add up
-    return SiteSettings.model_validate(values)
+        keys += of_this_file.get("trusted_keys", ())
+    return SiteSettings.model_validate(values | {"rewrites": rewrites, "trusted_keys": keys})  # these add up
 
 
 def _settings_files() -> list[Path]:
@@ -120,9 +138,11 @@ def _read(path: Path) -> dict[str, Any]:
         document = read_document(path)
         settings = validate(document, SiteSettings, _expanded(document.data or {}, path))
     values = settings.model_dump(exclude_unset=True)
-    for key in ("mirror", "ca_bundle"):
+    for key in ("mirror", "ca_bundle", "signing_key"):
         if values.get(key):
             values[key] = path.absolute().parent / os.path.expanduser(values[key])
+    if values.get("wheelhouse") and "://" not in values["wheelhouse"]:
+        values["wheelhouse"] = str(path.absolute().parent / os.path.expanduser(values["wheelhouse"]))
     return values
 
 

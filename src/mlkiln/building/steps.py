@@ -46,6 +46,10 @@ class Journal:
         self._lock_descriptor = lock_descriptor
         self._folder = tree.records
 
+    @property
+    def tree(self) -> Tree:
+        return self._tree
+
     def is_done(self, stage: str, inputs: str = "") -> bool:
         """Tell whether a stage has finished on these very inputs."""
         marker = self._tree.records / stage / "done"

@@ -93,5 +93,10 @@ class Tree:
         return self.records / "headers"
 
     @property
+    def taken_log(self) -> Path:
+        """For a wheel from a wheelhouse, the log of the build that made it."""
+        return self.records / "build.log"
+
+    @property
     def raw_log(self) -> Path:
         return self.records / "raw.log"

@@ -19,6 +19,7 @@ from mlkiln.options import (
     MatrixOptions,
     Options,
     PlanCommandOptions,
+    SignOptions,
     flag_of,
 )
 
@@ -233,4 +234,20 @@ def fetch(options: FetchOptions) -> Output:
     return Output(data, f"{options.mirror} holds the {len(files)} files of this lock, {size / 1e6:.0f} MB")
 
 
-COMMANDS = [Command(function) for function in (recipes, detect, plan, build, lock, fetch, cache_key)]
+def sign(options: SignOptions) -> Output:
+    """Sign your wheels in a wheelhouse, so that others can use them, and print the key that they must trust.
+
+    mlkiln sign --wheelhouse /lab/wheels
+    """
+    from mlkiln.workflows.signing import sign_wheelhouse
+
+    result = sign_wheelhouse(options)
+    lines = [f"Signed in {result.folder}: {', '.join(result.signed) or 'nothing'}"]
+    if result.others:
+        lines.append(f"Not whole, or not yours alone to write: {', '.join(result.others)}")
+    lines += ["", "Whoever is to use your wheels writes this in their settings:"]
+    lines.append(f"  trusted_keys: [{result.public_key}]")
+    return Output(asdict(result) | {"folder": str(result.folder)}, "\n".join(lines))
+
+
+COMMANDS = [Command(function) for function in (recipes, detect, plan, build, lock, fetch, sign, cache_key)]

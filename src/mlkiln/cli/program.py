@@ -186,7 +186,7 @@ def _click_option(flag: Field[Any]) -> click.Option:
 
 def _completions(placeholder: str, start: str) -> list[CompletionItem]:
     """List the values that begin with `start`, for a flag whose help shows a placeholder such as FILE or `a|b`."""
-    if placeholder == "DIR":
+    if placeholder.startswith("DIR"):
         return [CompletionItem(start, type="dir")]
     if placeholder in ("FILE", "PATH"):
         return [CompletionItem(start, type="file")]

@@ -26,6 +26,7 @@ class SourcePackage:
     edits_with: tuple[str, ...] = ()  # further tools, for installing it as editable
     is_pure: bool
     has_kernels: bool = False
+    is_recipe: bool = False  # then `reference` is the recipe's file
     is_version_known: bool = True
     states_its_requirements: bool = True  # else its build works them out
 

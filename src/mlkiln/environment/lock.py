@@ -21,7 +21,7 @@ from mlkiln.frameworks.library import load_frameworks
 from mlkiln.frameworks.model import Framework
 from mlkiln.inspection.dependency import read_dependency
 from mlkiln.inspection.model import Facts
-from mlkiln.lock.environment import Environment, EnvironmentLock
+from mlkiln.lock.environment import Environment, EnvironmentLock, LockedPackage
 from mlkiln.lock.solve import make_lock
 from mlkiln.options import ToolchainOptions
 
@@ -32,7 +32,7 @@ _SYSROOT = "sysroot_linux-64"
 
 def make_environment_lock(plan: EnvironmentPlan, toolchain: ToolchainOptions, supplier: Supplier) -> EnvironmentLock:
     wheels = {member.artifact.file for member in plan.members if member.is_wheel}
-    artifacts = supplier.obtain([member.artifact for member in plan.members], for_the_store=wheels)
+    artifacts = supplier.obtain([_with_its_commit(each, supplier) for each in plan.members], for_the_store=wheels)
     members = []
     for member, artifact in zip(plan.members, artifacts, strict=True):
         members.append(member.model_copy(update={"artifact": artifact}))
@@ -69,6 +69,12 @@ def make_environment_lock(plan: EnvironmentPlan, toolchain: ToolchainOptions, su
     packages = _other_packages(plan, facts, supplier, has_libraries=bool(libraries), has_runtimes=bool(runtimes))
     lock = EnvironmentLock(**values, libraries=libraries, runtimes=runtimes, packages=packages)
     return with_compilers_pinned(lock, toolchain, facts, supplier)
+
+
+def _with_its_commit(member: LockedPackage, supplier: Supplier) -> Artifact:
+    """A recipe names a git source by its commit alone."""
+    artifact = member.artifact
+    return supplier.pin_commit(artifact) if artifact.kind == "git" and artifact.sha256 is None else artifact
 
 
 def _other_packages(

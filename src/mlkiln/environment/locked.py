@@ -47,11 +47,13 @@ def add_what_is_locked(spec: EnvironmentSpec, lock: EnvironmentLock, file: Path)
     spec.constraints += [_line(text, file) for text in asked.constraints]
     spec.requirements += [line for text in asked.requirements if (line := _line(text, file)).name not in direct]
     for member in lock.members:
+        if member.is_built_framework:
+            spec.built_frameworks[member.name] = member.version.partition("+")[0]
         if member.is_direct:
             spec.references.append(_reference(member, file))
             continue
         spec.wish(_line(f"{member.name}=={member.version.partition('+')[0]}", file))
-        if member.version.partition("+")[2].startswith(("cu", "cpu")):
+        if member.is_wheel and member.version.partition("+")[2].startswith(("cu", "cpu")):
             spec.variant = member.version.partition("+")[2]
 
 
@@ -82,6 +84,8 @@ def with_what_stays(locked: Environment, plan: E, spec: EnvironmentSpec) -> E:
         if earlier and earlier.version == member.version and member.name not in added:
             kept = earlier.model_dump(include={"reason", "origin", "is_notable", "is_requested"})
             member = member.model_copy(update=kept)
+        if earlier and earlier.is_built_framework and earlier.artifact.sha256 == member.artifact.sha256:
+            member = member.model_copy(update={"route": earlier.route})
         members.append(member)
     project = locked.project
     if project:

@@ -41,6 +41,8 @@ class Members:
         hashes = self.request.hashes_of(name)
         if source:
             artifact, reason = source.artifact, self._reason_for_source(source)
+            if source.is_recipe:
+                direct = None
         else:
             artifact = direct.artifact if direct else self.wheel_of(package, hashes)
             reason = self._reason_for_wheel(package, artifact)
@@ -125,6 +127,8 @@ class Members:
         unfit = hints_to_compile(self.request)
         if source.is_pure:
             reason = "Its source is pure Python."
+        elif source.is_recipe:
+            reason = "Its official wheels load only with an official framework, so its recipe builds it."
         elif source.metadata.name in unfit:
             reason = f"{unfit[source.metadata.name].in_words()} So it is compiled."
         elif self.request.spec.formats.needs_source(source.metadata.name):

@@ -4,7 +4,7 @@ import logging
 import re
 from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 from mlkiln.base.artifact import Artifact
@@ -12,6 +12,7 @@ from mlkiln.base.errors import MlkilnError, NoSolution, Unavailable, blaming
 from mlkiln.base.resolution import Conflict, Query
 from mlkiln.environment.extension_pages import Offer, offers_in, resolve_without_misfits
 from mlkiln.environment.families import preferred_variant
+from mlkiln.environment.framework_recipes import companions_of
 from mlkiln.environment.gpu_use import framework_uses, warnings_of
 from mlkiln.environment.hashes import refuse_unhashed
 from mlkiln.environment.index import PackageIndex, SourcePackage
@@ -19,6 +20,7 @@ from mlkiln.environment.live_index import LiveIndex
 from mlkiln.environment.locked import asked_in
 from mlkiln.environment.members import Members
 from mlkiln.environment.one_build import others_from_pypi
+from mlkiln.environment.own_builds import OwnBuild, OwnBuilds
 from mlkiln.environment.platform import unreachable_in_words
 from mlkiln.environment.projects.outcome import dispensable_lines, use_of_project, without_the_culprits
 from mlkiln.environment.projects.solving import with_its_day
@@ -32,10 +34,13 @@ from mlkiln.environment.true_glibc import glibc_hints, with_sources_for_unfit_wh
 from mlkiln.environment.wheels import refusal_of_wheels
 from mlkiln.fetch.resolver import open_resolver
 from mlkiln.fetch.supplier import Supplier
+from mlkiln.frameworks.library import extensible_frameworks
 from mlkiln.lock.environment import Environment, LockedPackage
 from mlkiln.machine.model import Target
 from mlkiln.options import EnvironmentOptions
 from mlkiln.plan.hints import Hint
+from mlkiln.plan.model import Plan
+from mlkiln.wheelhouse.house import Wheelhouse
 
 log = logging.getLogger(__name__)
 
@@ -47,8 +52,14 @@ class EnvironmentPlan(Environment):
     build_tools: tuple[Artifact, ...] = ()  # for the pure sources
     listed_cuda: CudaLines = CudaLines()
     compiled: dict[str, str] = {}  # what --package takes, by the member's name
+    by_recipe: frozenset[str] = frozenset()  # those of them for which that is a recipe's file
+    own_builds: dict[str, Plan] = {}  # of the frameworks that come from the wheelhouse, or that a recipe is to build
     warnings: tuple[str, ...] = ()
     dispensable: dict[str, tuple[str, ...]] = {}  # in a project, the lines to leave out if a member fails
+
+    @property
+    def unbuilt_frameworks(self) -> list[Plan]:
+        return [plan for name, plan in self.own_builds.items() if name in self.compiled]
 
 
 @dataclass
@@ -68,6 +79,7 @@ def make_environment_plan(
     options: EnvironmentOptions,
     hints: Sequence[Hint],
     supplier: Supplier,
+    wheelhouse: Wheelhouse,
     earlier: Planned | None = None,
 ) -> Planned:
     """What was read of the index for an `earlier` plan is not read again."""
@@ -82,10 +94,13 @@ def make_environment_plan(
         request = with_sources_for_unfit_wheels(make_request(spec, target, options, hints, supplier, index))
         if spec.project:
             request = with_its_day(request, index, str(datetime.now(UTC).date()))
+        request = _with_companions_of_built_frameworks(request)
         log.info("Choosing releases for the target")
 
-        def planned(solution: Solution) -> Planned:
+        def planned(solution: Solution, build: OwnBuild | None = None) -> Planned:
             plan = _plan_of(solution, index, Members(solution, supplier), warnings)
+            if build:
+                plan = _with_own_build(plan, build)
             return Planned(plan, solution.request.hints, solution.request, whole_index, supplier)
 
         offers = offers_in(request, index, find_links)
@@ -107,8 +122,33 @@ def make_environment_plan(
         try:
             solution = resolve_without_misfits(request, index)
         except (NoSolution, Unavailable) as error:
-            raise _with_its_history(error, request, warnings) from None
+            found = OwnBuilds(request, index, options, wheelhouse, supplier).solve(error)
+            if found is None:
+                raise _with_its_history(error, request, warnings) from None
+            if found[1].package.source:
+                warnings.append(" ".join([*error.message.split(), *error.suggestions]))
+            return planned(*found)
         return planned(solution)
+
+
+def _with_companions_of_built_frameworks(request: Request) -> Request:
+    direct = list(request.direct)
+    for framework in extensible_frameworks():
+        release = request.spec.built_frameworks.get(framework.package)
+        if release:
+            direct += companions_of(framework, release, request.spec)
+    return replace(request, direct=direct)
+
+
+def _with_own_build(plan: EnvironmentPlan, build: OwnBuild) -> EnvironmentPlan:
+    name = build.framework.package
+    changes = {
+        "members": tuple(build.described(member) if member.name == name else member for member in plan.members),
+        "frameworks": tuple(build.use(plan.target) if use.member == name else use for use in plan.frameworks),
+        "own_builds": {name: build.plan},
+        "warnings": (*plan.warnings, *build.plan.notes),
+    }
+    return plan.model_copy(update=changes)
 
 
 def _solution_with(offers: Sequence[Offer], request: Request, index: PackageIndex) -> Solution | None:
@@ -179,6 +219,7 @@ def _plan_of_a_list(
         conda_modules=tuple(request.spec.conda_modules),
         build_tools=tuple(build_tools.values()),
         compiled={name: source.reference for name, source in sources.items() if not source.is_pure},
+        by_recipe=frozenset(name for name, source in sources.items() if source.is_recipe),
         warnings=(
             *lists_warnings(request.spec, uses, request.target, solution.glibc),
             *warnings,

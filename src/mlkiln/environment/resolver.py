@@ -179,6 +179,8 @@ class _Search:
     def _select(self, framework: Framework) -> None:
         target = self._request.target
         selection = select_builds(framework, self._request, self._question.first.glibc, self._index, self._others)
+        if self._request.direct_package(framework.package):  # the tables say nothing of it, so its wheel is judged
+            selection = replace(selection, constraints=(), refusal=None, unreachable="")
         is_optional = framework.is_also_for_the_cpu and not gpu_extra_lines(framework, self._request.spec)
         if is_optional and (selection.refusal or not self._leaves_room_for(selection)):
             selection = Selection(framework, is_binding=False)

@@ -58,4 +58,5 @@ class Unsolvable(NoSolution):
     def __init__(self, refusal: NoSolution, selections: Sequence[Selection], conflict: Conflict) -> None:
         super().__init__(refusal.message, *refusal.suggestions)
         self.conflict = conflict
+        self.frameworks = {selection.framework.package for selection in selections}  # that the request leads to
         self.unreachable = next((selection for selection in selections if selection.unreachable), None)

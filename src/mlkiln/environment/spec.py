@@ -211,6 +211,7 @@ class EnvironmentSpec:
     days: dict[str, str] = field(default_factory=dict)  # for the packages that have a day of their own
     project: Project | None = None
     is_from_a_lock: bool = False  # whether it adds to an installation
+    built_frameworks: dict[str, str] = field(default_factory=dict)  # that installation's, each with its release
     added_later: list[str] = field(default_factory=list)  # those words of --add that came after its first install
     wanted: list[NamedRequirement] = field(default_factory=list)  # to be added if they change nothing else
     preferred_python: SpecifierSet = field(default_factory=SpecifierSet)

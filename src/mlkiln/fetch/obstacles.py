@@ -13,6 +13,13 @@ from mlkiln.plan.resolve import RankedToolkit
 
 def obstacles_to_fetching(plan: Plan, supplier: Supplier) -> list[str]:
     """Return a warning for each."""
+    warnings = obstacles_to_the_sources(plan, supplier)
+    if isinstance(plan.choice.cuda, RankedToolkit) and plan.toolkit.provider == "runfile":
+        warnings += _about_the_installer(plan)
+    return warnings
+
+
+def obstacles_to_the_sources(plan: Plan, supplier: Supplier) -> list[str]:
     absent_from_debian = set()
     needs_git = False
     for each in plan.to_build:
@@ -33,8 +40,6 @@ def obstacles_to_fetching(plan: Plan, supplier: Supplier) -> list[str]:
             "`build` cannot fetch a source that is a git commit: there is no git on PATH. Load a module that has git, "
             "or name a checkout with --source."
         )
-    if isinstance(plan.choice.cuda, RankedToolkit) and plan.toolkit.provider == "runfile":
-        warnings += _about_the_installer(plan)
     return warnings
 
 

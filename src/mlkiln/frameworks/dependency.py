@@ -86,10 +86,11 @@ class Dependency(Model):
 def expected_dependency(framework: Framework, wheel: Artifact) -> Dependency | None:
     """Describe an official wheel by the tables, without fetching it.
 
-    The result is None if the tables lack its series, or if it is not a build for CUDA.
+    The result is None if the tables lack its series, if it is not a build for CUDA, or if its name has no Python.
     """
     _, version, _, tags = parse_wheel_filename(wheel.file)
-    if version.local and not cuda_of_tag(version.local):
+    interpreter = next(iter(tags)).interpreter
+    if not interpreter.startswith("cp3") or (version.local and not cuda_of_tag(version.local)):
         return None
     build = build_of(framework, version.base_version, version.local)
     if build is None:
@@ -97,7 +98,7 @@ def expected_dependency(framework: Framework, wheel: Artifact) -> Dependency | N
     extensions = framework.for_extensions
     rules = extensions.rules_for(build.version)
     abi = Abi(
-        python=f"3.{next(iter(tags)).interpreter.removeprefix('cp3')}",
+        python=f"3.{interpreter.removeprefix('cp3')}",
         cuda=build.cuda,
         sms=build.sms,
         ptx=build.ptx,

@@ -10,9 +10,8 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 from mlkiln.base.distributions import installed_in
-from mlkiln.base.errors import BadInput, MlkilnError
+from mlkiln.base.errors import BadInput
 from mlkiln.base.files import file_digest, remove, write_text
-from mlkiln.cache.wheelhouse import Wheelhouse
 from mlkiln.fetch.installer import Installer
 from mlkiln.fetch.supplier import Supplier
 from mlkiln.install.added_packages import carry_over
@@ -22,7 +21,7 @@ from mlkiln.install.conda_libraries import connect_conda_packages
 from mlkiln.install.exchange import Exchange, exchange_for, link_version
 from mlkiln.install.failed import FailedChecks
 from mlkiln.install.inputs import obtain_inputs
-from mlkiln.install.lessons import real_name, require_all_requirements
+from mlkiln.install.lessons import require_all_requirements
 from mlkiln.install.mpi import connect_mpi
 from mlkiln.install.native import install_driver_stub, install_libraries, install_programs
 from mlkiln.install.origin import record_origin
@@ -31,12 +30,14 @@ from mlkiln.install.prefix import Installation, new_version
 from mlkiln.install.private_glibc import install_private_glibc
 from mlkiln.install.python import install_python
 from mlkiln.install.run_time import install_runtimes
-from mlkiln.install.sources import SourceBuilder
+from mlkiln.install.sources import SourceBuilder, install_sources
 from mlkiln.install.unchanged import current_version, is_intact, version_holding
 from mlkiln.lock.environment import ENVIRONMENT_LOCK, EnvironmentLock, LockedPackage
 from mlkiln.options import ToolchainOptions
 from mlkiln.verify.environment import check_environment
 from mlkiln.verify.results import CheckResult
+from mlkiln.wheelhouse.house import Wheelhouse
+from mlkiln.wheelhouse.key import key_of_member
 
 log = logging.getLogger(__name__)
 
@@ -110,12 +111,12 @@ def _install(
         )
         if exchange:
             installer = _exchange_wheels(root, exchange, lock, supplier)
-            lock, built = _install_sources(lock, exchange.added, installer, builder, wheelhouse)
+            lock, built = install_sources(lock, exchange.added, installer, builder, wheelhouse)
         else:
             obtain_inputs(lock, supplier)
             log.info("Installing Python %s and %d packages", lock.python, len(lock.members))
             installer = _install_wheels(root, lock, supplier)
-            lock, built = _install_sources(lock, lock.members, installer, builder, wheelhouse)
+            lock, built = install_sources(lock, lock.members, installer, builder, wheelhouse)
             _install_native_parts(root, lock, installer, supplier)
             carry_over(added, installer.site, listed=[member.name for member in lock.members])
         for name, distribution in installed_in(installer.site).items():
@@ -135,9 +136,10 @@ def _install(
         seconds_checking = time.monotonic() - started
         # A wheel is not to be compiled again because some other member has failed.
         suspects = {use.package for use, _ in checks.failed_uses}
-        for member, wheel in built:
+        for member, product in built:
             if not checks.failed or (member.build and member.name not in suspects):
-                wheelhouse.keep(member, wheel, lock.python)
+                plan = member.build.plan if member.build else None
+                wheelhouse.keep(key_of_member(member, plan, lock.python), product)
         if checks.failed:
             raise FailedChecks(checks, lock, root)
         write_text(root / _CHECKS, _RESULTS.dump_json(checks.results).decode())
@@ -217,48 +219,6 @@ def _install_members(
             raise BadInput(f"{path} was changed while it was being installed.", "Run the command again.")
     installer.add_pip(root / "python")
     connect_conda_packages(root, lock, supplier)
-
-
-def _install_sources(
-    lock: EnvironmentLock,
-    wanted: Sequence[LockedPackage],
-    installer: Installer,
-    builder: SourceBuilder,
-    wheelhouse: Wheelhouse,
-) -> tuple[EnvironmentLock, list[tuple[LockedPackage, Path]]]:
-    """Return the lock with the sources' real routes and names, and the wheels that were built just now."""
-    members = {member.name: member for member in lock.members}
-    hints = list(lock.hints)
-    built = []
-    failures: list[MlkilnError] = []
-    sources = [member for member in wanted if not member.is_wheel]
-    for member in sorted(sources, key=lambda member: not member.is_pure):  # the quick ones fail first
-        if failures and not member.is_pure:
-            break
-        wheel = None
-        if not member.is_editable:
-            wheel = wheelhouse.find(member, member.build.plan if member.build else None, lock.target, lock.python)
-        if wheel:
-            members[member.name] = member.from_the_wheelhouse()
-        else:
-            try:
-                wheel = builder.wheel_of(member)
-            except MlkilnError as failure:
-                failures.append(failure.caused_by(member.name))
-                if lock.project is None:  # else all are tried, as each that fails would cost an attempt
-                    break
-                continue
-            if not member.is_editable:
-                built.append((member, wheel))
-        renaming = real_name(wheel, member, lock)
-        if renaming:
-            hints.append(renaming)
-            members[member.name] = members[member.name].model_copy(update={"name": renaming.subject})
-        installer.install([wheel])
-    if failures:
-        failures[0].others = failures[1:]
-        raise failures[0]
-    return lock.model_copy(update={"members": tuple(members.values()), "hints": tuple(hints)}), built
 
 
 def _with_installed_versions(lock: EnvironmentLock, site: Path) -> EnvironmentLock:

@@ -58,6 +58,11 @@ class LockedPackage(Model):
         """Whether it is a source that takes no compiler."""
         return not (self.is_wheel or self.is_compiled or self.build)
 
+    @property
+    def is_built_framework(self) -> bool:
+        """Whether it is a framework that a recipe has built, which the lock pins by its wheel in a wheelhouse."""
+        return self.is_wheel and self.route == "wheelhouse"
+
     def from_the_wheelhouse(self) -> "LockedPackage":
         return self.model_copy(update={"route": "wheelhouse", "reason": "It was built before, and fits the target."})
 

@@ -75,6 +75,20 @@ def make_lock(plan: Plan, supplier: Supplier, *, download: bool) -> Lock:
     return Lock(plan=plan, packages=packages, required=required)
 
 
+def with_checks_of(plan: Plan, lock: Lock, supplier: Supplier) -> Lock:
+    """Return the lock with what the checks take from the plan: their scripts and packages, and the dependency."""
+    old = lock.plan
+    roles = []
+    if plan.settings.needs.checks != old.settings.needs.checks:
+        roles.append("checks")
+    if plan.prebuilt and old.prebuilt and plan.prebuilt.requires != old.prebuilt.requires:
+        roles.append(plan.prebuilt.name)
+    pins = _pins(plan, lock.required, supplier)
+    packages = lock.packages | {role: pins[role]() for role in roles}
+    changes = {"checks": plan.checks, "settings": plan.settings, "dependency": plan.dependency}
+    return lock.model_copy(update={"plan": old.model_copy(update=changes), "packages": packages})
+
+
 def _lock_required(plan: Plan, supplier: Supplier, download: bool) -> Lock | None:
     """Return the lock of the recipe that the plan requires: that of a finished build, or else a new one."""
     if plan.against:
@@ -131,7 +145,7 @@ def _pins(plan: Plan, required: Lock | None, supplier: Supplier) -> dict[str, Pi
         return partial(supplier.solve_conda, specs, choice.glibc)
 
     def pypi(wanted: dict[str, str]) -> Pin:
-        return partial(supplier.solve_pypi, _requirements(wanted), choice.glibc, choice.python, provided)
+        return partial(supplier.solve_pypi, as_requirements(wanted), choice.glibc, choice.python, provided)
 
     recipe_libraries = [f"{name} {spec}".strip() for name, spec in sorted(needs.conda.items())]
     pins: dict[str, Pin] = {
@@ -149,7 +163,7 @@ def _pins(plan: Plan, required: Lock | None, supplier: Supplier) -> dict[str, Pi
     return pins
 
 
-def _requirements(specifiers: Mapping[str, str]) -> list[str]:
+def as_requirements(specifiers: Mapping[str, str]) -> list[str]:
     requirements = []
     for name, specifier in sorted(specifiers.items()):
         if specifier == "*":

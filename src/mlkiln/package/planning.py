@@ -155,4 +155,5 @@ def _as_inferred(plan: Plan, hints: Sequence[Hint]) -> Plan:
     main = plan.sources["main"]
     if main.artifact.path:
         main = main.model_copy(update={"artifact": main.artifact.model_copy(update={"file": OWN_SOURCE})})
-    return plan.model_copy(update={"inferred": True, "hints": tuple(hints), "sources": {"main": main}})
+    changes = {"inferred": True, "recipe_file": None, "hints": tuple(hints), "sources": {"main": main}}
+    return plan.model_copy(update=changes)

@@ -13,7 +13,7 @@ from mlkiln.options import PlanOptions
 from mlkiln.plan.features import choose_features, with_evident_cuda
 from mlkiln.plan.model import Plan
 from mlkiln.plan.planner import plan_here
-from mlkiln.recipe.library import LoadedRecipe, find_recipes, with_exact_releases
+from mlkiln.recipe.library import LoadedRecipe, find_recipes, load_recipe, with_exact_releases
 
 
 def plan_named_recipe(options: PlanOptions, supplier: Supplier, *, failed_gccs: tuple[str, ...], fetches: bool) -> Plan:
@@ -42,6 +42,13 @@ def plan_named_recipe(options: PlanOptions, supplier: Supplier, *, failed_gccs: 
     if loaded.required:
         loaded = _with_own_features(_release_for(dependency, candidates, loaded.required))
     return plan_here([loaded], options, target, failed_gccs, dependency)
+
+
+def plan_against(file: Path, options: PlanOptions, dependency: Dependency) -> Plan:
+    """Plan a recipe against a framework that takes the place of the recipe that it requires."""
+    target = target_of_build(options, load_catalog())
+    loaded = _with_own_features(with_evident_cuda(load_recipe(file), target))
+    return plan_here([loaded], options, target, (), dependency)
 
 
 def _release_for(dependency: Dependency, candidates: list[LoadedRecipe], required: LoadedRecipe) -> LoadedRecipe:

@@ -124,6 +124,7 @@ class Plan(Model):
     # Until the plan is locked: the required recipe's plan, and the folder of its build if one is at hand.
     required: "Plan | None" = Field(default=None, exclude=True)
     against: Path | None = Field(default=None, exclude=True)
+    recipe_file: Path | None = Field(default=None, exclude=True)  # if it was made from one just now
     # The user's answer to NVIDIA's licence prompt; it is not inherited by whoever reuses a lock.
     accept_licenses: bool = Field(default=False, exclude=True)
     notes: tuple[str, ...] = Field(default=(), exclude=True)  # what the recipe says of itself; no input of the build

@@ -89,6 +89,7 @@ def render_plan(
         estimate=_estimate(loaded, renderer),
         dependency=dependency,
         required=required,
+        recipe_file=loaded.documents[0].path,
         notes=tuple(notes),
     )
 

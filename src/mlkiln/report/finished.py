@@ -1,12 +1,11 @@
 """Reads a build's output folder."""
 
-import os
 from dataclasses import dataclass
 from pathlib import Path
 
 from mlkiln.base.artifact import Artifact
 from mlkiln.base.errors import BadInput, Unavailable
-from mlkiln.base.files import copy_file, file_digest, remove
+from mlkiln.base.files import copy_file, file_digest, link_or_copy, remove
 from mlkiln.lock.model import LOCK, Lock
 from mlkiln.lock.replay import read_lock
 from mlkiln.report.folders import confirm_folder
@@ -80,10 +79,7 @@ class FinishedBuild:
         make_way(folder, self.manifest)
         copy = folder / wheel.file
         remove(copy)
-        try:
-            os.link(wheel.local_path, copy)  # a published wheel is replaced, never written to
-        except OSError:
-            copy_file(wheel.local_path, copy)
+        link_or_copy(wheel.local_path, copy)  # a published wheel is replaced, never written to
         for name in (LOCK, MANIFEST):
             copy_file(self.out / name, folder / name)
         retire_previous(folder, self.manifest)

@@ -125,8 +125,11 @@ def _write_reports(run: Run, out: Path) -> None:
     from mlkiln.report.junit import junit_xml
     from mlkiln.report.page import report_html
 
-    with replacing(out / BUILD_LOG) as draft, draft.open("w", encoding="utf-8", errors="backslashreplace") as file:
-        write_build_log(run, file)
+    if run.tree.taken_log.exists():
+        _copy(run.tree.taken_log, out / BUILD_LOG)
+    else:
+        with replacing(out / BUILD_LOG) as draft, draft.open("w", encoding="utf-8", errors="backslashreplace") as file:
+            write_build_log(run, file)
     write_text(out / "junit.xml", junit_xml(run))
     write_text(out / "report.html", report_html(run))
 

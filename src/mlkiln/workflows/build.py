@@ -4,33 +4,30 @@ import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from pathlib import Path
 
-from mlkiln.audit.official import advice_not_to_build, offer_for_plan
-from mlkiln.base.errors import BadInput, MissingInputs, StepFailed, did_you_mean
+from mlkiln.base.errors import MissingInputs, StepFailed, Unavailable
 from mlkiln.base.exclusive import using
 from mlkiln.base.invocation import invocation
 from mlkiln.base.paths import Home
 from mlkiln.building import preflight
-from mlkiln.building.tree import STAGES
 from mlkiln.cache.limit import tidied_afterwards
-from mlkiln.fetch.supplier import Supplier, supplier_for
+from mlkiln.fetch.supplier import Supplier
 from mlkiln.fetch.toolchain import licenses
 from mlkiln.lock.model import Lock
-from mlkiln.lock.replay import replay_lock
 from mlkiln.lock.solve import make_lock
 from mlkiln.lock.trial import gccs_to_pass_over
 from mlkiln.options import BuildOptions
 from mlkiln.pipeline.build import build_locked
 from mlkiln.pipeline.logs import captured_log
 from mlkiln.pipeline.request import BuildRequest
-from mlkiln.plan.cost import cost_of
 from mlkiln.plan.hints import Hint, InstructiveFailure, undeclared_import
 from mlkiln.plan.model import Plan
-from mlkiln.plan.summary import plan_text
 from mlkiln.report.publish import BuildResult
+from mlkiln.wheelhouse.house import Wheelhouse
 from mlkiln.workflows.attempts import stored_hints, with_retries
 from mlkiln.workflows.planning import make_plan
+from mlkiln.workflows.reuse import keep, reused, with_what_it_requires
+from mlkiln.workflows.wanted import Wanted, what_is_wanted
 
 log = logging.getLogger(__name__)
 
@@ -48,13 +45,6 @@ def is_open_to_hints(options: BuildOptions) -> bool:
     return bool(options.package) and not options.lock
 
 
-def output_folder(options: BuildOptions, plan: Plan) -> Path:
-    out = Path(options.out or Path("dist", plan.recipe))
-    if options.against_build and Path(options.against_build).resolve() == out.resolve():
-        raise BadInput(f"The build would replace {out}, which it is built against.", "Give another folder as --out.")
-    return out
-
-
 def locks_to_build(lock: Lock, options: BuildOptions) -> list[Lock]:
     if options.against_build:
         return [lock]
@@ -62,46 +52,49 @@ def locks_to_build(lock: Lock, options: BuildOptions) -> list[Lock]:
 
 
 @contextmanager
-def fetched(options: BuildOptions, hints: Sequence[Hint], *, compiles_here: bool) -> Iterator[tuple[Lock, Supplier]]:
+def fetched(wanted: Wanted, *, compiles_here: bool) -> Iterator[Lock]:
     """Yield the lock once all its inputs are in MLKILN_HOME, and keep `clean` from removing them."""
-    if options.until and options.until not in STAGES:
-        valid = f"The stages are: {', '.join(STAGES)}."
-        raise BadInput(f"--until {options.until}: there is no such stage.", did_you_mean(options.until, STAGES), valid)
-    supplier = supplier_for(options)
-    preflight.check_home(supplier.home)
-    replayed = replay_lock(Path(options.lock), options, supplier) if options.lock else None
-    plan = replayed.plan if replayed else make_plan(options, hints=hints, fetches=True)
-    log.info("%s\n", plan_text(plan, settings=False, cost=cost_of(plan, options.jobs)))
-    offer = None if replayed else offer_for_plan(plan, options)
-    if offer:
-        log.info("%s\n", advice_not_to_build(offer))
+    options, plan, supplier = wanted.options, wanted.plan, wanted.supplier
     for planned in [plan] if options.against_build else plan.to_build:
         if compiles_here:
             preflight.check_memory(planned)
         preflight.check_room_to_start(planned, supplier.home)
     with using(supplier.home):
         log.info("Obtaining the inputs", extra={"stage": "fetch"})
-        if replayed:
-            _fetch_locked(replayed, options, supplier)
-        yield replayed or _lock_that_compiles(plan, options, supplier), supplier
+        if wanted.replayed:
+            _fetch_locked(wanted.replayed, options, supplier)
+        try:
+            lock = wanted.replayed or _lock_that_compiles(plan, options, supplier)
+        except Unavailable as error:
+            if wanted.offer:
+                error.suggestions.append(f"Or take {wanted.offer.requirement}, with no build: {wanted.offer.pip}")
+            raise
+        yield lock
 
 
 def _attempt(options: BuildOptions, shares: int | None, hints: Sequence[Hint]) -> BuildResult:
-    with captured_log() as earlier_log, fetched(options, hints, compiles_here=options.until != "fetch") as inputs:
-        lock, supplier = inputs
-        request = BuildRequest(
-            out=output_folder(options, lock.plan),
-            until=options.until,
-            jobs=options.jobs,
-            use_cache=not options.no_cache,
-            rebuild=options.rebuild,
-            against=options.against_build,
-            shares=shares,
-            earlier_log=earlier_log.getvalue(),
-        )
-        result = build_locked(lock, supplier, request)
+    with captured_log() as earlier_log:
+        wanted = what_is_wanted(options, hints)
+        wheelhouse = Wheelhouse(options, wanted.supplier)
+        wanted = with_what_it_requires(wanted, wheelhouse)
+        result = reused(wanted, wheelhouse, earlier_log.getvalue())
+        if result:
+            return result
+        with fetched(wanted, compiles_here=options.until != "fetch") as lock:
+            request = BuildRequest(
+                out=wanted.out,
+                until=options.until,
+                jobs=options.jobs,
+                use_cache=not options.no_cache,
+                rebuild=options.rebuild,
+                against=wanted.options.against_build,
+                shares=shares,
+                earlier_log=earlier_log.getvalue(),
+            )
+            result = build_locked(lock, wanted.supplier, request)
     if is_open_to_hints(options):
         _learn_undeclared_imports(result, lock.plan)
+    keep(result, lock, wanted.options, wheelhouse)
     return result
 
 

@@ -1,7 +1,7 @@
 """What `plan`, `lock`, `install` and `verify` do for a whole environment."""
 
 import logging
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -11,7 +11,6 @@ from mlkiln.base.exclusive import using
 from mlkiln.base.files import write_named
 from mlkiln.building.preflight import check_home
 from mlkiln.cache.limit import tidied_afterwards
-from mlkiln.cache.wheelhouse import Wheelhouse
 from mlkiln.environment.builds import long_builds, plan_builds, with_routes
 from mlkiln.environment.compilers import with_compilers_planned
 from mlkiln.environment.lock import make_environment_lock
@@ -19,7 +18,6 @@ from mlkiln.environment.offline import keep_for_offline_use, kept_lock
 from mlkiln.environment.plan import EnvironmentPlan, Planned
 from mlkiln.environment.projects.outcome import without_the_culprits
 from mlkiln.fetch.supplier import Supplier, supplier_for
-from mlkiln.frameworks.dependency import expected_dependency
 from mlkiln.install.environment import InstalledEnvironment, install_environment
 from mlkiln.install.failed import FailedChecks
 from mlkiln.install.repair import Repair
@@ -36,7 +34,15 @@ from mlkiln.plan.hints import Hint, InstructiveFailure
 from mlkiln.plan.model import Plan
 from mlkiln.verify.environment import EnvironmentChecks, check_environment
 from mlkiln.verify.runner import require_gpu_checks
+from mlkiln.wheelhouse.house import Wheelhouse
+from mlkiln.wheelhouse.members import obtain_frameworks
 from mlkiln.workflows.attempts import stored_hints, with_retries
+from mlkiln.workflows.long_builds import (
+    refuse_long_builds,
+    refuse_unbuilt_frameworks,
+    with_frameworks_built,
+    with_frameworks_fetched,
+)
 from mlkiln.workflows.planner import Planner, open_planner
 
 log = logging.getLogger(__name__)
@@ -51,8 +57,8 @@ def plan_environment(options: EnvironmentOptions) -> EnvironmentPlan:
         def attempt(hints: Sequence[Hint]) -> tuple[EnvironmentPlan, dict[str, Plan]]:
             planned = planner.plan(hints)
             with _sparing(planned):
-                builds = plan_builds(planned.plan, options, planned.supplier, expected_dependency)
-            return with_routes(planned.plan, builds, _wheelhouse(options, supplier)), builds
+                builds = plan_builds(planned.plan, options, planned.supplier)
+            return with_routes(planned.plan, builds, planner.wheelhouse), builds
 
         plan, builds = with_retries(attempt, stored_hints(options.hints))
     plan = with_compilers_planned(plan, options)
@@ -69,7 +75,8 @@ def lock_environment(options: EnvironmentOptions, out: Path) -> tuple[Environmen
     with using(supplier.home), open_planner(options, supplier) as planner:
 
         def attempt(hints: Sequence[Hint]) -> tuple[EnvironmentLock, tuple[str, ...]]:
-            planned = planner.plan(hints)
+            planned = with_frameworks_fetched(planner, hints)
+            refuse_unbuilt_frameworks(planned)
             with _sparing(planned):
                 return make_environment_lock(planned.plan, options, planned.supplier), planned.plan.warnings
 
@@ -94,7 +101,7 @@ def _install_list(
             if getattr(options, name):
                 raise BadInput(f"--lock does not go with {flag_of(name)}.", "A lock is installed as it was made.")
         lock = replay_environment_lock(options.lock, options)
-        return _install(lock, prefix, options, supplier.with_indexes(lock.listed)), ()
+        return _install(lock, prefix, options, supplier.with_indexes(lock.listed), Wheelhouse(options, supplier)), ()
     with using(supplier.home), open_planner(options, supplier, prefix) as planner:
         locked = planner.locked
         if locked and supplier.offline:
@@ -102,7 +109,8 @@ def _install_list(
         if locked:
             return _Attempts(planner, prefix, _for_the_target(locked, options)).run(locked.hints)
         if supplier.offline:
-            return _install(kept_lock(planner.spec, planner.inputs, supplier.home), prefix, options, supplier), ()
+            lock = kept_lock(planner.spec, planner.inputs, supplier.home)
+            return _install(lock, prefix, options, supplier, planner.wheelhouse), ()
         hints = stored_hints(options.hints)
         if not options.refresh:
             hints += _hints_of_the_installation(prefix, planner.inputs)
@@ -133,18 +141,23 @@ class _Attempts:
 
     def _attempt(self, hints: Sequence[Hint]) -> tuple[InstalledEnvironment, tuple[str, ...]]:
         self._has_ended_in_checks = False
-        planned = self._planner.plan(hints)
-        plan, supplier, options = planned.plan, planned.supplier, self._options
-        for warning in plan.warnings:
+        planner, options = self._planner, self._options
+        planned = with_frameworks_fetched(planner, hints)
+        for warning in planned.plan.warnings:
             if warning not in self._said:
                 log.warning("%s", warning)
                 self._said.add(warning)
         try:
             with _sparing(planned):
-                expected = plan_builds(plan, options, supplier, expected_dependency)
-                _refuse_long_builds(plan, expected, options, supplier)  # before the large downloads
+                expected = plan_builds(planned.plan, options, planned.supplier)
+                if not options.long_builds:
+                    refuse_long_builds(planned.plan, expected, planner.wheelhouse)  # before the large downloads
+                planned = with_frameworks_built(planned, planner, hints, options)
+                plan, supplier = planned.plan, planned.supplier
                 lock = make_environment_lock(plan, options, supplier)
-                installed = _install(lock, self._prefix, options, supplier, self._failed, self._adds_to)
+                installed = _install(
+                    lock, self._prefix, options, supplier, planner.wheelhouse, self._failed, self._adds_to
+                )
         except FailedChecks as failure:
             self._failed = failure
             self._has_ended_in_checks = True
@@ -216,25 +229,12 @@ def _install(
     prefix: Path,
     options: InstallCommandOptions,
     supplier: Supplier,
+    wheelhouse: Wheelhouse,
     failed: FailedChecks | None = None,
     adds_to: Path | None = None,
 ) -> InstalledEnvironment:
     builds = {member.name: member.build.plan for member in lock.members if member.build}
-    _refuse_long_builds(lock, builds, options, supplier)
-    wheelhouse = _wheelhouse(options, supplier)
+    if not options.long_builds:
+        refuse_long_builds(lock, builds, wheelhouse)
+    obtain_frameworks(lock, wheelhouse, supplier)  # what it lacks is fetched from where the lock says
     return install_environment(lock, prefix, supplier, wheelhouse, options, failed, adds_to=adds_to)
-
-
-def _wheelhouse(options: EnvironmentOptions, supplier: Supplier) -> Wheelhouse:
-    return Wheelhouse(Path(options.wheelhouse or supplier.home.root / "wheelhouse").absolute())
-
-
-def _refuse_long_builds(
-    environment: Environment, builds: Mapping[str, Plan], options: InstallCommandOptions, supplier: Supplier
-) -> None:
-    if options.long_builds or not builds:
-        return
-    long = long_builds(with_routes(environment, builds, _wheelhouse(options, supplier)), builds)
-    if long:
-        longest = max(builds, key=lambda name: builds[name].estimate.cpu_minutes)
-        raise BadInput(long, "Add --long-builds to go ahead, or name a --wheelhouse that has it.").caused_by(longest)

@@ -26,6 +26,7 @@ from mlkiln.lock.fit import require_glibc_here
 from mlkiln.machine.target import target_of_build
 from mlkiln.options import EnvironmentOptions, TargetOptions, as_list, flag_of
 from mlkiln.plan.hints import Hint
+from mlkiln.wheelhouse.house import Wheelhouse
 
 log = logging.getLogger(__name__)
 
@@ -46,16 +47,19 @@ class Planner:
         else:
             self.target = target_of_build(options, load_catalog())
             self.inputs = digest_of_inputs(spec, self.target)
+        self.wheelhouse = Wheelhouse(options, supplier)
         self._options = options
         self._supplier = supplier
         self._last: Planned | None = None
 
-    def plan(self, hints: Sequence[Hint]) -> Planned:
-        if self._last and _are_the_same(self._last.hints, hints):  # as after a repair, which has tried its hints
+    def plan(self, hints: Sequence[Hint], *, anew: bool = False) -> Planned:
+        if (
+            self._last and not anew and _are_the_same(self._last.hints, hints)
+        ):  # as after a repair, which has tried its hints
             return self._last
         spec = self.spec.copy()
         supplier, listed = with_the_lists_indexes(self._supplier, spec)
-        planned = make_environment_plan(spec, self.target, self._options, hints, supplier, self._last)
+        planned = make_environment_plan(spec, self.target, self._options, hints, supplier, self.wheelhouse, self._last)
         planned.plan = planned.plan.model_copy(update={"listed": listed, "inputs": self.inputs})
         if self.locked:
             planned.plan = with_what_stays(self.locked, planned.plan, spec)

@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from mlkiln.base.errors import BadInput
+from mlkiln.base.exclusive import using
 from mlkiln.base.files import value_digest
 from mlkiln.base.paths import Home
 from mlkiln.building.tree import Tree
@@ -16,15 +17,18 @@ from mlkiln.machine import slurm
 from mlkiln.options import BuildOptions, SlurmOptions
 from mlkiln.plan.hints import Hint
 from mlkiln.plan.model import Plan
-from mlkiln.recipe.library import find_recipes
 from mlkiln.recipe.model import Estimate
 from mlkiln.report.ownership import refuse_to_replace
 from mlkiln.report.publish import BuildResult
 from mlkiln.slurm.jobs import cancel, follow, start
 from mlkiln.slurm.requests import build_partition, build_request, gpu_checks_request
 from mlkiln.slurm.scripts import Jobs
+from mlkiln.wheelhouse.arrival import tree_of_arrival
+from mlkiln.wheelhouse.house import Wheelhouse
 from mlkiln.workflows.attempts import stored_hints, with_retries
-from mlkiln.workflows.build import fetched, is_open_to_hints, locks_to_build, output_folder
+from mlkiln.workflows.build import fetched, is_open_to_hints, locks_to_build
+from mlkiln.workflows.reuse import arrivals, with_what_it_requires
+from mlkiln.workflows.wanted import Wanted, what_is_wanted
 
 log = logging.getLogger(__name__)
 
@@ -71,10 +75,18 @@ def describe_jobs(options: BuildOptions, slurm_options: SlurmOptions, hints: Seq
     site = slurm.site_options(slurm_options.sbatch)
     slurm.use_cluster(site)
     slurm.nodes_of(build_partition(slurm_options.build_partition, site))  # a misspelt name fails before the downloads
-    with fetched(options, hints, compiles_here=False) as (lock, _):
-        tree = Tree.of(lock, home)
+    wanted = what_is_wanted(options, hints)
+    wheelhouse = Wheelhouse(options, wanted.supplier)
+    wanted = with_what_it_requires(wanted, wheelhouse)
+    options = wanted.options
+    taken = _taken_for_a_job(wanted, wheelhouse)
+    if taken:
+        lock, tree, nodes = taken, tree_of_arrival(taken, home), 1
+    else:
+        with fetched(wanted, compiles_here=False) as lock:
+            tree = Tree.of(lock, home)
     plan = lock.plan
-    out = output_folder(options, plan).resolve()
+    out = wanted.out.resolve()
     refuse_to_replace(out, lock)
     plans = [each.plan for each in locks_to_build(lock, options)]
     if nodes > 1:
@@ -96,10 +108,21 @@ def describe_jobs(options: BuildOptions, slurm_options: SlurmOptions, hints: Seq
 
     name = f"mlkiln-{plan.recipe}-{value_digest([lock.digest, str(out), str(home.root)])[:8]}"
     folder = home.root / "jobs" / name
-    command = _build_command(plan, options, folder / "mlkiln.lock", out)
+    command = _build_command(wanted, folder / "mlkiln.lock", out)
+    if not taken:
+        command += ("--from-source", f"--wheelhouse={wheelhouse.folder}")
     return Jobs(
         name, folder, home.root, tree.root, command, _verify_command(plan, out), request, gpu_request, nodes
     ), lock
+
+
+def _taken_for_a_job(wanted: Wanted, wheelhouse: Wheelhouse) -> Lock | None:
+    """Fetch a wheel from the wheelhouse, and what its checks need. The jobs then only run those."""
+    with using(wanted.supplier.home):
+        for _, lock in arrivals(wanted, wheelhouse):
+            wanted.supplier.ensure([*lock.packages["host"], *lock.packages["checks"], *lock.dependency_wheels])
+            return lock
+    return None
 
 
 def _require_that_it_spreads(plans: Sequence[Plan]) -> None:
@@ -116,15 +139,14 @@ def _require_that_it_spreads(plans: Sequence[Plan]) -> None:
         )
 
 
-def _build_command(plan: Plan, options: BuildOptions, lock_file: Path, out: Path) -> tuple[str, ...]:
+def _build_command(wanted: Wanted, lock_file: Path, out: Path) -> tuple[str, ...]:
     """Return the offline build from the lock, with the paths that no lock holds."""
+    plan, options = wanted.plan, wanted.options
     flags: dict[str, object] = {"lock": lock_file}
     if plan.inferred:
         flags["package"] = plan.sources["main"].artifact.path
-    else:
-        for loaded in find_recipes(str(options.recipe or plan.recipe)):
-            if loaded.name == plan.recipe:
-                flags["recipe"] = loaded.documents[0].path.resolve()
+    elif plan.recipe_file:
+        flags["recipe"] = plan.recipe_file.resolve()
     flags["out"] = out
     if options.source:
         flags["source"] = Path(options.source).resolve()

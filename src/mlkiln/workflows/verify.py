@@ -12,7 +12,6 @@ from mlkiln.base.paths import Home
 from mlkiln.building.steps import Journal
 from mlkiln.building.tree import Tree
 from mlkiln.fetch.supplier import Supplier, supplier_for
-from mlkiln.fetch.toolchain.roles import install_dependency
 from mlkiln.install.prefix import installed_version
 from mlkiln.lock.fit import require_glibc_here
 from mlkiln.lock.replay import with_local_dependency
@@ -21,10 +20,9 @@ from mlkiln.report.finished import FinishedBuild
 from mlkiln.report.publish import BuildResult
 from mlkiln.report.recording import record_checks
 from mlkiln.verify.checks import WheelVerifier, surroundings_of_a_wheel
-from mlkiln.verify.dependency_site import DependencySite
-from mlkiln.verify.python import python_for_checks
 from mlkiln.verify.results import CheckResult
 from mlkiln.verify.runner import require_gpu_checks, scratch_tree
+from mlkiln.verify.without_toolchain import verifier_in_a_fresh_environment
 
 log = logging.getLogger(__name__)
 
@@ -98,30 +96,19 @@ def _check(build: FinishedBuild, prefix: Path | None, installed: Path | None, su
     wheel = build.wheel().local_path
     log.info("Verifying %s", wheel.name, extra={"stage": "verify"})
     with tree_for_checking(supplier.home, build.out) as (tree, journal):
-        kept = [build.out]
-        python = None
-        dependency = None
         if installed:
-            environment = installed / "env"
-            kept.append(installed)
             if prefix and (installed / "prefix").is_dir():
                 prefix = installed / "prefix"
+            verifier = WheelVerifier(
+                lock=lock,
+                wheel=wheel,
+                prefix=prefix,
+                python=None,
+                surroundings=surroundings_of_a_wheel(tree, lock.plan, installed / "env", [build.out, installed], None),
+                journal=journal,
+                supplier=supplier,
+            )
         else:
-            environment = tree.trial / "env"
-            python = python_for_checks(lock, supplier)
-            prebuilt = lock.plan.prebuilt
-            if prebuilt:
-                site = install_dependency(prebuilt, lock.plan, lock.packages, supplier)
-                dependency = DependencySite(site, prebuilt.framework)
-        verifier = WheelVerifier(
-            lock=lock,
-            wheel=wheel,
-            prefix=prefix,
-            python=python,
-            surroundings=surroundings_of_a_wheel(tree, lock.plan, environment, kept, dependency),
-            journal=journal,
-            supplier=supplier,
-            dependency=dependency,
-        )
+            verifier = verifier_in_a_fresh_environment(lock, wheel, prefix, [build.out], journal, supplier)
         with journal.stage("verify"):
             return verifier.run()

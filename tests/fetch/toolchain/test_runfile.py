@@ -249,3 +249,19 @@ def test_the_systems_default_toolkit_stays_what_it_was(before, offer, plan, supp
     offer("10.2", first=f'ln -sfn "$toolkit/" {default}')
     installed(plan("10.2", accept=True), supplier)
     assert (os.readlink(default) if default.is_symlink() else None) == before
+
+
+@pytest.mark.parametrize("before", [None, "/opt/cuda/lib64\n"])
+def test_the_systems_loader_is_not_pointed_into_the_home(before, offer, plan, supplier, tmp_path, monkeypatch):
+    monkeypatch.setattr(runfile, "LOADER_SETTINGS", tmp_path)
+    ldconfig = tmp_path / "ldconfig"  # a stand-in, since the real one would rewrite this machine's cache
+    ldconfig.write_text(f"#!/bin/sh\ntouch {tmp_path}/refreshed\n")
+    ldconfig.chmod(0o755)
+    monkeypatch.setattr(runfile, "SYSTEM_PATH", f"{tmp_path}:{runfile.SYSTEM_PATH}")
+    file = tmp_path / "cuda-10-2.conf"
+    if before:
+        file.write_text(before)
+    offer("10.2", first=f'echo "$toolkit/lib64" >{file}')
+    installed(plan("10.2", accept=True), supplier)
+    assert (file.read_text() if file.exists() else None) == before
+    assert (tmp_path / "refreshed").exists()

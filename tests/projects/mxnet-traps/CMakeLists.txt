@@ -51,7 +51,7 @@ if(USE_LAPACK)
   use(MXNET_USE_LAPACK=1 $<$<NOT:${IS_DISTRIBUTION}>:lapack>)
 endif()
 if(USE_OPENMP AND IS_DISTRIBUTION)
-  find_package(OpenMP REQUIRED COMPONENTS CXX)
+  find_package(OpenMP REQUIRED)  # Trap: with no components, it is sought for CUDA too.
   use(MXNET_USE_OPENMP=1 OpenMP::OpenMP_CXX)
 elseif(USE_OPENMP)
   add_subdirectory(3rdparty/openmp)

@@ -3,6 +3,7 @@
 import email
 import json
 import shutil
+import subprocess
 import zipfile
 
 import pytest
@@ -178,3 +179,27 @@ def test_a_copy_of_the_source_builds_without_cuda(kiln, tmp_path):
     assert_verified(built.checks, "cpp-package-computes", "decodes-an-image")
     assert not list(built.out.glob("prefix/lib/libavcodec*"))
     assert "cannot tell to be the recipe's apache-mxnet-src" in built.stderr
+
+
+def test_openmp_is_found_with_an_nvcc_that_passes_no_option_on(mlkiln, hello, write, tmp_path):
+    """No registry has nvcc 10.1. A later one stands in, without the switch that came with 10.2."""
+    tree = hello.tree
+    script = f'exec {tree}/cuda/bin/nvcc "${{@/#-forward-unknown-to-host-compiler/-DNOTHING}}"'
+    nvcc = write(f"#!/bin/bash\n{script}\n", "bin/nvcc")
+    nvcc.chmod(0o755)
+    write(
+        "cmake_minimum_required(VERSION 3.13)\nproject(p CXX CUDA)\nfind_package(OpenMP REQUIRED)\n", "CMakeLists.txt"
+    )
+
+    def configure(folder, settings):
+        compilers = {"CXX_COMPILER": tree / "bin/g++", "CUDA_HOST_COMPILER": tree / "bin/g++", "CUDA_COMPILER": nvcc}
+        flags = [f"-DCMAKE_{name}={path}" for name, path in compilers.items()]
+        flags += [f"-D{name}={value}" for name, value in settings.items() if name.startswith("OpenMP")]
+        env = {"PATH": f"{tree}/bin:{tree}/python/bin:{tree}/tools/bin"}
+        return subprocess.run(["cmake", "-GNinja", "-B", folder, *flags], cwd=tmp_path, env=env, capture_output=True)
+
+    assert b"Could NOT find OpenMP_CUDA" in configure("plain", {}).stderr
+    for driver in ("410.79", "418.87"):
+        settings = mlkiln.ok("plan", "--recipe=mxnet", "--arch=P100", f"--driver={driver}").data["cmake"]
+        done = configure("planned", settings)
+        assert done.returncode == 0, done.stderr

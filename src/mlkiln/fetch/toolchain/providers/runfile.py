@@ -27,6 +27,7 @@ log = logging.getLogger(__name__)
 
 INSTALLER_LOG = Path("/tmp/cuda-installer.log")  # from 10.1, whatever TMPDIR says
 DEFAULT_TOOLKIT = Path("/usr/local/cuda")
+LOADER_SETTINGS = Path("/etc/ld.so.conf.d")
 SYSTEM_PATH = "/usr/bin:/bin:/usr/sbin:/sbin"
 
 # What an installer needs of the system: the conda-forge package, and a command that is silent if the system has it.
@@ -73,6 +74,7 @@ def _run_installer(installer: Path, prefix: Path, plan: Plan, supplier: Supplier
         if is_new:
             guards.enter_context(_own_installer_log(supplier.home))
         guards.enter_context(_default_toolkit_kept(prefix))
+        guards.enter_context(_loader_settings_kept(prefix))
         answer = process.capture(argv, env=env, cwd=Path(scratch))
         output = answer.output
         if is_new:
@@ -151,6 +153,27 @@ def _default_toolkit_kept(prefix: Path) -> Iterator[None]:
                 place.unlink()
         if before and not os.path.lexists(DEFAULT_TOOLKIT):
             DEFAULT_TOOLKIT.symlink_to(before)
+
+
+@contextmanager
+def _loader_settings_kept(prefix: Path) -> Iterator[None]:
+    """Under root, the installer is reported to point the system's loader to what it installs. Undo that."""
+    before = _loader_settings()
+    try:
+        yield
+    finally:
+        changed = [path for path, text in _loader_settings().items() if bytes(prefix) in text]
+        for path in changed:
+            if path in before and bytes(prefix) not in before[path]:
+                path.write_bytes(before[path])
+            else:
+                path.unlink()
+        if changed:
+            process.capture(["/bin/sh", "-c", "ldconfig"], env={"PATH": SYSTEM_PATH})
+
+
+def _loader_settings() -> dict[Path, bytes]:
+    return {path: path.read_bytes() for path in LOADER_SETTINGS.glob("cuda*.conf") if os.access(path, os.W_OK)}
 
 
 def _installer_log() -> str:

@@ -4,61 +4,111 @@ The files that are compiled both ways also show whether a group has the symbols 
 """
 
 import logging
+import math
 import random
 import re
-from collections.abc import Iterator
+import statistics
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from benchmarks.measuring import Row
-from benchmarks.sample import ReadyTree, draw, on_every_core, ready_tree, set_aside
+from benchmarks.ratio import Band, Pair, cut_into_bands, draw_one, estimate
+from benchmarks.sample import ReadyTree, on_every_core, ready_tree, set_aside
 from benchmarks.task import BenchOptions
-from mlkiln.building.history import members_of
+from mlkiln.building.history import is_cuda, members_of
 from mlkiln.fetch.toolchain.roles import TRIPLET
 from mlkiln.options import BuildOptions
 
 log = logging.getLogger("mlkiln.bench")
 
 _MEMBERS = 3  # of each sampled group are compiled plainly, and stand for the others
+_WIDEST_REACH = 0.15  # of the interval; while it is wider, the sample grows by a round
+_MOST_ROUNDS = 6
 
 
 def measure(options: BenchOptions, scratch: Path) -> Iterator[Row]:
     with ready_tree(BuildOptions(lock=options.lock)) as tree:
-        sample = draw(tree.recorded_seconds(), options.sample)
-        members = {output: members_of(tree.build, output) for output in sample}
-        drawn = {
-            output: random.Random(output).sample(each, min(_MEMBERS, len(each))) for output, each in members.items()
-        }
-
-        # Group by group, not way by way: a shared machine's speed drifts by more than the ways differ.
-        def both_ways(output: str) -> tuple[float, float]:
-            plain = sum(plain_seconds(tree, each, scratch) for each in drawn[output]) / len(drawn[output])
-            return tree.compile(output, use_cache=False).cpu_seconds, plain * len(members[output])
-
-        seconds = on_every_core(both_ways, sample)
-        for output, (ours, plain) in seconds.items():
+        timings = _Timings(tree, scratch)
+        bands = _bands(tree, options.sample // 2)
+        chance = random.Random(0)
+        totals: list[list[Pair]] = [[] for _ in bands]
+        for rounds in range(1, _MOST_ROUNDS + 1):
+            for band, pair in zip(totals, timings.of_a_round(bands, chance), strict=True):
+                band.append(pair)
+            if rounds == 1:
+                continue
+            ratio = estimate(totals)
             log.info(
-                "%6.1f s, plain %6.1f s, %2d files x %5.1f  %s",
-                ours,
-                plain,
-                len(members[output]),
-                sample[output],
-                output,
+                "After %d draws: %.2fx, from %.2f to %.2f", rounds * len(bands), ratio.value, ratio.low, ratio.high
             )
-        ours, plain = (sum(sample[output] * each[way] for output, each in seconds.items()) / 60 for way in (0, 1))
+            if ratio.reach <= _WIDEST_REACH:
+                break
+        ours, plain = ratio.denominator / 60, ratio.numerator / 60
         yield Row("Compiling every file, cold", ours, plain, "CPU minutes", "plain commands, same SM and options")
-        pairs = [(tree.build / output, set_aside(each, scratch)) for output in sample for each in drawn[output]]
+        yield Row("The gain's 90% interval starts at", ratio.low, ratio.high, "times", "it ends at")
+        yield from timings.symbols()
+
+
+def _bands(tree: ReadyTree, count: int) -> list[Band]:
+    """A quarter are of CUDA files. Each has commands of a like cost for each file, whose gains are alike too."""
+    seconds = tree.recorded_seconds()
+    files = {output: len(members_of(tree.build, output)) for output in seconds}
+    of_cuda = max(1, round(count / 4))
+    bands = []
+    for kind, share in ((True, of_cuda), (False, max(1, count - of_cuda))):
+        outputs = [output for output in seconds if is_cuda(output) == kind]
+        outputs.sort(key=lambda output: (files[output] > 1, seconds[output] / files[output], output))
+        # A guess at the plain cost. A bad one widens the interval, and does not move it.
+        bands += cut_into_bands({output: seconds[output] * math.sqrt(files[output]) for output in outputs}, share)
+    return bands
+
+
+@dataclass
+class _Timings:
+    """CPU seconds of both ways. What is drawn twice is compiled once."""
+
+    tree: ReadyTree
+    scratch: Path
+    ours: dict[str, float] = field(default_factory=dict)  # by the output of a group or a single file
+    plain: dict[str, float] = field(default_factory=dict)  # by each file's own output
+
+    def of_a_round(self, bands: Sequence[Band], chance: random.Random) -> list[Pair]:
+        """Return each band's total of the plain commands and of mlkiln's, as one draw from it has them."""
+        weights = dict(draw_one(band, chance) for band in bands)
+        members = {output: members_of(self.tree.build, output) for output in weights}
+        drawn = {output: chance.sample(each, min(_MEMBERS, len(each))) for output, each in members.items()}
+        # Group by group, not way by way: a shared machine's speed drifts by more than the ways differ.
+        on_every_core(lambda output: self._compile(output, drawn[output]), weights)
+        pairs = []
+        for output, weight in weights.items():
+            count = len(members[output])
+            plain = count * statistics.fmean(self.plain[each] for each in drawn[output])
+            log.info("%6.1f s, plain %6.1f s, %2d files x %5.1f  %s", self.ours[output], plain, count, weight, output)
+            pairs.append((weight * plain, weight * self.ours[output]))
+        return pairs
+
+    def _compile(self, output: str, drawn: Sequence[str]) -> None:
+        for each in drawn:
+            if each not in self.plain:
+                self.plain[each] = plain_seconds(self.tree, each, self.scratch)
+        if output not in self.ours:
+            self.ours[output] = self.tree.compile_cold(output).cpu_seconds
+
+    def symbols(self) -> Iterator[Row]:
+        tree = self.tree
         for kinds, words in (("TDBR", "defines"), ("U", "needs")):
-            alone = [(group, name) for group, file in pairs for name in tree.symbols(file, kinds)]
-            held = {group: tree.symbols(group, "TDBRUWVu") for group, _ in pairs}
-            lacking = [name for group, name in alone if name not in held[group]]
-            log.info("Lacking of what a file %s: %s", words, " ".join(lacking))
-            yield Row(
-                f"Symbols that a file {words} and its group has",
-                len(alone) - len(lacking),
-                len(alone),
-                "symbols",
-                "all",
-            )
+            alone: list[str] = []
+            lacking: list[str] = []
+            for output in self.ours:
+                held = tree.symbols(output, "TDBRUWVu")
+                for each in self.plain.keys() & members_of(tree.build, output):
+                    names = tree.symbols(set_aside(each, self.scratch), kinds)
+                    alone += names
+                    lacking += names - held
+            log.info("Lacking of what a file %s: %s", words, " ".join(sorted(lacking)))
+            work = f"Symbols that a file {words} and its group has"
+            yield Row(work, len(alone) - len(lacking), len(alone), "symbols", "all")
 
 
 def plain_seconds(tree: ReadyTree, output: str, scratch: Path) -> float:

@@ -50,6 +50,11 @@ class ReadyTree:
         (self.build / output).parent.mkdir(parents=True, exist_ok=True)
         return self.run(self.commands[output], **({} if use_cache else {"MLKILN_LAUNCH_CCACHE": ""}))
 
+    def compile_cold(self, output: str) -> Cost:
+        """As a first build does: the compiler cache has nothing, and stores the result."""
+        (self.build / output).parent.mkdir(parents=True, exist_ok=True)
+        return self.run(self.commands[output], CCACHE_RECACHE="1")
+
     def is_cached(self, output: str) -> bool:
         """Asks ccache, and compiles nothing: on a miss it runs `false` in place of the compiler."""
         (self.build / output).parent.mkdir(parents=True, exist_ok=True)

@@ -36,6 +36,7 @@ from mlkiln.plan.hints import Hint
 from mlkiln.plan.model import Plan
 from mlkiln.recipe.model import Check, Recipe, Settings, Source, Suite
 from mlkiln.report.manifest import Manifest
+from mlkiln.wheelhouse.listing import Listing
 
 _BLOCK = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 _STORED_OTHERWISE = {(Plan, "dependency")}  # the page describes its keys itself
@@ -71,6 +72,7 @@ def pages() -> dict[Path, str]:
             ),
         ),
         "manifest": _keys(Manifest),
+        "entry": _keys(Listing),
         "settings": _keys(SiteSettings),
         "causes": _causes(),
         "api": _api(),

@@ -74,6 +74,17 @@ conditional:
   - when: version is within('1.13') and cuda and sms[-1] is within('<7.5')
     env: {USE_FLASH_ATTENTION: "0"}  # its kernels run only on 7.5 and later
 
+suites:
+  upstream:
+    folder: test
+    files: [test_torch.py, test_autograd.py, test_nn.py, test_ops.py, test_linalg.py, test_jit.py, test_serialization.py]
+    # Its conftest.py takes private names from the pytest of its time.
+    needs: {pytest: "==7.2.0", expecttest: "", hypothesis: "", packaging: "", psutil: "", pyyaml: "", scipy: "", six: "",
+            setuptools: "<70"}
+    env: {OMP_NUM_THREADS: "1"}  # its tensors are small, and idle threads spin
+    sample: 300
+    timeout_seconds: 300
+
 checks:
   complex-dot-product:
     when: version is within('>=1.7,<=1.12')

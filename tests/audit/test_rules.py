@@ -7,6 +7,7 @@ from mlkiln.inspection.model import Facts
 from mlkiln.machine.model import Gpu, Target
 from mlkiln.machine.needs import Kernels, Need
 from mlkiln.machine.verdict import judge
+from mlkiln.options import TargetOptions
 
 ON_GPU = Wish(features=frozenset({"cuda"}))
 
@@ -85,7 +86,7 @@ def test_the_host(where, runs, causes):
     ],
 )
 def test_the_official_wheel_for_a_target(family, where, requirement):
-    offer = find_offer(family, where, ON_GPU)
+    offer = find_offer(family, where, ON_GPU, TargetOptions())
     assert (offer and offer.requirement) == requirement
 
 

@@ -72,6 +72,10 @@ def test_a_framework_is_built_once_for_the_lab(kiln, recipes, write, cache, tmp_
         assert done.data["frameworks"][0]["uses_gpu"] is True
         subprocess.run([done.data["python"], "-c", "import torch, six, hello_cuda"], check=True)
         assert not list(second.home.glob("prefixes/cuda*"))
+        write("torch==1.12.1\n", "paper/requirements.txt")
+        write("import torch\n", "paper/train.py")
+        project = second.ok("plan", "--project=paper", *flags[1:], "--trust", key, env=bob)
+        assert packages(project)["torch"] == packages(done)["torch"]
         added = second.ok("install", "--prefix=two", "--add=idna", env=bob)
         assert packages(added)["torch"] == packages(done)["torch"]
 

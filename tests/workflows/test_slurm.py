@@ -1,11 +1,12 @@
 import os
+import shutil
 import subprocess
 import uuid
 from pathlib import Path
 
 import pytest
 from support.cli import FROM_CONDA, P100_ON_CENTOS7
-from support.projects import CPU_ONLY, compiles, gated_project, tiny_project, wait_until
+from support.projects import CPU_ONLY, c_project, compiles, gated_project, tiny_project, wait_until
 from support.slurm import program, running_slurm
 
 from mlkiln.base.files import file_digest
@@ -53,6 +54,16 @@ def test_hello_cuda_builds_in_a_job_and_its_gpu_checks_get_a_job_on_the_partitio
     assert (checks["device-code"], checks["computes-on-the-gpu"]) == ("passed", "not-run")
     jobs = subprocess.run(["scontrol", "-o", "show", "jobs"], env=os.environ | slurm, capture_output=True, text=True)
     assert any("Partition=pascal" in job and 'Comment=a $b "c"' in job for job in jobs.stdout.splitlines())
+
+
+def test_a_job_only_checks_a_wheel_that_the_login_node_has_taken(kiln, slurm, tmp_path):
+    c_project(tmp_path / "a", expects=1)
+    shutil.copytree(tmp_path / "a", tmp_path / "b")
+    flags = ("--slurm", "--wheelhouse=lab", "--build-partition=cpu")
+    first = kiln.build("--recipe=a/tiny.yaml", *flags, "--out=one", target=CPU_ONLY, env=slurm)
+    taken = kiln.build("--recipe=b/tiny.yaml", *flags, "--out=two", target=CPU_ONLY, env=slurm)
+    assert ("Submitted job" in taken.stderr, "Compiling" in taken.stderr) == (True, False)
+    assert (taken.wheel.read_bytes(), taken.checks["value"]) == (first.wheel.read_bytes(), "passed")
 
 
 @pytest.mark.slow

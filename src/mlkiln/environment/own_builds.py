@@ -12,6 +12,7 @@ from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 
 from mlkiln.base.errors import BadInput, MlkilnError, NoSolution, Unavailable
+from mlkiln.base.requirements import is_pinned
 from mlkiln.base.versions import within
 from mlkiln.environment.extension_pages import resolve_without_misfits
 from mlkiln.environment.families import listed_releases, without_variants
@@ -77,19 +78,35 @@ class OwnBuilds:
 
     def solve(self, refusal: MlkilnError) -> tuple[Solution, OwnBuild] | None:
         """Return the first solution with a build of mlkiln's, for a request that official wheels cannot meet."""
+        involved = self.request.names | (refusal.frameworks if isinstance(refusal, Unsolvable) else set())
+        for framework in self._frameworks():
+            if involved.intersection(framework.family):
+                found = self._first(self._of_the_wheelhouse(framework)) or self._first(self._of_recipes(framework))
+                if found:
+                    return found
+        return None
+
+    def solve_for_a_pin(self) -> tuple[Solution, OwnBuild] | None:
+        """A project's pin would give way to an official release. The wheelhouse's build of that very one is better."""
+        for framework in self._frameworks():
+            if is_pinned(listed_releases(framework.package, self.request.spec)):
+                found = self._first(self._of_the_wheelhouse(framework))
+                if found:
+                    return found
+        return None
+
+    def _frameworks(self) -> list[Framework]:
         request = self.request
         if not request.target.sms or request.spec.requires_hashes:
-            return None
-        involved = request.names | (refusal.frameworks if isinstance(refusal, Unsolvable) else set())
-        for framework in extensible_frameworks():
-            if involved.isdisjoint(framework.family) or request.direct_package(framework.package):
-                continue
-            for builds in (self._of_the_wheelhouse(framework), self._of_recipes(framework)):
-                for build in islice(builds, _MOST_TRIED):
-                    with suppress(NoSolution, Unavailable):
-                        solution = resolve_without_misfits(self._with(build), self.index)
-                        if framework.package in solution.packages:
-                            return solution, build
+            return []
+        return [each for each in extensible_frameworks() if not request.direct_package(each.package)]
+
+    def _first(self, builds: Iterator[OwnBuild]) -> tuple[Solution, OwnBuild] | None:
+        for build in islice(builds, _MOST_TRIED):
+            with suppress(NoSolution, Unavailable):
+                solution = resolve_without_misfits(self._with(build), self.index)
+                if build.framework.package in solution.packages:
+                    return solution, build
         return None
 
     def _with(self, build: OwnBuild) -> Request:

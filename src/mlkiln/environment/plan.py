@@ -103,8 +103,11 @@ def make_environment_plan(
                 plan = _with_own_build(plan, build)
             return Planned(plan, solution.request.hints, solution.request, whole_index, supplier)
 
-        offers = offers_in(request, index, find_links)
         warnings: list[str] = []
+        found = OwnBuilds(request, index, options, wheelhouse, supplier).solve_for_a_pin() if spec.project else None
+        if found:
+            return planned(*found)
+        offers = offers_in(request, index, find_links)
         while offers:
             solution = _solution_with(offers, request, index)
             offer = offers[0]

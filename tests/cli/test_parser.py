@@ -95,7 +95,7 @@ def invoke(*words, **env):
 
 
 def test_invoke_gives_what_mlkiln_gives(mlkiln):
-    words = ("plan", "--recipe", "mxnet-cu102", "--arch", "P100", "--with", "nccl", "--json")
+    words = ("plan", "--recipe", "mxnet-cu102", "--arch", "P100", "--with", "cpp-package", "--json")
     assert invoke(*words, INVOKE_RUN_ECHO="1") == (0, mlkiln.ok(*words).data)
 
 

@@ -91,14 +91,17 @@ def test_a_framework_is_built_once_for_the_lab(kiln, recipes, write, cache, tmp_
     assert (refused.status > 0, "is cut short" in refused.stderr, (tmp_path / "four").exists()) == (True, True, False)
 
 
-def test_install_takes_what_build_has_made_unless_it_was_set_up_otherwise(kiln, server, write, tmp_path, monkeypatch):
+def test_install_takes_what_build_has_made_unless_it_was_set_up_otherwise(kiln, write, tmp_path):
     shutil.copytree(CHECKOUT / "tests/stored/release-2/paper/quick", tmp_path / "quick")
     request = ("--requirements", write("./quick\n", "list.txt"), *P100_ON_CENTOS7, "--wheelhouse=lab")
     flags = ("--package=./quick", "--wheelhouse=lab")
     kiln.build(*flags, "--set=CFLAGS=-O0", target=P100_ON_CENTOS7)
     assert packages(kiln.ok("plan", *request))["quick"][1] == "built"
-    assert "Taking" not in kiln.build(*flags, target=P100_ON_CENTOS7).stderr
+    built = kiln.build(*flags, target=P100_ON_CENTOS7)
+    assert "Taking" not in built.stderr
     assert packages(kiln.ok("plan", *request))["quick"][1] == "wheelhouse"
+    kiln.build("--lock", built.out / "mlkiln.lock", "--package=./quick", "--wheelhouse=locked", target=())
+    assert packages(kiln.ok("plan", *request[:-1], "--wheelhouse=locked"))["quick"][1] == "wheelhouse"
 
 
 def test_the_plan_for_a_k40_shows_the_recipes_and_their_cost(mlkiln, server, write, tmp_path, monkeypatch):

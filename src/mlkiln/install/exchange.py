@@ -25,7 +25,7 @@ class Exchange:
 
 def exchange_for(root: Path, old: EnvironmentLock, new: EnvironmentLock) -> Exchange | None:
     """Return None if more than plain packages differ."""
-    if _foundation(old) != _foundation(new):
+    if foundation_of(old) != foundation_of(new):
         return None
     installed = installed_in(site_packages(root / "env", old.python))
     before = {member.name: member for member in old.members}
@@ -70,7 +70,8 @@ def _link_or_copy(file: str, place: str) -> None:
         shutil.copy2(file, place)
 
 
-def _foundation(lock: EnvironmentLock) -> list[object]:
+def foundation_of(lock: EnvironmentLock) -> list[object]:
+    """List what an environment has besides its members."""
     parts: list[object] = [lock.python, lock.glibc, lock.private_glibc, lock.target]
     for files in (lock.packages, lock.libraries):
         parts.append({role: [file.sha256 for file in each] for role, each in files.items() if role != "build"})

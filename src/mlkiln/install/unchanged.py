@@ -5,6 +5,7 @@ from pathlib import Path
 
 from mlkiln.base.distributions import installed_in, site_packages
 from mlkiln.base.errors import BadInput
+from mlkiln.install.exchange import foundation_of
 from mlkiln.lock.environment import ENVIRONMENT_LOCK, EnvironmentLock, read_environment_lock
 from mlkiln.project.metadata import BUILD_SCRIPTS
 
@@ -27,11 +28,8 @@ def current_version(prefix: Path) -> tuple[Path, EnvironmentLock] | None:
 
 
 def _inputs(lock: EnvironmentLock, root: Path) -> list[object]:
-    inputs: list[object] = [lock.environment, lock.target, lock.python, lock.glibc, lock.project, lock.asked]
-    for files in (lock.packages, lock.libraries):
-        inputs.append({role: [file.sha256 for file in artifacts] for role, artifacts in files.items()})
-    for name, runtime in lock.runtimes.items():
-        inputs.append((name, runtime.libraries, runtime.members, [file.sha256 for file in runtime.files]))
+    build_tools = [file.sha256 for file in lock.packages.get("build", ())]
+    inputs = [*foundation_of(lock), build_tools, lock.environment, lock.project, lock.asked]
     members = set()  # not by name, which only its build may have shown
     for member in lock.members:
         content: object = member.artifact.sha256

@@ -46,9 +46,10 @@ class Wheelhouse:
         self._names.pop(self.folder, None)
         self._entries = {where: entry for where, entry in self._entries.items() if where[0] != self.folder}
 
-    def with_key(self, key: str) -> Iterator[Entry]:
-        for entry in self._usable(lambda package, start: start == key[:DIGITS_IN_A_NAME]):
-            if key.startswith(entry.listing.key):
+    def with_key(self, *keys: str) -> Iterator[Entry]:
+        starts = [key[:DIGITS_IN_A_NAME] for key in keys]
+        for entry in self._usable(lambda package, start: start in starts):
+            if entry.listing.key in (*keys, *starts):  # one of format 1 has only the start
                 yield entry
 
     def of_package(self, name: str) -> Iterator[Entry]:

@@ -29,6 +29,11 @@ def key_of_plan(plan: Plan, given: Sequence[object] = ()) -> str:
     return _key(main.commit or main.digest, plan.recipe, plan.choice.python, "recipe")
 
 
+def key_of_locked_package(plan: Plan) -> str:
+    """A lock does not tell the user's settings from those that were inferred, so all of them count."""
+    return key_of_plan(plan, [recipe_inputs(plan)])
+
+
 def recipe_inputs(plan: Plan) -> dict[str, object]:
     """Return what the recipe contributes, with its templates filled in for the plan's toolchain."""
     sources = {}

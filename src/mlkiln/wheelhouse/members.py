@@ -13,7 +13,7 @@ from mlkiln.lock.environment import Environment, LockedPackage
 from mlkiln.plan.model import Plan
 from mlkiln.wheelhouse.entry import Entry
 from mlkiln.wheelhouse.house import Wheelhouse
-from mlkiln.wheelhouse.key import key_of_member
+from mlkiln.wheelhouse.key import key_of_locked_package, key_of_member
 from mlkiln.wheelhouse.matching import serves
 from mlkiln.wheelhouse.places import Folder
 
@@ -22,7 +22,10 @@ def entries_for(
     member: LockedPackage, plan: Plan | None, environment: Environment, wheelhouse: Wheelhouse
 ) -> Iterator[Entry]:
     """Yield those with a wheel of the member's source. For a compiled one, `plan` is what would be built otherwise."""
-    for entry in wheelhouse.with_key(key_of_member(member, plan, environment.python)):
+    keys = [key_of_member(member, plan, environment.python)]
+    if plan and plan.inferred and plan.sources["main"].artifact.sha256:
+        keys.append(key_of_locked_package(plan))
+    for entry in wheelhouse.with_key(*keys):
         fits = plan is None or (entry.lock is not None and serves(entry.lock.plan, plan, environment.target))
         if fits and _is_of_the_release(entry, member):
             yield entry

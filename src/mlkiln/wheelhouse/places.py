@@ -75,7 +75,7 @@ class Server:
         index = self._get(f"{self.base}/{INDEX}")
         if index is None:
             raise Unavailable(f"{self} has no {INDEX}")
-        return index.decode(errors="replace").split()
+        return index.decode("utf-8-sig", errors="replace").split()
 
     def read(self, entry: str, file: str) -> bytes | None:
         return self._get(self.url(entry, file))

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -21,6 +21,7 @@ from mlkiln.fetch.supplier import Supplier, supplier_for
 from mlkiln.install.environment import InstalledEnvironment, install_environment
 from mlkiln.install.failed import FailedChecks
 from mlkiln.install.repair import Repair
+from mlkiln.install.unchanged import current_version
 from mlkiln.lock.environment import (
     ENVIRONMENT_LOCK,
     Environment,
@@ -191,11 +192,8 @@ def _for_the_target(locked: Environment, options: InstallCommandOptions) -> Inst
 
 def _hints_of_the_installation(prefix: Path, inputs: str) -> tuple[Hint, ...]:
     """Return what the current version has learnt, if it was made from the same inputs."""
-    with suppress(BadInput):
-        lock = read_environment_lock(prefix / "current" / ENVIRONMENT_LOCK)
-        if lock.inputs == inputs:
-            return lock.hints
-    return ()
+    _, lock = current_version(prefix) or (None, None)
+    return lock.hints if lock and lock.inputs == inputs else ()
 
 
 @contextmanager

@@ -24,8 +24,7 @@ from mlkiln.report.publish import BuildResult
 from mlkiln.wheelhouse.arrival import has_arrived, take, verify_and_publish
 from mlkiln.wheelhouse.entry import Entry
 from mlkiln.wheelhouse.house import Wheelhouse
-from mlkiln.wheelhouse.key import key_of_plan, locked_inputs, recipe_inputs
-from mlkiln.wheelhouse.listing import PREFIX
+from mlkiln.wheelhouse.key import key_of_locked_package, key_of_plan, locked_inputs
 from mlkiln.wheelhouse.matching import as_planned_today, serves
 from mlkiln.wheelhouse.writing import Product
 from mlkiln.workflows.wanted import Wanted, what_is_wanted
@@ -118,10 +117,10 @@ def _keys(plan: Plan, options: BuildOptions) -> list[str]:
     """List the keys that the build's wheel may be under. It is kept under the first."""
     if not plan.inferred:
         return [key_of_plan(plan)]
-    if options.lock:  # which does not tell the user's settings from those that were inferred
-        return [key_of_plan(plan, [recipe_inputs(plan)]), key_of_plan(plan)]
+    if options.lock:
+        return [key_of_locked_package(plan), key_of_plan(plan)]
     given = dict(map(parse_setting, as_list(options.set)))
-    return [key_of_plan(plan, sorted(given.items()))]
+    return [key_of_plan(plan, sorted(given.items())), key_of_locked_package(plan)]
 
 
 def _fitting(wanted: Wanted, wheelhouse: Wheelhouse, required: Lock | None) -> Iterator[tuple[Entry, Lock]]:
@@ -130,12 +129,9 @@ def _fitting(wanted: Wanted, wheelhouse: Wheelhouse, required: Lock | None) -> I
     if plan.inferred and main.artifact.sha256 is None:
         pinned = main.model_copy(update={"artifact": wanted.supplier.pin_commit(main.artifact)})
         plan = plan.model_copy(update={"sources": {"main": pinned}})
-    for key in _keys(plan, wanted.options):
-        for entry in wheelhouse.with_key(key):
-            built = entry.lock
-            lacks_the_prefix = bool(plan.settings.prefix.files) and PREFIX not in entry.listing.files
-            if built and not lacks_the_prefix and _would_do(built, wanted, required):
-                yield entry, built
+    for entry in wheelhouse.with_key(*_keys(plan, wanted.options)):
+        if entry.lock and _would_do(entry.lock, wanted, required):
+            yield entry, entry.lock
 
 
 def _would_do(built: Lock, wanted: Wanted, required: Lock | None) -> bool:

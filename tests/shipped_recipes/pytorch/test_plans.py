@@ -110,3 +110,12 @@ def test_each_release_is_asked_to_configure_in_its_own_way():
     assert configure_command("1.5.1") == configure_command("2.6.0") == ("python", "setup.py", "build", "--cmake-only")
     assert configure_command("2.8.0") == ("env", "CMAKE_ONLY=1", "python", "setup.py", "build")
     assert configure_command("2.10.0") == configure_command("2.8.0")
+
+
+@pytest.mark.parametrize(
+    ("cpu", "avx2", "avx512"),
+    [(None, "ON", "ON"), ("x86_64_v2", "ON", "ON"), ("ivybridge", "OFF", "OFF"), ("haswell", "ON", "OFF")],
+)
+def test_the_cpu_kernels_of_1_13_follow_the_target_and_not_the_builder(cpu, avx2, avx512):
+    cmake = make_plan(PlanOptions(recipe="pytorch-1.13", arch=["V100"], cuda="11.8", gcc="11", cpu=cpu)).settings.cmake
+    assert (cmake["CXX_HAS_AVX2_2"], cmake["CXX_HAS_AVX512_2"]) == (avx2, avx512)

@@ -94,3 +94,13 @@ def test_the_substituted_libraries_fit(configured, tmp_path):
     entries = [entry for entry in configured.entries if entry["file"].endswith(tuple(SEAMS.values()))]
     assert len(entries) == len(SEAMS)
     configured.compile_all(entries, tmp_path, "-fsyntax-only")
+
+
+def test_only_the_kernels_that_the_named_cpu_can_run_are_compiled(configured, cache, tmp_path):
+    def instruction_sets(entries):
+        return set(re.findall(r"-DCPU_CAPABILITY=(\w+)", " ".join(entry["command"] for entry in entries)))
+
+    assert instruction_sets(configured.entries) == {"DEFAULT", "AVX2"}
+    flags = [f"--{name.replace('_', '-')}={value}" for name, value in OPTIONS.items()]
+    tree = Cli(tmp_path, cache / "home").build(*flags, "--cpu=ivybridge", "--until=configure", target=()).tree
+    assert instruction_sets(json.loads((tree / "src/build/compile_commands.json").read_bytes())) == {"DEFAULT"}

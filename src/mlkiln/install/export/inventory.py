@@ -77,6 +77,9 @@ def _add_members(inventory: Inventory, lock: EnvironmentLock, added: Additions, 
     for member in lock.members:
         if member.name not in added.locked:  # the user has removed or replaced it
             continue
+        if member.build and not member.build.plan.inferred:
+            inventory.not_held.append(f"{member.name} {member.version}, which only its recipe can build.")
+            continue
         inventory.entries.append(_entry_of_member(member, root))
         if member.build:
             inventory.not_held.append(

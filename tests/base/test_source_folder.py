@@ -28,6 +28,15 @@ def source(write):
     return write("int one;\n", "source/one.cpp").parent
 
 
+def test_a_wheelhouse_inside_the_source_is_not_source(source, write):
+    before = folder_digest(source)
+    write("", "source/wheels/index.txt")
+    write("", "source/wheels/tiny-0123456789ab-0123456789ab/tiny-1.0-py3-none-any.whl")
+    assert folder_digest(source) == before
+    write("int two;\n", "source/wheels/two.cpp")
+    assert folder_digest(source) != before
+
+
 @pytest.mark.parametrize(
     ("name", "text"),
     [

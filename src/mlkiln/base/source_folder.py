@@ -21,6 +21,7 @@ LINKED_FILES = 50_000
 # How a lock of a build or of an environment begins, after any byte order mark.
 LOCK_START = rb"(\xef\xbb\xbf)?format: \d+\r?\n(plan:\r?\n  recipe|environment): "
 INSTALLATION_MARK = ".mlkiln-installation"
+WHEELHOUSE_INDEX = "index.txt"  # the names of its entries, since a web server need not list a folder
 # A folder that has all the files of one of these sets is a build's output folder.
 # While a recipe that requires another is first built, its output folder holds only that one's.
 _OUTPUT_MARKS = (("mlkiln.lock", "raw.log"), ("required/mlkiln.lock", "required/manifest.json"))
@@ -199,9 +200,16 @@ def _is_output(path: Path, status: os.stat_result) -> bool:
         if _JOB_LOG.fullmatch(path.name):
             return True
         return "lock" in path.name and starts_with(path, LOCK_START)
-    if os.path.lexists(path / INSTALLATION_MARK):
+    if os.path.lexists(path / INSTALLATION_MARK) or _is_a_wheelhouse(path):
         return True
     return _is_output_folder(path) and not _without_build_output(path)
+
+
+def _is_a_wheelhouse(folder: Path) -> bool:
+    if not os.path.isfile(folder / WHEELHOUSE_INDEX):
+        return False
+    others = [path for path in folder.glob("[!.]*") if path.name != WHEELHOUSE_INDEX]
+    return bool(others) and all(any(path.glob("*.whl")) for path in others)
 
 
 def _is_output_folder(folder: Path) -> bool:

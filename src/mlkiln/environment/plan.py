@@ -104,8 +104,7 @@ def make_environment_plan(
             return Planned(plan, solution.request.hints, solution.request, whole_index, supplier)
 
         warnings: list[str] = []
-        found = OwnBuilds(request, index, options, wheelhouse, supplier).solve_for_a_pin() if spec.project else None
-        if found:
+        if spec.project and (found := OwnBuilds(request, index, options, wheelhouse, supplier).solve_for_a_pin()):
             return planned(*found)
         offers = offers_in(request, index, find_links)
         while offers:
@@ -128,9 +127,10 @@ def make_environment_plan(
             found = OwnBuilds(request, index, options, wheelhouse, supplier).solve(error)
             if found is None:
                 raise _with_its_history(error, request, warnings) from None
-            if found[1].package.source:
+            solution, build = found
+            if build.package.source:  # another release may spare the user those hours
                 warnings.append(" ".join([*error.message.split(), *error.suggestions]))
-            return planned(*found)
+            return planned(solution, build)
         return planned(solution)
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from mlkiln.base.errors import StepFailed
 from mlkiln.base.exclusive import exclusive
-from mlkiln.base.files import file_digest, remove
+from mlkiln.base.files import file_digest, remove, starts_with, write_text
 from mlkiln.base.inventory import Inventory
 from mlkiln.base.paths import Home
 from mlkiln.building.packaging import prefix_folder
@@ -44,10 +44,13 @@ def tree_of_arrival(lock: Lock, home: Home) -> Tree:
 def take(entry: Entry, lock: Lock, home: Home) -> None:
     """Fetch the entry's files for this lock, or raise Unavailable."""
     with _opened(lock, home) as (tree, journal):
-        if has_arrived(lock, home):
+        origin = tree.records / "package/wheel"  # one lock may have given several wheels
+        if has_arrived(lock, home) and starts_with(origin, entry.wheel.digest.encode()):
             return
         with journal.stage("package", lock.packaging_key):
             remove(tree.dist)
+            remove(tree.taken_log)
+            write_text(origin, entry.wheel.digest)
             entry.bring(entry.listing.wheel, tree.dist)
             if BUILD_LOG in entry.listing.files:
                 entry.bring(BUILD_LOG, tree.taken_log.parent)

@@ -16,7 +16,6 @@ from mlkiln.base.resolution import Metadata
 from mlkiln.lock.model import LOCK
 
 FORMAT = 2
-INDEX = "index.txt"  # the entries' names, since a web server need not list a folder
 LISTING = "entry.json"
 SIGNATURE = "entry.sig"
 PREFIX = "prefix.tar"

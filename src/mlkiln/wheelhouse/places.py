@@ -10,8 +10,8 @@ from mlkiln.base.artifact import Artifact
 from mlkiln.base.credentials import without_credentials
 from mlkiln.base.errors import Unavailable
 from mlkiln.base.files import copy_file, file_digest, link_or_copy
+from mlkiln.base.source_folder import WHEELHOUSE_INDEX
 from mlkiln.fetch.supplier import Supplier
-from mlkiln.wheelhouse.listing import INDEX
 
 LARGEST_TEXT = 20_000_000  # bytes of an index, a listing or a lock. PyTorch's lock has under 100,000
 
@@ -72,9 +72,9 @@ class Server:
         return without_credentials(self.base)
 
     def names(self) -> list[str]:
-        index = self._get(f"{self.base}/{INDEX}")
+        index = self._get(f"{self.base}/{WHEELHOUSE_INDEX}")
         if index is None:
-            raise Unavailable(f"{self} has no {INDEX}")
+            raise Unavailable(f"{self} has no {WHEELHOUSE_INDEX}")
         return index.decode("utf-8-sig", errors="replace").split()
 
     def read(self, entry: str, file: str) -> bytes | None:

@@ -12,10 +12,11 @@ from typing import TYPE_CHECKING
 from mlkiln.base.errors import MlkilnError
 from mlkiln.base.files import copy_file, file_digest, replacing, value_digest
 from mlkiln.base.requirements import name_and_version
+from mlkiln.base.source_folder import WHEELHOUSE_INDEX
 from mlkiln.lock.model import LOCK, Lock
 from mlkiln.report.manifest import BUILD_LOG
 from mlkiln.wheelhouse.entry import own_listing
-from mlkiln.wheelhouse.listing import DIGITS_IN_A_NAME, ENTRY_NAME, INDEX, LISTING, PREFIX, SIGNATURE, Listing
+from mlkiln.wheelhouse.listing import DIGITS_IN_A_NAME, ENTRY_NAME, LISTING, PREFIX, SIGNATURE, Listing
 from mlkiln.wheelhouse.places import Folder
 
 if TYPE_CHECKING:
@@ -78,7 +79,7 @@ def write_index(folder: Path) -> None:
     """Write it until it matches the folder. Of two writers at once, the later one so lists the entries of both."""
     written = None
     while (names := _entries_in(folder)) != written:
-        _write(folder / INDEX, "".join(f"{name}\n" for name in names).encode(), _mode_of_files(folder))
+        _write(folder / WHEELHOUSE_INDEX, "".join(f"{name}\n" for name in names).encode(), _mode_of_files(folder))
         written = names
 
 

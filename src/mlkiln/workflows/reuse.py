@@ -53,7 +53,7 @@ def arrivals(wanted: Wanted, wheelhouse: Wheelhouse) -> Iterator[tuple[Entry | N
         return
     required = FinishedBuild.read(wanted.options.against_build) if wanted.options.against_build else None
     wheels = {"required_wheels": required.wheels() if required else ()}
-    if wanted.replayed and has_arrived(wanted.replayed, home):
+    if wanted.replayed and has_arrived(wanted.replayed, home) and not _is_compiled_here(wanted):
         yield None, wanted.replayed.model_copy(update=wheels)
         return
     for entry, built in _fitting(wanted, wheelhouse, required.lock if required else None):

@@ -104,6 +104,7 @@ prepare:
 
 patches:
   - file: pytorch/flatbuffers-2.0.0.patch
+  - file: pytorch/fmt-9.patch
   - file: pytorch/no-rpc-without-tensorpipe.patch
   - file: pytorch/protobuf-3.21.patch
   - file: pytorch/sleef-3.9.patch
@@ -124,5 +125,8 @@ cmake:  # PyTorch 1.13 turns these off by the names that they had before SLEEF 3
   SLEEF_BUILD_GNUABI_LIBS: "OFF"
   SLEEF_BUILD_TESTS: "OFF"
   SLEEF_ENABLE_TLFLOAT: "OFF"  # it is cloned in mid-build
+
+conditional:
+  - {when: features.shortcuts, estimate: {cpu_minutes: 220}}
 
 estimate: {download_gb: 0.2}

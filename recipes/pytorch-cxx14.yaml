@@ -59,6 +59,8 @@ conditional:
       alone:
         # Its group would move it ahead of the file that defines its operators, which reorders their overloads.
         - aten/src/ATen/native/quantized/qlinear_unpack.cpp
+        # Its group would move it ahead of the file that registers the classes of its operators, and the import aborts.
+        - torch/csrc/distributed/c10d/OpsImpl.cpp
       # The order of an operator's overloads is that in which they are defined.
       in_order: [RegisterOperators, TORCH_LIBRARY, TORCH_LIBRARY_FRAGMENT]
       # They only stop the compile when a header is included that the file should do without.

@@ -4,8 +4,9 @@ format: 1
 extends: pytorch-1.13
 summary: PyTorch 1.13.1 from Debian's source packages, for sites that reach only package mirrors.
 proof:
-  level: configured
-  note: With nvcc 11.2 for sm_35 on a glibc 2.17 sysroot, where a sample of six C++ and six CUDA files also compiles.
+  level: built
+  features: [cuda, cudnn, distributed, nccl, shortcuts]
+  note: On glibc 2.17, for sm_35 with nvcc 11.2.
 
 replace: [omits]
 omits:

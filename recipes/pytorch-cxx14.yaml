@@ -76,7 +76,7 @@ conditional:
   - when: version is within('1.13') and cuda and sms[-1] is within('<7.5')
     env: {USE_FLASH_ATTENTION: "0"}  # its kernels run only on 7.5 and later
 
-suites:
+suites:  # tried on 1.13
   upstream:
     folder: test
     files: [test_torch.py, test_autograd.py, test_nn.py, test_ops.py, test_linalg.py, test_jit.py, test_serialization.py]
@@ -86,6 +86,10 @@ suites:
     env: {OMP_NUM_THREADS: "1"}  # its tensors are small, and idle threads spin
     sample: 300
     timeout_seconds: 300
+    known_failures:  # each fails on the official 1.13.1 too
+      "test_jit.py::TestBackends::test_errors": It loads a library of PyTorch's C++ tests, which are not built.
+      "test_jit.py::TestTorchbind::*": It loads a library of PyTorch's C++ tests, which are not built.
+      "test_jit.py::TestWarn::*": It looks for a warning on standard error, and pytest takes warnings.
 
 checks:
   complex-dot-product:

@@ -1,11 +1,15 @@
 """A C++ library that links to the library of the recipe that it requires."""
 
 import shutil
+import subprocess
 import zipfile
 
 import pytest
 from support.cli import Cli
 from support.projects import CPU_ONLY, tiny_project
+
+from mlkiln.binary.elf import read_binary
+from mlkiln.building.wheel.bundle import Bundler
 
 pytestmark = pytest.mark.toolchain
 
@@ -135,3 +139,38 @@ def test_nothing_is_built_against_a_wheel_that_failed_its_checks(kiln, tmp_path)
     assert (answer.status, "broken failed these checks: never" in answer.error) == (1, True)
     assert "Cause (" in (tmp_path / "dist/hopeful/required/manifest.json").read_text()
     assert not list(tmp_path.glob("dist/hopeful/*.whl"))
+
+
+def test_a_library_that_links_an_installed_wheels_private_runtime_shares_it(built, tmp_path):
+    """An extension of an installed framework is linked so, and needs no copy of its own."""
+    site = tmp_path / "site"
+    zipfile.ZipFile(next(built.out.glob("required/*.whl"))).extractall(site)
+    (runtime,) = site.glob("base.libs/libstdc++-*")
+    library = tmp_path / "stage/more/libmore.so"
+    library.parent.mkdir(parents=True)
+    gcc = [
+        built.tree / "bin/gcc",
+        "-shared",
+        "-xc",
+        "/dev/null",
+        "-xnone",
+        "-Wl,--no-as-needed",
+        runtime,
+        "-o",
+        library,
+    ]
+    subprocess.run(gcc, check=True)
+    bundler = Bundler(
+        stage=tmp_path / "stage",
+        libs=tmp_path / "stage/more.libs",
+        nvidia_folders=[],
+        other_folders=[built.tree / "gcc/lib"],
+        env={"PATH": f"{built.tree}/bin:{built.tree}/tools/bin"},
+        python="3.11",
+        beside={str(runtime.relative_to(site)): runtime},
+    )
+    bundler.bundle((), {})
+    binary = read_binary(library)
+    assert runtime.name in binary.needed
+    assert "$ORIGIN/../base.libs" in binary.rpath
+    assert not list(tmp_path.glob("stage/more.libs/libstdc++*"))

@@ -91,6 +91,7 @@ class Bundler:
         if name == LIBGCC and path.name != LIBGCC:
             name = _RENAMED_LIBGCC
         self._places[name] = path
+        self._places[path.name] = path  # what links against the installed file asks for its private name
 
     def _register_own(self, path: Path, copies: list[Path]) -> None:
         """Note a binary that the build made under all its names, and replace its copies by aliases."""

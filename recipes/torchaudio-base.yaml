@@ -19,6 +19,11 @@ env:
   USE_ROCM: "0"
 
 conditional:
+  # Against a wheel or an environment, no recipe of PyTorch's supplies these. Up to 2.1, it imports what setuptools 70 removed.
+  - when: not inherits_needs
+    needs: {pypi: {setuptools: "<70", wheel: ""}, checks: {numpy: ""}}
+  - when: not inherits_needs and features.cuda
+    needs: {cuda: [cublas, cusparse, cusolver]}
   - when: version is within('<=0.8')  # these always link SoX
     needs: {conda: {sox: ""}}
   - when: version is within('<=0.9')

@@ -19,6 +19,11 @@ env:
   TORCHVISION_USE_VIDEO_CODEC: "0"
 
 conditional:
+  # Against a wheel or an environment, no recipe of PyTorch's supplies these. Up to 2.1, it imports what setuptools 70 removed.
+  - when: not inherits_needs
+    needs: {pypi: {setuptools: "<70", wheel: ""}, checks: {numpy: ""}}
+  - when: not inherits_needs and features.cuda
+    needs: {cuda: [cublas, cusparse, cusolver]}
   # Without a library, setup.py only warns.
   - when: version is within('>=0.8')
     confirm: {defines: {JPEG_FOUND: true, PNG_FOUND: true}}
@@ -27,6 +32,8 @@ conditional:
     confirm: {defines: {WEBP_FOUND: true}}
   - when: version is within('<=0.17')
     needs: {checks: {requests: ""}}
+  - when: version is within('<=0.17') and not inherits_needs
+    needs: {checks: {numpy: "<2"}}  # as the PyTorch of that time needs
   - when: version is within('<=0.12')
     needs: {checks: {pillow: "<10"}}  # pytorch/vision#5898
 

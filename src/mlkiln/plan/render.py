@@ -61,7 +61,8 @@ def render_plan(
     recipe = loaded.recipe
     # A feature that the recipe gained after a lock was written is off in that lock.
     features = dict.fromkeys(recipe.features, False) | choice.features
-    renderer = Renderer(loaded, template_values(recipe.version, choice.model_copy(update={"features": features})))
+    values = template_values(recipe.version, choice.model_copy(update={"features": features}))
+    renderer = Renderer(loaded, values | {"inherits_needs": required is not None})
     sources = _sources(loaded, renderer)
     notes = _notes(loaded, target, choice)
     dependency = None

@@ -2,9 +2,13 @@
 
 import pytest
 
+from mlkiln.base.artifact import Artifact
 from mlkiln.base.errors import NoSolution
 from mlkiln.building.backends.pytorch import configure_command
+from mlkiln.frameworks.dependency import Abi, Dependency
 from mlkiln.options import PlanOptions
+from mlkiln.package.recipes import plan_against
+from mlkiln.recipe.library import recipe_files
 from mlkiln.workflows.planning import make_plan
 
 
@@ -119,3 +123,13 @@ def test_each_release_is_asked_to_configure_in_its_own_way():
 def test_the_cpu_kernels_of_1_13_follow_the_target_and_not_the_builder(cpu, avx2, avx512):
     cmake = make_plan(PlanOptions(recipe="pytorch-1.13", arch=["V100"], cuda="11.8", gcc="11", cpu=cpu)).settings.cmake
     assert (cmake["CXX_HAS_AVX2_2"], cmake["CXX_HAS_AVX512_2"]) == (avx2, avx512)
+
+
+@pytest.mark.parametrize("recipe", ["torchvision-0.14", "torchaudio-0.13"])
+def test_a_companion_against_a_wheel_has_the_tools_that_its_setup_py_needs(recipe):
+    abi = Abi(python="3.9", cuda="11.2", sms=("3.5",), glibc="2.17", cxx11_abi=True, cxx_standard="14")
+    torch = Dependency(name="torch", version="1.13.1", wheel=Artifact(kind="local", file="torch.whl"), abi=abi)
+    options = PlanOptions(arch=["K40"], driver="460.106.00", glibc="2.17")
+    needs = plan_against(recipe_files()[recipe], options, torch).settings.needs
+    assert "setuptools" in needs.pypi
+    assert "cusparse" in needs.cuda  # ATen/cuda/CUDAContext.h includes its header

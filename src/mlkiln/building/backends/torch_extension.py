@@ -26,6 +26,8 @@ def configure(workspace: Workspace) -> None:
         raise BadInput("The torch-extension back end needs a PyTorch.", "Add `require: pytorch-2.6` to the recipe.")
     if not (tree.src / "setup.py").is_file():
         raise BadInput("The source has no setup.py at its top.", "For a CMake project, use `backend: cmake`.")
+    # PyTorch 1.13 looks for its compiler with this program, which no package of the toolchain has.
+    write_text(tree / "bin/which", '#!/bin/sh\ncommand -v -- "$1"\n', executable=True)
     _run_setup(workspace, "setup.py-configure", "record")
     commands = compile_commands(build_folder(tree))
     if not commands:

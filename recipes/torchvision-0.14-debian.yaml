@@ -2,6 +2,10 @@ format: 1
 extends: torchvision-0.14
 require: pytorch-1.13-debian
 summary: torchvision 0.14.1 from Debian's source package, built against pytorch-1.13-debian.
+proof:
+  level: built
+  features: [cuda]
+  note: Against the wheel of pytorch-1.13-debian, with nvcc 11.2 for sm_35 and glibc 2.17.
 
 sources:
   main:

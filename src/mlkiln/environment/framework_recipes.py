@@ -1,7 +1,7 @@
 """Finds the recipes that build a framework's releases, and those of the packages that go with one."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from packaging.specifiers import SpecifierSet
@@ -14,6 +14,7 @@ from mlkiln.environment.request import DirectPackage
 from mlkiln.environment.spec import DirectReference, EnvironmentSpec, Line
 from mlkiln.frameworks.model import Framework
 from mlkiln.lock.solve import as_requirements
+from mlkiln.plan.hints import Hint, hinted_requirements
 from mlkiln.plan.render import artifact_of
 from mlkiln.recipe.library import LoadedRecipe, load_recipe, recipe_files
 from mlkiln.recipe.model import Needs
@@ -33,7 +34,9 @@ def recipes_by_series(family: str, releases: SpecifierSet, only: str = "") -> It
             yield sorted(admitted, key=_merit, reverse=True)
 
 
-def companions_of(framework: Framework, release: str, spec: EnvironmentSpec) -> list[DirectPackage]:
+def companions_of(
+    framework: Framework, release: str, spec: EnvironmentSpec, hints: Sequence[Hint]
+) -> list[DirectPackage]:
     """Offer each companion as its recipe's source, since its official wheels load only with an official framework."""
     packages = []
     for name, companion in framework.companions.items():
@@ -43,7 +46,8 @@ def companions_of(framework: Framework, release: str, spec: EnvironmentSpec) -> 
         for recipes in recipes_by_series(name, listed_releases(name, spec), series):
             exact = [each for each in recipes if each.required and each.required.recipe.version == release]
             loaded = (exact or recipes)[0]
-            requires = (framework.package, *requirements_in(loaded.recipe.needs))
+            learnt = hinted_requirements([hint for hint in hints if hint.package == name], "runs-with")
+            requires = (framework.package, *requirements_in(loaded.recipe.needs), *learnt)
             packages.append(source_of_recipe(name, loaded, requires))
     return packages
 
@@ -61,7 +65,7 @@ def source_of_recipe(name: str, loaded: LoadedRecipe, requires: tuple[str, ...])
 
 
 def requirements_in(needs: Needs) -> tuple[str, ...]:
-    """What a wheel requires is known once it is built. Its checks install it from these packages, so they cover it."""
+    """What a wheel requires is known once it is built. These packages of its checks come nearest."""
     return tuple(as_requirements(needs.checks))
 
 

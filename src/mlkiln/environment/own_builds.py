@@ -114,7 +114,7 @@ class OwnBuilds:
         spec = without_variants(self.request.spec, lambda line: line.name in family)
         spec.python &= SpecifierSet(f"=={build.plan.choice.python}.*")
         spec.variant = None
-        companions = companions_of(build.framework, build.plan.version, spec)
+        companions = companions_of(build.framework, build.plan.version, spec, self.request.hints)
         return replace(self.request, spec=spec, direct=[*self.request.direct, build.package, *companions])
 
     def _of_the_wheelhouse(self, framework: Framework) -> Iterator[OwnBuild]:

@@ -139,7 +139,7 @@ def _with_companions_of_built_frameworks(request: Request) -> Request:
     for framework in extensible_frameworks():
         release = request.spec.built_frameworks.get(framework.package)
         if release:
-            direct += companions_of(framework, release, request.spec)
+            direct += companions_of(framework, release, request.spec, request.hints)
     return replace(request, direct=direct)
 
 

@@ -5,9 +5,13 @@ import pytest
 from mlkiln.base.artifact import Artifact
 from mlkiln.base.errors import NoSolution
 from mlkiln.building.backends.pytorch import configure_command
+from mlkiln.environment.framework_recipes import companions_of
+from mlkiln.environment.spec import EnvironmentSpec
 from mlkiln.frameworks.dependency import Abi, Dependency
+from mlkiln.frameworks.library import load_frameworks
 from mlkiln.options import PlanOptions
 from mlkiln.package.recipes import plan_against
+from mlkiln.plan.hints import Hint
 from mlkiln.recipe.library import recipe_files
 from mlkiln.workflows.planning import make_plan
 
@@ -133,3 +137,10 @@ def test_a_companion_against_a_wheel_has_the_tools_that_its_setup_py_needs(recip
     needs = plan_against(recipe_files()[recipe], options, torch).settings.needs
     assert "setuptools" in needs.pypi
     assert "cusparse" in needs.cuda  # ATen/cuda/CUDAContext.h includes its header
+
+
+def test_a_companion_requires_what_its_build_has_shown():
+    hint = Hint(kind="runs-with", package="torchvision", version="0.14.1+cu112", requirements=("requests",))
+    vision, audio = companions_of(load_frameworks()["pytorch"], "1.13.1", EnvironmentSpec(), [hint])
+    assert (vision.metadata.version, audio.metadata.version) == ("0.14.1", "0.13.1")
+    assert ("requests" in vision.metadata.requires, "requests" in audio.metadata.requires) == (True, False)

@@ -146,18 +146,25 @@ class OwnBuilds:
     def _of_recipes(self, framework: Framework) -> Iterator[OwnBuild]:
         """Yield one build of each series."""
         for recipes in recipes_by_series(framework.name, listed_releases(framework.package, self.request.spec)):
-            builds = []
-            for loaded in recipes:
-                if self._has_official(framework, loaded.recipe.version, on_its_index_too=True):
-                    continue
-                plan = self._plan_of(loaded)
-                if plan:
-                    package = source_of_recipe(framework.package, loaded, requirements_in(plan.settings.needs))
-                    builds.append(OwnBuild(framework, plan, package))
-                if plan and not obstacles_to_the_sources(plan, self.supplier):
-                    builds = builds[-1:]
-                    break
-            yield from builds[:1]
+            build = self._best_among(recipes, framework)
+            if build:
+                yield build
+
+    def _best_among(self, recipes: list[LoadedRecipe], framework: Framework) -> OwnBuild | None:
+        """Return the first that fits the target and whose sources can be had, or else the first that fits."""
+        first = None
+        for loaded in recipes:
+            if self._has_official(framework, loaded.recipe.version, on_its_index_too=True):
+                continue
+            plan = self._plan_of(loaded)
+            if plan is None:
+                continue
+            package = source_of_recipe(framework.package, loaded, requirements_in(plan.settings.needs))
+            build = OwnBuild(framework, plan, package)
+            if not obstacles_to_the_sources(plan, self.supplier):
+                return build
+            first = first or build
+        return first
 
     def _plan_of(self, loaded: LoadedRecipe) -> Plan | None:
         """Plan it for the best Python that it accepts. Official wheels have cuDNN, so it has too if it can."""

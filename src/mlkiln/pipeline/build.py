@@ -60,7 +60,5 @@ def _required_wheels(lock: Lock, supplier: Supplier, request: BuildRequest) -> t
         return FinishedBuild.read(request.against).copy_to(request.out)
     log.info("First %s, which this recipe requires", lock.plan.recipe)
     result = _build(lock, supplier, replace(request, until=None, rebuild=False, shares=None))
-    if result.failed_checks:
-        names = ", ".join(check.name for check in result.failed_checks)
-        raise StepFailed(f"{lock.plan.recipe} failed these checks: {names}.", f"See {request.out / 'raw.log'}")
+    result.raise_if_failed(lock.plan.recipe)
     return FinishedBuild.read(request.out).wheels()

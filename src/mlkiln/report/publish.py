@@ -39,6 +39,12 @@ class BuildResult:
     def failed_checks(self) -> list[CheckResult]:
         return [check for check in self.checks if check.status == "failed"]
 
+    def raise_if_failed(self, recipe: str) -> None:
+        """For a build that something else is to go on from."""
+        if self.failed_checks:
+            names = ", ".join(check.name for check in self.failed_checks)
+            raise StepFailed(f"{recipe} failed these checks: {names}.", f"See {self.out / 'raw.log'}")
+
 
 def publish(lock: Lock, tree: Tree, out: Path, *, complete: bool) -> BuildResult:
     """Write the wheel, the lock, the manifest and the reports to the output folder.

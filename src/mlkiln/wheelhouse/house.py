@@ -135,14 +135,16 @@ class Wheelhouse:
 
 
 def place_at(location: str, supplier: Supplier) -> Place:
-    from mlkiln.fetch.download import local_path
-
     if location.lower().startswith(("http://", "https://")):
         return Server(location.rstrip("/"), supplier)
     if "://" in location and not location.startswith("file://"):
         scheme = location.partition("://")[0]
         raise BadInput(f"A wheelhouse cannot be read over {scheme}.", "Give a folder, or an http:// or https:// URL.")
-    path = local_path(os.path.expanduser(location)).absolute()
+    path = Path(os.path.expanduser(location)).absolute()
+    if location.startswith("file:"):
+        from mlkiln.fetch.download import local_path  # a build that has all its inputs loads no network library
+
+        path = local_path(location).absolute()
     if os.path.exists(path) and not os.path.isdir(path):
         raise BadInput(f"The wheelhouse {path} is not a folder.", "Name a folder, which need not exist yet, or a URL.")
     return Folder(path)

@@ -73,8 +73,5 @@ def _build(plan: Plan, options: EnvironmentOptions, planned: Planned) -> None:
         hints=None,
         out=out,
     )
-    result = build(request)
-    if result.failed_checks:
-        names = ", ".join(check.name for check in result.failed_checks)
-        raise StepFailed(f"{plan.recipe} failed these checks: {names}.", f"See {out / 'raw.log'}")
+    build(request).raise_if_failed(plan.recipe)
     remove(out)

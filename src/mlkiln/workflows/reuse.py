@@ -52,9 +52,8 @@ def arrivals(wanted: Wanted, wheelhouse: Wheelhouse) -> Iterator[tuple[Entry | N
     if _must_compile(wanted.options) or _lacks_what_it_requires(wanted):
         return
     required = FinishedBuild.read(wanted.options.against_build) if wanted.options.against_build else None
-    wheels = {"required_wheels": required.wheels() if required else ()}
     if wanted.replayed and has_arrived(wanted.replayed, home) and not _is_compiled_here(wanted):
-        yield None, wanted.replayed.model_copy(update=wheels)
+        yield None, _with_wheels_of(required, wanted.replayed)
         return
     for entry, built in _fitting(wanted, wheelhouse, required.lock if required else None):
         if _is_compiled_here(wanted):
@@ -66,7 +65,7 @@ def arrivals(wanted: Wanted, wheelhouse: Wheelhouse) -> Iterator[tuple[Entry | N
         except Unavailable as error:
             wheelhouse.refuse(entry, error)
             continue
-        yield entry, lock.model_copy(update=wheels)
+        yield entry, _with_wheels_of(required, lock)
 
 
 def with_what_it_requires(wanted: Wanted, wheelhouse: Wheelhouse) -> Wanted:
@@ -103,6 +102,11 @@ def keep(result: BuildResult, lock: Lock, options: BuildOptions, wheelhouse: Whe
             product = Product(out / manifest.wheel.file, each, out / BUILD_LOG, prefix)
             wheelhouse.keep(_keys(each.plan, options)[0], product)
         out /= REQUIRED
+
+
+def _with_wheels_of(required: FinishedBuild | None, lock: Lock) -> Lock:
+    """This hashes them, so it waits until a wheel has been taken."""
+    return lock.model_copy(update={"required_wheels": required.wheels() if required else ()})
 
 
 def _must_compile(options: BuildOptions) -> bool:

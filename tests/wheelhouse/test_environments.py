@@ -76,12 +76,13 @@ def test_a_framework_is_built_once_for_the_lab(kiln, recipes, write, cache, tmp_
         write("import torch\n", "paper/train.py")
         project = second.ok("plan", "--project=paper", *flags[1:], "--trust", key, env=bob)
         assert packages(project)["torch"] == packages(done)["torch"]
-        added = second.ok("install", "--prefix=two", "--add=idna", env=bob)
-        assert packages(added)["torch"] == packages(done)["torch"]
 
-    # The lock names the server, which is gone.
-    for kept in (*cache.glob(f"home/downloads/*/{wheel.name}"), second.home / "store"):
-        shutil.rmtree(kept.parent if kept.is_file() else kept)
+    # The lock names the server, which is gone. A home drops a download once its store has the package.
+    for kept in list(cache.glob(f"home/downloads/*/{wheel.name}")):
+        shutil.rmtree(kept.parent)
+    added = second.ok("install", "--prefix=two", "--add=idna", env=bob)
+    assert packages(added)["torch"] == packages(done)["torch"]
+    shutil.rmtree(second.home / "store")
     second.ok("install", "--lock=two/current/environment.lock", "--wheelhouse=lab", "--prefix=three", env=bob)
 
     for kept in (*cache.glob(f"home/downloads/*/{wheel.name}"), second.home / "store"):

@@ -24,6 +24,7 @@ from mlkiln.fetch.download import local_path
 from mlkiln.fetch.release_files import files_at, files_in
 from mlkiln.fetch.releases import project_files, releases_among
 from mlkiln.fetch.resolver import Resolver
+from mlkiln.fetch.stored_wheels import file_with_the_texts
 from mlkiln.fetch.supplier import Supplier
 from mlkiln.inspection.names import Names
 from mlkiln.lock.solve import python_specs
@@ -100,7 +101,7 @@ class LiveIndex:
         else:
             remote = Artifact(kind="url", file=file_name(location), url=address.url, sha256=address.sha256)
             artifact = self._supplier.pin_file(remote, fresh=True)
-        return artifact, wheel_metadata(self._supplier.get(artifact))
+        return artifact, wheel_metadata(file_with_the_texts(artifact, self._supplier))
 
     def source(self, reference: str, name: str = "") -> SourcePackage:
         if reference not in self._sources:
@@ -121,7 +122,7 @@ class LiveIndex:
 
     def names_at(self, artifact: Artifact, subfolder: str = "") -> Names | None:
         return self._names_of(
-            f"{artifact.digest}/{subfolder}", lambda: files_in(self._supplier.get(artifact), subfolder)
+            f"{artifact.digest}/{subfolder}", lambda: files_in(file_with_the_texts(artifact, self._supplier), subfolder)
         )
 
     def _names_of(self, key: str, read: Callable[[], ReleaseFiles]) -> Names | None:
@@ -183,7 +184,7 @@ class LiveIndex:
             "import-checks",
             value_digest([artifact.digest, file]),
             TypeAdapter(ImportChecks),
-            lambda: read_checks(self._supplier.get(artifact), file),
+            lambda: read_checks(file_with_the_texts(artifact, self._supplier), file),
         )
 
     def _described(self, reference: str, inference: Inference) -> SourcePackage:

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
+from mlkiln.base.artifact import Artifact
 from mlkiln.base.errors import BadInput
 from mlkiln.base.sharing import Stamp
 from mlkiln.fetch.store import (
@@ -21,6 +22,7 @@ from mlkiln.fetch.store import (
     is_to_share,
     package_entry,
 )
+from mlkiln.fetch.supplier import Supplier
 
 log = logging.getLogger(__name__)
 
@@ -75,6 +77,14 @@ def ready_wheel(digest: str, fetch: Callable[[], Path], store: Store, *, can_lin
             return ReadyWheel(wheel, digest)
         entry = store.make(package_entry(digest), lambda draft: _part(wheel, shared, draft))
     return ReadyWheel(entry.archive, digest, entry)
+
+
+def file_with_the_texts(package: Artifact, supplier: Supplier) -> Path:
+    """Return the package or, for a wheel whose download was dropped, the slim one, which lacks only binary files."""
+    entry = None if supplier.has(package) else Store(supplier.home).find(package_entry(package.digest))
+    if entry and entry.archive.name == package.file:
+        return entry.archive
+    return supplier.get(package)
 
 
 def _members_to_share(path: Path) -> set[str]:

@@ -78,7 +78,7 @@ class Wheelhouse:
             log.info("Others can use it once you have run `%s`.", invocation("sign --wheelhouse DIR"))
 
     def _holds(self, key: str, product: Product) -> bool:
-        digest = None
+        digest = product.sha256
         for entry in self._in(self.folder, lambda package, start: start == key[:DIGITS_IN_A_NAME]):
             digest = digest or file_digest(product.wheel)
             path = self.folder.path / entry.name

@@ -31,6 +31,7 @@ class Product:
     lock: Lock | None = None
     log: Path | None = None
     prefix: Path | None = None
+    sha256: str = ""  # of the wheel, if that is known
 
 
 def add_entry(folder: Path, key: str, product: Product, signer: "SigningKey | None") -> None:

@@ -99,7 +99,7 @@ def keep(result: BuildResult, lock: Lock, options: BuildOptions, wheelhouse: Whe
         is_being_edited = any(source.is_users_folder for source in each.plan.sources.values())
         if manifest.wheel and (wheelhouse.is_named or not is_being_edited):
             prefix = out / manifest.folders[0] if manifest.folders else None
-            product = Product(out / manifest.wheel.file, each, out / BUILD_LOG, prefix)
+            product = Product(out / manifest.wheel.file, each, out / BUILD_LOG, prefix, manifest.wheel.sha256)
             wheelhouse.keep(_keys(each.plan, options)[0], product)
         out /= REQUIRED
 

@@ -117,6 +117,23 @@ def test_groups_change_no_result_and_follow_edits(kiln, tmp_path):
 
 
 @pytest.mark.toolchain
+@pytest.mark.slow
+def test_a_group_that_is_partly_cached_keeps_the_cost_of_the_whole(kiln, tmp_path):
+    def last_row():
+        (history,) = (kiln.home / "history").glob("tiny*.groups.tsv")
+        return [row for row in history.read_text().splitlines() if row.endswith("/a_macro.cpp.o")][-1]
+
+    recipe = project(tmp_path)
+    kiln.build("--recipe", recipe, "--no-cache", target=CPU_ONLY)
+    kiln.build("--recipe", recipe, "--rebuild", target=CPU_ONLY)
+    whole = last_row()
+    (tmp_path / "tiny-source/d_tests_that.cpp").write_text(f"// {tmp_path}\n{TRAPS['d_tests_that.cpp']}\n")
+    edited = kiln.build("--recipe", recipe, target=CPU_ONLY)
+    assert ("a_macro.cpp.o", "miss") in compiles(edited.tree)[-2:]
+    assert last_row() == whole
+
+
+@pytest.mark.toolchain
 def test_a_members_own_error_is_shown_as_its_own(kiln, tmp_path):
     recipe = project(tmp_path)
     (tmp_path / "tiny-source/c_header.cpp").write_text("int c() { return undeclared; }\n")

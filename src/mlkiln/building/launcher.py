@@ -275,7 +275,7 @@ def main(argv: list[str]) -> int:
     is_hit = bool(job.hits) and all(job.hits)
     cache = "hit" if is_hit else "miss"
     append_row(env["MLKILN_LAUNCH_RECORDS"], f"{start:.3f}", f"{seconds:.3f}", peak, status, cache, output)
-    if status == 0 and not is_hit:
+    if status == 0 and not any(job.hits):  # a group that is partly cached shows only a part of its cost
         append_row(env["MLKILN_LAUNCH_HISTORY"], f"{usage.ru_utime + usage.ru_stime:.2f}", peak, output)
     return status
 

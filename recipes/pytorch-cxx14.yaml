@@ -18,6 +18,7 @@ patches:
   - {file: pytorch/no-compiler-path-1.13.patch, when: "version is within('1.13')"}
   - {file: pytorch/relative-kernel-includes.patch, when: "version is within('1.13')"}
   - {file: pytorch/include-guards-1.13.patch, when: "version is within('1.13.1') and features.shortcuts"}
+  - {file: pytorch/rolled-strided-loops.patch, when: "version is within('1.13.1') and features.shortcuts and cuda"}
 
 needs:
   pypi: {wheel: "<0.46"}  # setup.py needs wheel's own bdist_wheel
@@ -61,6 +62,34 @@ conditional:
         - aten/src/ATen/native/quantized/qlinear_unpack.cpp
         # Its group would move it ahead of the file that registers the classes of its operators, and the import aborts.
         - torch/csrc/distributed/c10d/OpsImpl.cpp
+        # Thrust's algorithms need CUB in its own namespace, and PyTorch's other files move it into another.
+        - aten/src/ATen/native/cuda/LegacyThrustHelpers.cu
+        - aten/src/ATen/native/cuda/SortImpl.cu
+        - aten/src/ATen/native/cuda/TensorModeKernel.cu
+        # These were seen to fall out of their groups.
+        - aten/src/ATen/core/register_symbols.cpp
+        - aten/src/ATen/functorch/BatchRulesModules.cpp
+        - aten/src/ATen/native/SpectralOps.cpp
+        - aten/src/ATen/native/TensorAdvancedIndexing.cpp
+        - aten/src/ATen/native/TensorCompare.cpp
+        - aten/src/ATen/native/TensorConversions.cpp
+        - aten/src/ATen/native/cpu/MultinomialKernel.cpp
+        - aten/src/ATen/native/cpu/TensorCompareKernel.cpp
+        - aten/src/ATen/native/cpu/group_norm_kernel.cpp
+        - aten/src/ATen/native/cuda/DilatedMaxPool2d.cu
+        - aten/src/ATen/native/cudnn/LossCTC.cpp
+        - aten/src/ATen/native/layer_norm.cpp
+        - aten/src/ATen/native/nested/NestedTensorBackward.cpp
+        - aten/src/ATen/native/nested/NestedTensorMath.cpp
+        - aten/src/ATen/native/sparse/SparseCsrTensorMath.cpp
+        - third_party/gloo/gloo/transport/tcp/loop.cc
+        - third_party/onnx/onnx/defs/sequence/defs.cc
+        - third_party/onnx/onnx/defs/tensor_proto_util.cc
+        - torch/csrc/cuda/python_nccl.cpp
+        - torch/csrc/jit/codegen/cuda/python_frontend/fusion_cache.cpp
+        - torch/csrc/jit/codegen/cuda/python_frontend/fusion_definition.cpp
+        - torch/csrc/jit/frontend/tracer.cpp
+        - torch/csrc/jit/passes/onnx/shape_type_inference.cpp
       # The order of an operator's overloads is that in which they are defined.
       in_order: [RegisterOperators, TORCH_LIBRARY, TORCH_LIBRARY_FRAGMENT]
       # They only stop the compile when a header is included that the file should do without.
@@ -73,6 +102,8 @@ conditional:
       CXX_HAS_AVX512_1: "OFF"
       CXX_HAS_AVX512_2: >-
         {{ ((cpu.name.startswith('x86_64') or 'avx512bw' in cpu.features) and gcc is within('>=9')) | on_off }}
+  - when: version is within('1.13.1') and features.shortcuts and cuda
+    env: {TORCH_NVCC_FLAGS: -DMLKILN_ROLLED_LOOPS}  # for rolled-strided-loops.patch
   - when: version is within('1.13') and cuda and sms[-1] is within('<7.5')
     env: {USE_FLASH_ATTENTION: "0"}  # its kernels run only on 7.5 and later
 

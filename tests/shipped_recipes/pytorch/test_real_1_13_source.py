@@ -56,6 +56,12 @@ class Configured:
         print(*drawn, sep="\n")
         return [own[name] for name in drawn]
 
+    def kernels(self, path):
+        """The machine code of each, by its name without the hash of its file."""
+        listing = subprocess.check_output(["cuobjdump", "-sass", path], env=self.env, text=True)
+        listing = re.sub(r"\d+_GLOBAL__N__\w+?_cpp1_ii_[0-9a-f]{8}", "", listing)
+        return dict(each.split("\n", 1) for each in listing.split("Function : ")[1:])
+
     def compile_all(self, entries, folder, extra=""):
         def compile_one(entry):
             output = folder / f"{entries.index(entry)}-{Path(entry['file']).name}.o"
@@ -83,6 +89,19 @@ def test_cuda_files_compile_for_sm_35_alone(configured, tmp_path):
         code = read_binary(path).device_code
         assert {sm for each in code for sm in each.sms} == {"3.5"}, path
         assert not any(each.ptx for each in code), path
+
+
+def test_a_rolled_loop_loads_and_stores_in_the_order_of_upstreams(configured, tmp_path):
+    """Upstream's machine code finishes one element before it loads the next, so it gains no overlap from unrolling."""
+    entries = [entry for entry in configured.entries if entry["file"].endswith("/cuda/BinaryMulKernel.cu")]
+    rolled = configured.kernels(*configured.compile_all(entries, tmp_path))
+    upstream = configured.kernels(*configured.compile_all(entries, tmp_path, "-UMLKILN_ROLLED_LOOPS"))
+    assert len(rolled) == len(upstream)
+    changed = [name for name in upstream if rolled[name] != upstream[name]]
+    assert changed and all("18elementwise_kernel" in name for name in changed)
+    for name in changed:
+        ours, theirs = (re.findall(r" (LD|ST)G?\.E", code[name]) for code in (rolled, upstream))
+        assert ours and theirs in (2 * ours, 4 * ours), name
 
 
 def test_cxx_files_compile(configured, tmp_path):

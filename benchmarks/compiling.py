@@ -47,6 +47,12 @@ def measure(options: BenchOptions, scratch: Path) -> Iterator[Row]:
         ours, plain = ratio.denominator / 60, ratio.numerator / 60
         yield Row("Compiling every file, cold", ours, plain, "CPU minutes", "plain commands, same SM and options")
         yield Row("The gain's 90% interval starts at", ratio.low, ratio.high, "times", "it ends at")
+        for kind, words in ((True, "CUDA files"), (False, "other files")):
+            of_the_kind = [pairs for band, pairs in zip(bands, totals, strict=True) if is_cuda(min(band)) == kind]
+            if of_the_kind:
+                part = estimate(of_the_kind)
+                against = f"plain commands, {part.low:.2f} to {part.high:.2f} times as long"
+                yield Row(f"Of that, {words}", part.denominator / 60, part.numerator / 60, "CPU minutes", against)
         yield from timings.symbols()
 
 
@@ -112,9 +118,9 @@ class _Timings:
 
 
 def plain_seconds(tree: ReadyTree, output: str, scratch: Path) -> float:
-    """Without the launcher, the precompiled header and the tuning of the compiler."""
+    """Without the launcher, the precompiled header, the tuning of the compiler and the macros of mlkiln's patches."""
     root = tree.workspace.tree.root
     command = tree.commands[output].removeprefix(f"{root}/bin/launch ").replace(output, str(set_aside(output, scratch)))
-    command = re.sub(r"-Winvalid-pch -include \S+", "", command)
+    command = re.sub(r"-Winvalid-pch -include \S+|-DMLKILN_ROLLED_LOOPS", "", command)
     command = re.sub(rf"{re.escape(str(root))}/bin/(gcc|g\+\+)", rf"{root}/gcc/bin/{TRIPLET}-\1", command)
     return tree.run(command, GLIBC_TUNABLES="").cpu_seconds

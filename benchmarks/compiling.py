@@ -109,10 +109,13 @@ class _Timings:
             for output in self.ours:
                 held = tree.symbols(output, "TDBRUWVu")
                 for each in self.plain.keys() & members_of(tree.build, output):
-                    names = tree.symbols(set_aside(each, self.scratch), kinds)
+                    # nvcc exports what is in an unnamed namespace, under the name of the file that it was given.
+                    names = {
+                        name for name in tree.symbols(set_aside(each, self.scratch), kinds) if "_GLOBAL__N_" not in name
+                    }
                     alone += names
                     lacking += names - held
-            log.info("Lacking of what a file %s: %s", words, " ".join(sorted(lacking)))
+            log.info("Lacking of what a file %s: %s", words, " ".join(sorted(set(lacking))))
             work = f"Symbols that a file {words} and its group has"
             yield Row(work, len(alone) - len(lacking), len(alone), "symbols", "all")
 

@@ -128,6 +128,6 @@ cmake:  # PyTorch 1.13 turns these off by the names that they had before SLEEF 3
   SLEEF_ENABLE_TLFLOAT: "OFF"  # it is cloned in mid-build
 
 conditional:
-  - {when: features.shortcuts, estimate: {cpu_minutes: 220}}
+  - {when: features.shortcuts, estimate: {cpu_minutes: 190}}
 
 estimate: {download_gb: 0.2}

@@ -76,7 +76,7 @@ series:
     proof: {note: Shares all but its sources and some switches with pytorch-1.13-debian.}
     accepts: {cuda: ">=10.2,<=11.8", python: ">=3.7,<=3.10"}
     features:
-      shortcuts: {default: true, summary: "Compiles files in groups, and leaves out kernels that a named CPU cannot run."}
+      shortcuts: {default: true, summary: "Compiles files in groups, unrolls less, and leaves out kernels that a named CPU cannot run."}
     releases:
       "1.13.0": {commit: 7c98e70d44abc7a1aead68b6ea6c8adc8c554db5}
       "1.13.1": {sha256: dbc229ee9750b02b514937d017744443a269ea0241ed3f32b9af0703589d25d4}

@@ -104,12 +104,15 @@ def test_its_home_its_mirror_and_its_installation_work_offline(mlkiln, tmp_path)
         return json.loads(subprocess.check_output(["release-2/invoke", *words, "--json"], cwd=tmp_path, env=env))
 
     request = ("--requirements", "paper/requirements.txt", *P100_ON_CENTOS7)
-    release_2("install", *request, "--prefix", "env")
+    old_python = release_2("install", *request, "--prefix", "env")["python"]
     release_2("lock", *request, "--out", "old.lock")
     release_2("fetch", "--lock", "old.lock", "--mirror", "mirror")
     tree = release_2("build", "--package", "paper/quick", *P100_ON_CENTOS7, "--out", "old")["tree"]
 
     assert mlkiln.ok("verify", "--prefix", "env").data["verified"]
+    # Release 2 stored no results of its checks, so the first install makes a version beside its own.
+    mlkiln.ok("install", *request, "--prefix", "env", "--offline")
+    subprocess.run([old_python, "-c", "import quick, six, tidy"], check=True)
     assert "holds these packages already" in mlkiln.ok("install", *request, "--prefix", "env", "--offline").stderr
     again = mlkiln.ok("install", *request, "--prefix", "second", "--offline").data
     assert {each["name"]: each["route"] for each in again["packages"]}["quick"] == "wheelhouse"

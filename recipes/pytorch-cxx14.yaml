@@ -102,8 +102,6 @@ conditional:
       CXX_HAS_AVX512_1: "OFF"
       CXX_HAS_AVX512_2: >-
         {{ ((cpu.name.startswith('x86_64') or 'avx512bw' in cpu.features) and gcc is within('>=9')) | on_off }}
-  - when: version is within('1.13.1') and features.shortcuts and cuda
-    env: {TORCH_NVCC_FLAGS: -DMLKILN_ROLLED_LOOPS}  # for rolled-strided-loops.patch
   - when: version is within('1.13') and cuda and sms[-1] is within('<7.5')
     env: {USE_FLASH_ATTENTION: "0"}  # its kernels run only on 7.5 and later
 

@@ -90,7 +90,7 @@ def test_groups_are_the_default_and_can_be_turned_off(on):
 def test_the_loops_of_1_13_are_rolled_only_with_shortcuts(on):
     planned = plan("pytorch-1.13-debian", arch="3.5", without=[] if on else ["shortcuts"])
     assert any("rolled-strided-loops" in patch.file for patch in planned.patches) == on
-    assert ("-DMLKILN_ROLLED_LOOPS" in planned.settings.env.get("TORCH_NVCC_FLAGS", "")) == on
+    assert "TORCH_NVCC_FLAGS" not in planned.settings.env  # that would replace the value of a recipe that extends it
 
 
 @pytest.mark.parametrize(("recipe", "expected"), [("pytorch-2.8", "7.5;8.6+PTX"), ("pytorch-2.14", "7.5 8.6+PTX")])

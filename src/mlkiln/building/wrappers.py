@@ -17,7 +17,6 @@ from mlkiln.plan.model import Plan
 
 # Up to 12.4, the toolkit's headers brought FLT_MAX along.
 _FORGOTTEN_HEADER = "#include <float.h>\n"
-_WHICH = 'for name do command -v -- "$name" || exit 1; done'
 _NO_REPOSITORY = 'echo "fatal: not a git repository" >&2; exit 128'  # true of every build tree
 _WRAPPED_COMPILERS = {"gcc": "gcc", "cc": "gcc", "g++": "g++", "c++": "g++"}
 _UNWRAPPED_PROGRAMS = ("ar", "ranlib", "nm", "objcopy", "objdump", "readelf", "strip", "cmake", "ninja")
@@ -50,7 +49,7 @@ def lay_out_front(tree: Tree, plan: Plan, *, isolated: bool) -> None:
             program = tree / "python/bin" / name
         link(front / "bin" / name, program)
     # `last` comes at the end of PATH, so a real program of the same name wins.
-    _script(front / "last/which", _WHICH)
+    write_which(front / "last")
     if isolated:
         _script(front / "last/git", _NO_REPOSITORY)
     else:
@@ -77,6 +76,11 @@ def against_leftovers(tree: Tree, path: str) -> dict[str, str]:
             _script(folder / program, f'exec {shlex.join(map(str, argv))} "$@"')
             folders.append(str(folder))
     return {"PATH": ":".join([*folders, path]), "MLKILN_TOOLCHAIN": tree.root.name}
+
+
+def write_which(folder: Path) -> None:
+    """Write a stand-in for `which`, which builds call and no package of the toolchain has."""
+    _script(folder / "which", 'for name do command -v -- "$name" || exit 1; done')
 
 
 def _script(path: Path, body: str) -> None:

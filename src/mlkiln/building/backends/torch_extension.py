@@ -14,6 +14,7 @@ from mlkiln.building.backends import staged_from_wheel, torch_extension_hook
 from mlkiln.building.history import compile_commands
 from mlkiln.building.tree import Tree
 from mlkiln.building.workspace import Workspace
+from mlkiln.building.wrappers import write_which
 
 
 def build_folder(tree: Tree) -> Path:
@@ -26,8 +27,7 @@ def configure(workspace: Workspace) -> None:
         raise BadInput("The torch-extension back end needs a PyTorch.", "Add `require: pytorch-2.6` to the recipe.")
     if not (tree.src / "setup.py").is_file():
         raise BadInput("The source has no setup.py at its top.", "For a CMake project, use `backend: cmake`.")
-    # PyTorch 1.13 looks for its compiler with this program, which no package of the toolchain has.
-    write_text(tree / "bin/which", '#!/bin/sh\ncommand -v -- "$1"\n', executable=True)
+    write_which(tree / "bin")  # PyTorch 1.13 looks for its compiler with it
     _run_setup(workspace, "setup.py-configure", "record")
     commands = compile_commands(build_folder(tree))
     if not commands:
